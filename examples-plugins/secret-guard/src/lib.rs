@@ -1,0 +1,17 @@
+use hookbox_sdk::{Event, Host, NoConfig, Outcome, Plugin, Result};
+
+struct Guard;
+
+impl Plugin for Guard {
+    type Config = NoConfig;
+
+    fn configure(_: NoConfig) -> Result<Self> {
+        Ok(Self)
+    }
+
+    fn on_event(&self, _: &Event, _: &dyn Host) -> Result<Outcome> {
+        Ok(Outcome::pass())
+    }
+}
+
+hookbox_sdk::export!(Guard);

@@ -1,0 +1,74 @@
+//! Joins a [`Plugin`] to the generated bindings. Only [`export!`](crate::export) uses this.
+#![allow(missing_docs)]
+
+use crate::{Host, Plugin, Scope};
+use hookbox::hook::host;
+
+wit_bindgen::generate!({
+    path: "../../wit",
+    pub_export_macro: true,
+    export_macro_name: "export_hook",
+    additional_derives: [PartialEq, Eq],
+});
+
+pub type Slot<P> = std::cell::OnceCell<P>;
+
+pub fn configure<P: Plugin>(slot: &Slot<P>, config: &str) -> Result<(), String> {
+    let plugin = from_json(config).map_err(|error| error.to_string())?;
+    slot.get_or_init(|| plugin);
+    forget_empty_grants();
+    Ok(())
+}
+
+pub fn on_event<P: Plugin>(slot: &Slot<P>, event: &Event) -> Result<Outcome, String> {
+    let plugin = slot.get().ok_or("the plugin was not configured")?;
+    plugin
+        .on_event(event, &RealHost)
+        .map_err(|error| error.to_string())
+}
+
+pub(crate) fn from_json<P: Plugin>(config: &str) -> crate::Result<P> {
+    let mut json = serde_json::Deserializer::from_str(config);
+    P::configure(serde_path_to_error::deserialize(&mut json)?)
+}
+
+/// The C library reads the environment once. Had `configure` made it do so, the empty result
+/// would hide the `env` grant from every event.
+fn forget_empty_grants() {
+    #[cfg(target_os = "wasi")]
+    {
+        unsafe extern "C" {
+            fn __wasilibc_deinitialize_environ();
+        }
+        // SAFETY: the guest has one thread, and nothing borrows the environment here.
+        unsafe { __wasilibc_deinitialize_environ() }
+    }
+}
+
+struct RealHost;
+
+impl Host for RealHost {
+    fn log(&self, message: &str) {
+        host::log(message);
+    }
+
+    fn payload(&self) -> String {
+        host::payload()
+    }
+
+    fn resolve(&self, path: &str) -> String {
+        host::resolve(path)
+    }
+
+    fn own_folders(&self) -> Vec<String> {
+        host::own_folders()
+    }
+
+    fn get_state(&self, scope: Scope, key: &str) -> Option<String> {
+        host::get_state(scope, key)
+    }
+
+    fn set_state(&self, scope: Scope, key: &str, value: Option<&str>) {
+        host::set_state(scope, key, value);
+    }
+}

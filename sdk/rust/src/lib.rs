@@ -1,0 +1,123 @@
+//! Write a sandboxed Hookbox hook in Rust: implement [`Plugin`], and name it in [`export!`].
+//!
+//! ```
+//! use hookbox_sdk::{Event, Host, Outcome, Plugin, Result, testing};
+//!
+//! #[derive(serde::Deserialize)]
+//! struct Config {
+//!     word: String,
+//! }
+//!
+//! struct Forbid(String);
+//!
+//! impl Plugin for Forbid {
+//!     type Config = Config;
+//!
+//!     fn configure(config: Config) -> Result<Self> {
+//!         Ok(Self(config.word))
+//!     }
+//!
+//!     fn on_event(&self, event: &Event, _host: &dyn Host) -> Result<Outcome> {
+//!         Ok(match event.command() {
+//!             Some(command) if command.contains(&self.0) => Outcome::deny("Not in this project."),
+//!             _ => Outcome::pass(),
+//!         })
+//!     }
+//! }
+//!
+//! let plugin: Forbid = testing::configure(r#"{"word": "npm publish"}"#)?;
+//! let outcome = plugin.on_event(&testing::shell("npm publish"), &testing::FakeHost::default())?;
+//! assert_eq!(outcome.verdict, hookbox_sdk::Verdict::Deny);
+//! # Result::Ok(())
+//! ```
+#![deny(missing_docs)]
+
+mod event;
+#[doc(hidden)]
+pub mod glue;
+mod outcome;
+pub mod testing;
+
+pub use glue::hookbox::hook::types::{
+    Access, Event, EventKind, ModelCall, Outcome, Rewrite, Scope, Shell, ToolCall, TouchedPath,
+    Verdict,
+};
+
+/// A result whose error can be anything printable, so `?` works on most things.
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// A hook.
+pub trait Plugin: Sized {
+    /// The `config` of the hook's settings entry. Use [`NoConfig`] if there is none.
+    type Config: serde::de::DeserializeOwned;
+
+    /// Runs once, ahead of time and with no grants. Do costly set-up here: every event starts
+    /// from a snapshot of the result.
+    fn configure(config: Self::Config) -> Result<Self>;
+
+    /// Judges one event. An error or a panic is a failure, handled by the entry's `onFailure`.
+    fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome>;
+}
+
+/// The config of a plugin that takes none.
+#[derive(Debug, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NoConfig {}
+
+/// What Hookbox offers every hook. In unit tests, pass a [`testing::FakeHost`].
+pub trait Host {
+    /// Adds a line to the hook's trace, which `hookbox try` shows.
+    fn log(&self, message: &str);
+
+    /// The event as the agent sent it, as JSON text.
+    fn payload(&self) -> String;
+
+    /// Makes a path absolute from the event's folder, and follows `..` and symlinks.
+    fn resolve(&self, path: &str) -> String;
+
+    /// The folders that hold Hookbox's own settings, cache, approvals, state and log.
+    fn own_folders(&self) -> Vec<String>;
+
+    /// Reads private state. Reading and then writing within one event is atomic.
+    fn get_state(&self, scope: Scope, key: &str) -> Option<String>;
+
+    /// Sets a key of the private state, or with `None` removes it.
+    fn set_state(&self, scope: Scope, key: &str, value: Option<&str>);
+}
+
+/// Makes a [`Plugin`] the crate's hook, and embeds the crate's `plugin.json` as its description.
+#[macro_export]
+macro_rules! export {
+    ($plugin:ty) => {
+        #[cfg(target_family = "wasm")]
+        const _: () = {
+            use $crate::glue::{self, Guest};
+
+            const JSON: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/plugin.json"));
+            #[used]
+            #[unsafe(link_section = "hookbox-plugin")]
+            static DESCRIPTION: [u8; JSON.len()] = *JSON.first_chunk().unwrap();
+
+            thread_local!(static PLUGIN: glue::Slot<$plugin> = const { glue::Slot::new() });
+
+            struct Exports;
+
+            impl Guest for Exports {
+                fn configure(config: String) -> ::std::result::Result<(), String> {
+                    PLUGIN.with(|slot| glue::configure(slot, &config))
+                }
+
+                fn on_event(event: $crate::Event) -> ::std::result::Result<$crate::Outcome, String> {
+                    PLUGIN.with(|slot| glue::on_event(slot, &event))
+                }
+            }
+
+            glue::export_hook!(Exports with_types_in glue);
+        };
+        // Native builds only run tests, where the plugin would otherwise count as dead code.
+        #[cfg(not(target_family = "wasm"))]
+        const _: () = {
+            let _ = <$plugin as $crate::Plugin>::on_event;
+        };
+    };
+}
