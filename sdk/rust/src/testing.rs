@@ -17,6 +17,28 @@ pub fn configure<P: Plugin>(config: &str) -> Result<P> {
     glue::from_json(config)
 }
 
+/// Checks that `configSchema` in the folder's `plugin.json` is `schema`.
+/// With `UPDATE_SCHEMA=1` in the environment, writes it there instead.
+///
+/// # Panics
+/// If they differ, or the file is not a JSON object.
+pub fn assert_config_schema(manifest_dir: &str, schema: serde_json::Value) {
+    let path = format!("{manifest_dir}/plugin.json");
+    let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
+    let mut description: serde_json::Map<_, _> =
+        serde_json::from_str(&text).unwrap_or_else(|error| panic!("{path}: {error}"));
+    if description.get("configSchema") == Some(&schema) {
+        return;
+    }
+    assert!(
+        std::env::var_os("UPDATE_SCHEMA").is_some_and(|value| value == "1"),
+        "configSchema in {path} is out of date: run the tests with UPDATE_SCHEMA=1"
+    );
+    description.insert("configSchema".into(), schema);
+    let text = format!("{:#}\n", serde_json::Value::Object(description));
+    std::fs::write(&path, text).unwrap_or_else(|error| panic!("{path}: {error}"));
+}
+
 /// An event with nothing but its kind. Set the fields that the test is about.
 pub fn event(kind: EventKind) -> Event {
     Event {
