@@ -9,8 +9,22 @@ impl Plugin for Guard {
         Ok(Self)
     }
 
-    fn on_event(&self, _: &Event, _: &dyn Host) -> Result<Outcome> {
-        Ok(Outcome::pass())
+    fn on_event(&self, event: &Event, _: &dyn Host) -> Result<Outcome> {
+        let mut outcome = Outcome::pass();
+        for command in event.command().unwrap_or("").split([';', '&', '|', '\n']) {
+            match command.split_whitespace().take(3).collect::<Vec<_>>()[..] {
+                ["rm", "-rf", "~" | "/"] => {
+                    return Ok(Outcome::deny(
+                        "delete-protected: this would delete the home or root folder.",
+                    ));
+                }
+                ["git", "reset", "--hard"] => {
+                    outcome = Outcome::ask("git-discard: this would discard uncommitted changes.");
+                }
+                _ => {}
+            }
+        }
+        Ok(outcome)
     }
 }
 
