@@ -98,7 +98,7 @@ macro_rules! export {
             #[unsafe(link_section = "hookbox-plugin")]
             static DESCRIPTION: [u8; JSON.len()] = *JSON.first_chunk().unwrap();
 
-            thread_local!(static PLUGIN: glue::Slot<$plugin> = const { glue::Slot::new() });
+    thread_local!(static PLUGIN: glue::Slot<$plugin> = const { glue::Slot::new() });
 
             struct Exports;
 
@@ -107,10 +107,12 @@ macro_rules! export {
                     PLUGIN.with(|slot| glue::configure(slot, &config))
                 }
 
-                fn on_event(event: $crate::Event) -> ::std::result::Result<$crate::Outcome, String> {
+                fn on_event(
+                    event: $crate::Event,
+                ) -> ::std::result::Result<$crate::Outcome, String> {
                     PLUGIN.with(|slot| glue::on_event(slot, &event))
                 }
-            }
+    }
 
             glue::export_hook!(Exports with_types_in glue);
         };

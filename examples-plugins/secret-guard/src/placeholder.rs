@@ -1,0 +1,88 @@
+//! Tells what a person typed in place of a secret from what a generator made.
+
+/// Shorter random tokens look like camel case too often.
+const SHORTEST_CAMEL_CASE: usize = 30;
+
+/// Each is long enough never to occur in a random token.
+const FILLER_WORDS: &[&str] = &[
+    "example",
+    "placeholder",
+    "redacted",
+    "changeme",
+    "notreal",
+    "xxxxxx",
+    // The subject "1234567890" of the sample JWT that every tutorial shows.
+    "eyJzdWIiOiIxMjM0NTY3ODkw",
+];
+
+/// A password made only of these stands for one. A word comes before those that it starts with.
+#[rustfmt::skip]
+const PASSWORD_WORDS: &[&str] = &[
+    "password", "passw0rd", "passwd", "passphrase", "pass", "pwd", "pw", "secret", "token", "key",
+    "api", "access", "auth", "oauth", "basic", "personal", "app", "pat", "credentials", "your",
+    "mysql", "my", "the", "some", "here", "super", "strong", "secure", "new", "real", "insert",
+    "enter", "replace", "change", "me", "this", "it", "username", "user", "admin", "root", "guest",
+    "test", "dummy", "fake", "sample", "demo", "dev", "default", "hidden", "masked", "foo", "bar",
+    "baz", "database", "db", "postgres", "redis", "proxy", "github", "gitlab", "x",
+];
+
+/// Whether the text says that it is an example, or mostly repeats or counts.
+pub fn is_filler(text: &[u8]) -> bool {
+    let predictable = text
+        .windows(2)
+        .filter(|pair| pair[1].wrapping_sub(pair[0]) <= 1)
+        .count();
+    let seen = text
+        .iter()
+        .fold(0u128, |seen, byte| seen | 1 << (byte % 128));
+    predictable * 4 >= text.len() * 3
+        || (text.len() >= 16 && seen.count_ones() < 6)
+        || FILLER_WORDS.iter().any(|word| {
+            text.windows(word.len())
+                .any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+        })
+}
+
+/// Whether the text is plain words and numbers, such as `your-key-here` or `LoadModelFromCache`.
+pub fn is_words(text: &[u8]) -> bool {
+    text.split(|byte| !byte.is_ascii_alphanumeric())
+        .all(|part| part.len() <= 2 || is_word(part))
+}
+
+fn is_word(part: &[u8]) -> bool {
+    let letters = part.iter().take_while(|byte| byte.is_ascii_alphabetic());
+    let (word, number) = part.split_at(letters.count());
+    let is_camel_case = || {
+        let mut humps = word.split(u8::is_ascii_uppercase).skip(1);
+        humps.all(|hump| hump.len() >= 2)
+    };
+    number.iter().all(u8::is_ascii_digit)
+        && (word.iter().all(u8::is_ascii_uppercase)
+            || word.iter().skip(1).all(u8::is_ascii_lowercase)
+            || (word.len() >= SHORTEST_CAMEL_CASE && is_camel_case()))
+}
+
+/// Whether the text is a variable, a template's field, or a word for a password.
+pub fn is_password_stand_in(text: &[u8]) -> bool {
+    let is_template = match text {
+        [b'$', name @ ..] if name.iter().all(|&b| b.is_ascii_alphanumeric() || b == b'_') => true,
+        [b'%', .., b'%' | b's' | b'v'] | [b'[', .., b']'] | [b'$', b'(', ..] => true,
+        _ => text.contains(&b'{') || text.starts_with(b"$env:"),
+    };
+    is_template || is_filler(text) || is_password_words(text)
+}
+
+fn is_password_words(mut text: &[u8]) -> bool {
+    while !matches!(text, b"" | b"1" | b"123" | b"1234") {
+        let word = PASSWORD_WORDS.iter().find(|word| {
+            text.get(..word.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))
+        });
+        text = match word {
+            Some(word) => &text[word.len()..],
+            None if b"-_.*".contains(&text[0]) => &text[1..],
+            None => return false,
+        };
+    }
+    true
+}
