@@ -1,17 +1,130 @@
-use hookbox_sdk::{Event, Host, NoConfig, Outcome, Plugin, Result};
+//! Policy in the settings file, as CEL expressions over the portable event.
 
-struct Guard;
+mod check;
+mod condition;
+mod config;
+#[cfg(test)]
+mod tests;
+mod variables;
 
-impl Plugin for Guard {
-    type Config = NoConfig;
+use cel::extractors::This;
+use cel::{Context, Env, ExecutionError, extensions};
+use check::Patterns;
+use condition::Condition;
+use config::{Config, Verdict};
+use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
+use regex::Regex;
+use std::cmp::Reverse;
+use std::sync::Arc;
 
-    fn configure(_: NoConfig) -> Result<Self> {
-        Ok(Self)
+struct Rules {
+    /// The functions, without any variable.
+    functions: Context<'static, 'static>,
+    /// The strongest first.
+    rules: Vec<Rule>,
+}
+
+struct Rule {
+    condition: Condition,
+    verdict: Verdict,
+    reason: String,
+}
+
+impl Plugin for Rules {
+    type Config = Config;
+
+    fn configure(config: Config) -> Result<Self> {
+        let mut env = Env::stdlib();
+        env.add_extension(extensions::strings)?;
+        let outline = variables::outline()?;
+        let mut patterns = Patterns::new();
+        let mut rules = Vec::new();
+        for (index, rule) in config.rules.into_iter().enumerate() {
+            let place = format!("rules[{index}].when");
+            let condition = Condition::compile(place, &rule.when, &env, &outline, &mut patterns)?;
+            let reason = rule
+                .reason
+                .unwrap_or_else(|| format!("A rule holds: {}", rule.when));
+            let reason = match rule.id {
+                Some(id) => format!("[{id}] {reason}"),
+                None => reason,
+            };
+            let verdict = rule.verdict;
+            rules.push(Rule {
+                condition,
+                verdict,
+                reason,
+            });
+        }
+
+        let mut functions = Context::with_env(Arc::new(env));
+        functions.add_function(
+            "matches",
+            move |This(text): This<Arc<String>>, pattern: Arc<String>| {
+                matches(&patterns, &text, &pattern)
+            },
+        )?;
+        let mut plugin = Self { functions, rules };
+        // A trial run shows the mistakes of type that every event would meet.
+        let trial = plugin.context(outline);
+        for rule in &plugin.rules {
+            rule.condition.check_types(&trial)?;
+        }
+        drop(trial);
+        plugin.rules.retain(|rule| rule.verdict != Verdict::Off);
+        plugin.rules.sort_by_key(|rule| Reverse(rule.verdict));
+        Ok(plugin)
     }
 
-    fn on_event(&self, _: &Event, _: &dyn Host) -> Result<Outcome> {
-        Ok(Outcome::pass())
+    fn on_event(&self, event: &Event, _: &dyn Host) -> Result<Outcome> {
+        let context = self.context(variables::of(event)?);
+        let mut failure = None;
+        for rule in &self.rules {
+            // A broken rule must not hide another's deny, which no verdict could have beaten.
+            if failure.is_some() && rule.verdict != Verdict::Deny {
+                break;
+            }
+            match rule.condition.holds(&context) {
+                Ok(true) => return Ok(rule.outcome()),
+                Ok(false) => {}
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        failure.map_or(Ok(Outcome::pass()), |message| Err(message.into()))
     }
 }
 
-hookbox_sdk::export!(Guard);
+impl Rules {
+    fn context(&self, variables: serde_json::Value) -> Context<'_, 'static> {
+        let mut context = self.functions.new_inner_scope();
+        if let serde_json::Value::Object(variables) = variables {
+            for (name, value) in variables {
+                context.add_variable_from_value(name, variables::to_cel(value));
+            }
+        }
+        context
+    }
+}
+
+impl Rule {
+    fn outcome(&self) -> Outcome {
+        match self.verdict {
+            Verdict::Off => Outcome::pass(),
+            Verdict::Approve => Outcome::approve(&self.reason),
+            Verdict::Ask => Outcome::ask(&self.reason),
+            Verdict::Deny => Outcome::deny(&self.reason),
+        }
+    }
+}
+
+fn matches(patterns: &Patterns, text: &str, pattern: &str) -> cel::ResolveResult {
+    let found = match patterns.get(pattern) {
+        Some(regex) => regex.is_match(text),
+        None => Regex::new(pattern)
+            .map_err(|error| ExecutionError::function_error("matches", error))?
+            .is_match(text),
+    };
+    Ok(found.into())
+}
+
+hookbox_sdk::export!(Rules);

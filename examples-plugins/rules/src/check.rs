@@ -1,0 +1,150 @@
+//! Finds the mistakes in an expression that CEL would report only once an event reached them.
+
+use cel::Env;
+use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue};
+use regex::Regex;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+/// Compiled regular expressions by their text.
+pub type Patterns = BTreeMap<String, Regex>;
+
+/// A mistake, and the id of the part of the expression that has it.
+pub struct Fault(pub u64, pub String);
+
+/// An example of a part's value, if the outline of the variables tells.
+type Example<'a> = Option<&'a Value>;
+
+pub struct Checker<'a> {
+    pub env: &'a Env,
+    pub outline: &'a Value,
+    /// Gains the expression's literal patterns.
+    pub patterns: &'a mut Patterns,
+    /// The variables of the macros around the part being checked.
+    pub locals: Vec<(String, Example<'a>)>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn check(&mut self, part: &IdedExpr) -> Result<Example<'a>, Fault> {
+        match &part.expr {
+            Expr::Ident(name) => return self.variable(part.id, name),
+            Expr::Select(select) => {
+                let owner = self.check(&select.operand)?;
+                return Ok(field(part.id, owner, &select.field)?.filter(|_| !select.test));
+            }
+            Expr::Call(call) => return self.call(part.id, call),
+            Expr::Comprehension(each) => {
+                let item = self.check(&each.iter_range)?.and_then(|list| list.get(0));
+                self.check(&each.accu_init)?;
+                let outer = self.locals.len();
+                self.locals.push((each.iter_var.clone(), item));
+                self.locals.push((each.accu_var.clone(), None));
+                for inner in [&each.loop_cond, &each.loop_step, &each.result] {
+                    self.check(inner)?;
+                }
+                self.locals.truncate(outer);
+            }
+            Expr::List(list) => {
+                for element in &list.elements {
+                    self.check(element)?;
+                }
+            }
+            Expr::Map(map) => {
+                for entry in &map.entries {
+                    if let EntryExpr::MapEntry(entry) = &entry.expr {
+                        self.check(&entry.key)?;
+                        self.check(&entry.value)?;
+                    }
+                }
+            }
+            Expr::Struct(value) => {
+                return Err(Fault(
+                    part.id,
+                    format!("unknown type `{}`", value.type_name),
+                ));
+            }
+            Expr::Literal(_) | Expr::Unspecified => {}
+        }
+        Ok(None)
+    }
+
+    fn variable(&self, id: u64, name: &str) -> Result<Example<'a>, Fault> {
+        if let Some((_, example)) = self.locals.iter().rfind(|(local, _)| local == name) {
+            return Ok(*example);
+        }
+        match self.outline.get(name) {
+            None if self.env.types().find_type(name).is_none() => {
+                Err(Fault(id, unknown("variable", name, self.outline)))
+            }
+            example => Ok(example),
+        }
+    }
+
+    fn call(&mut self, id: u64, call: &CallExpr) -> Result<Example<'a>, Fault> {
+        let name = call.func_name.as_str();
+        let is_namespace = |target: &&IdedExpr| match &target.expr {
+            Expr::Ident(space) => self.env.function(&format!("{space}.{name}")).is_some(),
+            _ => false,
+        };
+        let namespace = call.target.as_deref().filter(is_namespace);
+        let is_operator = !name.starts_with(|first: char| first.is_ascii_alphabetic());
+        let is_known = name == "matches" || self.env.function(name).is_some();
+        if !is_operator && !is_known && namespace.is_none() {
+            return Err(Fault(id, format!("unknown function `{name}`")));
+        }
+
+        let target = call.target.as_deref().filter(|_| namespace.is_none());
+        let operands: Vec<_> = target.into_iter().chain(&call.args).collect();
+        let examples = operands.iter().map(|operand| self.check(operand));
+        let examples = examples.collect::<Result<Vec<_>, _>>()?;
+        let literal = operands.last().and_then(|last| match &last.expr {
+            Expr::Literal(LiteralValue::String(text)) => Some((last.id, text.inner())),
+            _ => None,
+        });
+        match (name, &examples[..], literal) {
+            ("matches" | "contains" | "startsWith" | "endsWith", [Some(subject), ..], _)
+                if !subject.is_string() =>
+            {
+                let hint = "for a list, use `exists`";
+                return Err(Fault(id, format!("`{name}` needs a string; {hint}")));
+            }
+            ("matches", [_, _], Some((id, pattern))) => {
+                let regex = Regex::new(pattern).map_err(|error| Fault(id, error.to_string()))?;
+                self.patterns.insert(pattern.into(), regex);
+            }
+            ("_==_" | "_!=_", [Some(subject), _], Some(_)) if !subject.is_string() => {
+                return Err(Fault(id, "only a string can equal a string".into()));
+            }
+            ("_[_]", [owner, _], Some((id, key))) => return field(id, *owner, key),
+            ("_[_]", [Some(list), _], None) => return Ok(list.get(0)),
+            _ => {}
+        }
+        Ok(None)
+    }
+}
+
+fn field<'a>(id: u64, owner: Example<'a>, name: &str) -> Result<Example<'a>, Fault> {
+    match owner {
+        None => Ok(None),
+        Some(Value::Object(fields)) if fields.is_empty() || fields.contains_key(name) => {
+            Ok(fields.get(name))
+        }
+        Some(owner @ Value::Object(_)) => Err(Fault(id, unknown("field", name, owner))),
+        Some(_) => Err(Fault(
+            id,
+            format!("`{name}` is asked of a value that has no fields"),
+        )),
+    }
+}
+
+fn unknown(what: &str, name: &str, owner: &Value) -> String {
+    let known = owner
+        .as_object()
+        .into_iter()
+        .flat_map(|fields| fields.keys());
+    let known: Vec<_> = known.map(String::as_str).collect();
+    format!(
+        "unknown {what} `{name}`, expected one of {}",
+        known.join(", ")
+    )
+}
