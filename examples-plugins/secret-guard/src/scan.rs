@@ -23,27 +23,23 @@ struct Anchor {
 pub struct Scanner {
     /// Sorted by bucket.
     anchors: Vec<Anchor>,
-    /// For each bucket, one more than the index of its first anchor, or zero if it has none.
-    buckets: Box<[u16; 1 << BUCKET_BITS]>,
+    /// For each bucket, the [`fourth_byte`]s with which its anchors can go on.
+    filter: Box<[u16; 1 << BUCKET_BITS]>,
 }
 
 impl Scanner {
     pub fn new(kinds: impl Iterator<Item = &'static Kind>) -> Self {
         let mut anchors: Vec<Anchor> = Vec::new();
+        let mut filter = Box::new([0; _]);
         for kind in kinds {
             for text in kind.anchors.iter().map(|text| text.as_bytes()) {
                 let bucket = bucket(u32::from_le_bytes([text[0], text[1], text[2], 0]));
+                filter[bucket] |= text.get(3).map_or(u16::MAX, |&byte| 1 << fourth_byte(byte));
                 let place = anchors.partition_point(|anchor| anchor.bucket <= bucket);
                 anchors.insert(place, Anchor { bucket, text, kind });
             }
         }
-        let mut buckets = Box::new([0; _]);
-        for (number, anchor) in (1..).zip(&anchors) {
-            if buckets[anchor.bucket] == 0 {
-                buckets[anchor.bucket] = number;
-            }
-        }
-        Self { anchors, buckets }
+        Self { anchors, filter }
     }
 
     /// The secrets in `text`, in order and without overlaps.
@@ -58,17 +54,37 @@ impl Scanner {
         }
     }
 
-    /// The next place where an anchor may start, and the first anchor to try there.
+    /// The next place where an anchor may start, and its bucket.
     #[inline(never)]
     fn candidate(&self, text: &[u8], mut position: usize) -> Option<(usize, usize)> {
-        while let Some(word) = text.get(position..)?.first_chunk() {
-            match self.buckets[bucket(u32::from_le_bytes(*word))] {
-                0 => position += 1,
-                number => return Some((position, usize::from(number) - 1)),
+        // Written out so that eight places cost one branch, however the crate is optimised.
+        while let Some(block) = text.get(position..)?.first_chunk::<11>() {
+            macro_rules! hits {
+                ($($offset:literal)*) => { $(self.hit(block[$offset..].first_chunk()?) << $offset)|* };
+            }
+            match hits!(0 1 2 3 4 5 6 7) {
+                0 => position += 8,
+                hits => {
+                    position += hits.trailing_zeros() as usize;
+                    break;
+                }
             }
         }
-        None
+        let word = text.get(position..)?.first_chunk()?;
+        Some((position, bucket(u32::from_le_bytes(*word))))
     }
+
+    /// One if an anchor may start with these bytes, else zero.
+    #[inline(always)]
+    fn hit(&self, word: &[u8; 4]) -> u32 {
+        u32::from(self.filter[bucket(u32::from_le_bytes(*word))]) >> fourth_byte(word[3]) & 1
+    }
+}
+
+/// Sorts bytes into sixteen groups, whatever their case.
+#[inline(always)]
+fn fourth_byte(byte: u8) -> u8 {
+    byte % 16
 }
 
 /// Hashes a word's first three bytes, whatever their case.
@@ -114,10 +130,10 @@ impl Iterator for Findings<'_> {
 
     fn next(&mut self) -> Option<Finding> {
         let anchors = &self.scanner.anchors;
-        while let Some((start, first)) = self.scanner.candidate(self.text, self.position) {
+        while let Some((start, bucket)) = self.scanner.candidate(self.text, self.position) {
             self.position = start + 1;
-            let mut index = first;
-            while index < anchors.len() && anchors[index].bucket == anchors[first].bucket {
+            let mut index = anchors.partition_point(|anchor| anchor.bucket < bucket);
+            while anchors.get(index).is_some_and(|anchor| anchor.bucket == bucket) {
                 if let Some(range) = self.try_anchor(index, start)
                     && range.end > self.last_end
                 {

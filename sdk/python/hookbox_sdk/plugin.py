@@ -1,0 +1,60 @@
+"""What a plugin is, and what it is offered."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, Literal, Protocol, TypeVar
+
+from .event import Event
+from .outcome import Outcome
+
+Scope = Literal["session", "project"]
+
+
+class Host(Protocol):
+    """What Hookbox offers every hook. In unit tests, pass a `testing.FakeHost`."""
+
+    def log(self, message: str) -> None:
+        """Adds a line to the hook's trace, which `hookbox try` shows. So does `print`."""
+
+    def payload(self) -> str:
+        """The event as the agent sent it, as JSON text."""
+
+    def resolve(self, path: str) -> str:
+        """Makes a path absolute from the event's folder, and follows `..` and symlinks."""
+
+    def own_folders(self) -> list[str]:
+        """The folders that hold Hookbox's own settings, cache, approvals, state and log."""
+
+    def get_state(self, scope: Scope, key: str) -> str | None:
+        """Reads private state. Reading and then writing within one event is atomic."""
+
+    def set_state(self, scope: Scope, key: str, value: str | None) -> None:
+        """Sets a key of the private state, or with `None` removes it."""
+
+
+class Plugin(ABC):
+    """A hook."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        """Takes the settings entry's `config`, and raises to reject it.
+
+        This runs once, ahead of time and with no grants. Do costly set-up here: every event starts
+        from a snapshot of the result.
+        """
+        if config:
+            raise ValueError("this plugin takes no config")
+
+    @abstractmethod
+    def on_event(self, event: Event, host: Host) -> Outcome:
+        """Judges one event. An exception is a failure, handled by the entry's `onFailure`."""
+
+
+P = TypeVar("P", bound=Plugin)
+
+exported: list[type[Plugin]] = []
+
+
+def export(plugin: type[P]) -> type[P]:
+    """Makes a class the component's hook."""
+    exported.append(plugin)
+    return plugin

@@ -1,0 +1,93 @@
+"""Events and a host for plain unit tests, with no WebAssembly involved."""
+
+import json
+import posixpath
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .event import Access, Event, EventKind, ToolCall, TouchedPath
+from .plugin import Scope
+
+HOME = "/home/user"
+"""The home folder of the events made here."""
+PROJECT = "/home/user/project"
+"""The project root and working folder of the events made here."""
+
+
+def event(kind: EventKind, **fields: Any) -> Event:
+    """An event with nothing but its kind and `fields`."""
+    name = kind.title().replace("-", "")
+    return replace(Event(kind, name, "generic", "test-session", PROJECT, PROJECT, HOME), **fields)
+
+
+def tool(name: str, arguments: object, **fields: Any) -> Event:
+    """A tool is about to run. `fields` are those of the `ToolCall`."""
+    return event("before-tool", tool=replace(ToolCall(name, name, json.dumps(arguments)), **fields))
+
+
+def shell(command: str) -> Event:
+    """A shell command is about to run."""
+    return tool("run_shell_command", {"command": command}, command=command)
+
+
+def read(path: str) -> Event:
+    """A file is about to be read."""
+    return tool("read_file", {"file_path": path}, paths=[_touched("read", path)])
+
+
+def write(path: str, text: str) -> Event:
+    """A file is about to be written."""
+    arguments = {"file_path": path, "content": text}
+    return tool("write_file", arguments, paths=[_touched("write", path)], text=text)
+
+
+def fetch(url: str) -> Event:
+    """An address is about to be fetched."""
+    return tool("web_fetch", {"url": url}, urls=[url])
+
+
+def after(before: Event, output: str) -> Event:
+    """The tool of `before` has run and given this output."""
+    return event("after-tool", tool=replace(before.tool, output=output) if before.tool else None)
+
+
+def _touched(access: Access, path: str) -> TouchedPath:
+    return TouchedPath(access, path, FakeHost().resolve(path))
+
+
+@dataclass
+class FakeHost:
+    """A `Host` that keeps everything in memory. `links` are the symlinks that `resolve` follows."""
+
+    payload_text: str = "{}"
+    links: dict[str, str] = field(default_factory=dict)
+    logged: list[str] = field(default_factory=list)
+    state: dict[tuple[Scope, str], str] = field(default_factory=dict)
+
+    def log(self, message: str) -> None:
+        self.logged.append(message)
+
+    def payload(self) -> str:
+        return self.payload_text
+
+    def resolve(self, path: str) -> str:
+        if path.partition("/")[0] == "~":
+            path = HOME + path[1:]
+        resolved = "/" if path.startswith("/") else PROJECT
+        for part in path.split("/"):
+            resolved = posixpath.normpath(posixpath.join(resolved, part))
+            resolved = self.links.get(resolved, resolved)
+        return resolved
+
+    def own_folders(self) -> list[str]:
+        bases = (".config", ".cache", ".local/state")
+        return [*(f"{HOME}/{base}/hookbox" for base in bases), "/etc/hookbox"]
+
+    def get_state(self, scope: Scope, key: str) -> str | None:
+        return self.state.get((scope, key))
+
+    def set_state(self, scope: Scope, key: str, value: str | None) -> None:
+        if value is None:
+            self.state.pop((scope, key), None)
+        else:
+            self.state[scope, key] = value

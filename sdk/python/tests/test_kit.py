@@ -1,0 +1,54 @@
+import json
+import os
+
+import pytest
+
+from hookbox_sdk import Outcome, Plugin, testing
+from hookbox_sdk._errors import describe
+
+
+def test_each_constructor_gives_its_verdict():
+    outcomes = [Outcome(), Outcome.approve("a"), Outcome.ask("a"), Outcome.deny("a")]
+    assert [outcome.verdict for outcome in outcomes] == ["no-opinion", "approve", "ask", "deny"]
+
+
+def test_events_look_as_the_hosts_do():
+    event = testing.after(testing.shell("ls"), "a.txt")
+    assert (event.name, event.command, event.output) == ("AfterTool", "ls", "a.txt")
+    assert testing.write("ok/../.env", "").paths[0].resolved == f"{testing.PROJECT}/.env"
+    assert testing.read("~/.netrc").paths[0].resolved == f"{testing.HOME}/.netrc"
+    assert testing.event("session-start").paths == []
+
+
+def test_the_fake_host_follows_links_before_dots():
+    host = testing.FakeHost(links={f"{testing.PROJECT}/link": "/etc/ssh"})
+    assert host.resolve("link/../passwd") == "/etc/passwd"
+    assert host.resolve("/../..") == "/"
+
+
+def test_the_fake_host_keeps_scopes_apart():
+    host = testing.FakeHost()
+    host.set_state("session", "key", "value")
+    assert (host.get_state("session", "key"), host.get_state("project", "key")) == ("value", None)
+    host.set_state("session", "key", None)
+    assert host.get_state("session", "key") is None
+
+
+def test_a_plugin_with_no_constructor_rejects_a_config():
+    class Quiet(Plugin):
+        def on_event(self, event, host):
+            return Outcome()
+
+    with pytest.raises(ValueError, match="no config"):
+        Quiet({"key": 1})
+
+
+def test_an_error_names_the_innermost_place_in_the_plugins_own_source():
+    def parse():
+        json.loads("{")
+
+    with pytest.raises(ValueError) as caught:
+        parse()
+    text = describe(caught.value, os.path.dirname(__file__))
+    assert text.startswith("JSONDecodeError: Expecting")
+    assert text.endswith(f"(at src/test_kit.py:{parse.__code__.co_firstlineno + 1})")

@@ -1,0 +1,35 @@
+// Runs the pinned jco on the kit's world.
+
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const JCO = new URL("..", import.meta.resolve("@bytecodealliance/jco"));
+
+const WORLD = `package hookbox:typescript;
+
+world plugin {
+    include hookbox:hook/hook@0.1.0;
+    import wasi:cli/environment@0.2.12;
+    import wasi:filesystem/preopens@0.2.12;
+}
+`;
+
+/**
+ * Runs a jco command whose arguments name `folder/wit`, after putting the world there: Hookbox's
+ * own, and the parts of WASI behind the grants `env`, `read` and `write`.
+ * @param {string} folder
+ * @param {(wit: string) => string[]} command
+ */
+export function jco(folder, command) {
+  const wit = join(folder, "wit");
+  mkdirSync(wit, { recursive: true });
+  writeFileSync(join(wit, "plugin.wit"), WORLD);
+  const copy = { recursive: true };
+  cpSync(new URL("lib/wit/builtin/0.2.12", JCO), join(wit, "deps"), copy);
+  cpSync(new URL("../../../wit", import.meta.url), join(wit, "deps/hookbox"), copy);
+  const program = fileURLToPath(new URL("dist/jco.js", JCO));
+  // Standard output is kept for the component's path.
+  execFileSync(process.execPath, [program, ...command(wit)], { stdio: ["ignore", 2, 2] });
+}

@@ -1,0 +1,45 @@
+// Write a sandboxed Hookbox hook: make a class that implements `Plugin` the default export of
+// src/plugin.ts.
+
+import type { Event } from "./event.ts";
+import type { Outcome } from "./outcome.ts";
+
+export type * from "./event.ts";
+export * from "./outcome.ts";
+
+/**
+ * A hook. Its constructor gets the settings entry's `config`, and throws to reject it. That runs
+ * once, ahead of time and with no grants, and every event starts from a snapshot of the result.
+ */
+export interface Plugin {
+  /**
+   * Judges one event. An exception is a failure, handled by the entry's `onFailure`.
+   * Only a plugin that wants the grant `http` may return a promise.
+   */
+  onEvent(event: Event, host: Host): Outcome | Promise<Outcome>;
+}
+
+/** How long a piece of state lives, and which events see it. */
+export type Scope = "session" | "project";
+
+/** What Hookbox offers a hook. In unit tests, pass a `FakeHost`. */
+export interface Host {
+  /** Adds a line to the hook's trace, which `hookbox try` shows. So does `console.log`. */
+  log(message: string): void;
+  /** The event as the agent sent it, as JSON text. */
+  payload(): string;
+  /** Makes a path absolute from the event's folder, and follows `..` and symlinks. */
+  resolve(path: string): string;
+  /** The folders that hold Hookbox's own settings, cache, approvals, state and log. */
+  ownFolders(): string[];
+  /** Reads private state. Reading and then writing within one event is atomic. */
+  getState(scope: Scope, key: string): string | undefined;
+  /** Sets a key of the private state, or with `undefined` removes it. */
+  setState(scope: Scope, key: string, value: string | undefined): void;
+  /** A variable that the grant `env` names. */
+  env(name: string): string | undefined;
+  /** The text of a file in a granted folder, by absolute path, or `undefined` if there is none. */
+  readFile(path: string): string | undefined;
+  /** Creates or replaces a file in a folder of the grant `write`, by absolute path. */
+  writeFile(path: string, text: string): void;
+}

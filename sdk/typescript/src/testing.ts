@@ -1,0 +1,120 @@
+// Events and a host for plain unit tests, with no WebAssembly involved.
+
+import type { Event, EventKind, Host, Scope, ToolCall, TouchedPath } from "./index.ts";
+
+/** The home folder of the events made here. */
+export const HOME = "/home/user";
+/** The project root and working folder of the events made here. */
+export const PROJECT = "/home/user/project";
+
+/** An event with nothing but its kind and `fields`. */
+export function event(kind: EventKind, fields: Partial<Event> = {}): Event {
+  const name = kind.replace(/(?:^|-)(.)/g, (_, first: string) => first.toUpperCase());
+  const places = { projectRoot: PROJECT, cwd: PROJECT, home: HOME };
+  return { kind, name, agent: "generic", session: "test-session", ...places, ...fields };
+}
+
+/** A tool is about to run. */
+export function tool(name: string, input: unknown, fields: Partial<ToolCall> = {}): Event {
+  const call: ToolCall = {
+    name,
+    nativeName: name,
+    arguments: JSON.stringify(input),
+    shell: "posix",
+    urls: [],
+    paths: [],
+    isError: false,
+    ...fields,
+  };
+  return event("before-tool", { tool: call });
+}
+
+/** A shell command is about to run. */
+export function shell(command: string): Event {
+  return tool("run_shell_command", { command }, { command });
+}
+
+/** A file is about to be read. */
+export function read(path: string): Event {
+  return tool("read_file", { file_path: path }, { paths: [touched("read", path)] });
+}
+
+/** A file is about to be written. */
+export function write(path: string, text: string): Event {
+  const paths = [touched("write", path)];
+  return tool("write_file", { file_path: path, content: text }, { paths, text });
+}
+
+/** An address is about to be fetched. */
+export function fetch(url: string): Event {
+  return tool("web_fetch", { url }, { urls: [url] });
+}
+
+/** The tool of `before` has run and given this output. */
+export function after(before: Event, output: string): Event {
+  return event("after-tool", { tool: before.tool && { ...before.tool, output } });
+}
+
+function touched(access: TouchedPath["access"], written: string): TouchedPath {
+  return { access, written, resolved: new FakeHost().resolve(written) };
+}
+
+/** A `Host` that keeps everything in memory. Set its fields to what the test is about. */
+export class FakeHost implements Host {
+  /** What `payload` returns. */
+  payloadText = "{}";
+  /** Symlinks for `resolve` to follow, from absolute path to absolute path. */
+  readonly links = new Map<string, string>();
+  readonly environment = new Map<string, string>();
+  /** Files' text by absolute path. */
+  readonly files = new Map<string, string>();
+  readonly logged: string[] = [];
+  readonly state = { session: new Map<string, string>(), project: new Map<string, string>() };
+
+  log(message: string): void {
+    this.logged.push(message);
+  }
+
+  payload(): string {
+    return this.payloadText;
+  }
+
+  resolve(path: string): string {
+    const expanded = path.replace(/^~(?=\/|$)/, HOME);
+    let resolved = expanded.startsWith("/") ? "" : PROJECT;
+    for (const part of expanded.split("/").filter((part) => part !== "" && part !== ".")) {
+      resolved = part === ".." ? resolved.replace(/\/[^/]*$/, "") : `${resolved}/${part}`;
+      resolved = this.links.get(resolved) ?? resolved;
+    }
+    return resolved || "/";
+  }
+
+  ownFolders(): string[] {
+    const bases = [".config", ".cache", ".local/state"];
+    return [...bases.map((base) => `${HOME}/${base}/hookbox`), "/etc/hookbox"];
+  }
+
+  getState(scope: Scope, key: string): string | undefined {
+    return this.state[scope].get(key);
+  }
+
+  setState(scope: Scope, key: string, value: string | undefined): void {
+    if (value === undefined) {
+      this.state[scope].delete(key);
+    } else {
+      this.state[scope].set(key, value);
+    }
+  }
+
+  env(name: string): string | undefined {
+    return this.environment.get(name);
+  }
+
+  readFile(path: string): string | undefined {
+    return this.files.get(path);
+  }
+
+  writeFile(path: string, text: string): void {
+    this.files.set(path, text);
+  }
+}
