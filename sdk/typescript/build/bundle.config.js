@@ -57,6 +57,7 @@ export default {
     define: { HOOKBOX_ASYNC: String(wantsHttp()) },
     inject: {
       console: [resolve(KIT, "guest/console.ts"), "default"],
+      "process.env": [resolve(KIT, "guest/environment.ts"), "default"],
       ...(wantsHttp() ? {} : quickJsLacks),
     },
   },
