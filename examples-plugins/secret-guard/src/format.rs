@@ -51,6 +51,8 @@ pub enum Alphabet {
     Base64Url,
     /// Either kind of base64, with dots and tildes, as in an HTTP bearer token.
     Bearer,
+    /// What stands between two values on a line.
+    Gap,
 }
 
 impl Alphabet {
@@ -65,6 +67,7 @@ impl Alphabet {
             Self::Base64 => byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'='),
             Self::Base64Url => byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'),
             Self::Bearer => byte.is_ascii_alphanumeric() || b"-_+/=.~".contains(&byte),
+            Self::Gap => b" \t,;:|\"'".contains(&byte),
         }
     }
 

@@ -1,7 +1,9 @@
 //! The secrets that the guard knows, by the formats that their providers publish.
 //! Where a provider has changed a length, or promises none, the range is generous.
 
-use crate::format::Alphabet::{Base62, Base64, Base64Url, Bearer, Digits, Hex, Lower, Upper, Uuid};
+use crate::format::Alphabet::{
+    Base62, Base64, Base64Url, Bearer, Digits, Gap, Hex, Lower, Upper, Uuid,
+};
 use crate::format::Part::Text;
 use crate::format::Shape::{Infixed, Named, Prefixed, PrivateKey, UrlPassword};
 use crate::format::{Kind, Shape, chars, run};
@@ -37,6 +39,7 @@ pub const KINDS: &[Kind] = &[
     kind("jfrog-token", &["AKCp", "cmVmdGtu"], Prefixed(&[chars(Base62, 56, 76)])),
 
     // Clouds and hosting
+    kind("aws-key-pair", &["AKIA", "ASIA"], Prefixed(&[chars(Upper, 16, 16), chars(Gap, 1, 8), chars(Base64, 40, 40)])),
     kind("aws-access-key-id", &["AKIA", "ASIA", "ABIA", "ACCA"], Prefixed(&[chars(Upper, 16, 16)])),
     kind("aws-secret-key", &["secret_access_key", "secret-access-key", "secretaccesskey", "aws_secret_key", "awssecretkey", "aws_secret"],
         Named(run(Base64, 40, 40))),
@@ -86,6 +89,8 @@ pub const KINDS: &[Kind] = &[
     kind("replicate-token", &["r8_"], Prefixed(&[chars(Base62, 37, 40)])),
     kind("nvidia-key", &["nvapi-"], Prefixed(&[chars(Base64Url, 60, 80)])),
     kind("langsmith-key", &["lsv2_pt_", "lsv2_sk_"], Prefixed(&[chars(Hex, 32, 32), Text("_"), chars(Hex, 10, 10)])),
+    kind("cerebras-key", &["csk-"], Prefixed(&[chars(Lower, 48, 48)])),
+    kind("tavily-key", &["tvly-"], Prefixed(&[chars(Base64Url, 32, 64)])),
     kind("pinecone-key", &["pcsk_"], Prefixed(&[chars(Base64Url, 60, 90)])),
 
     // Data
@@ -101,6 +106,7 @@ pub const KINDS: &[Kind] = &[
         Prefixed(&[chars(Base62, 20, 250)])),
     kind("stripe-webhook-secret", &["whsec_"], Prefixed(&[chars(Base64, 24, 100)])),
     kind("square-token", &["sq0atp-", "sq0csp-"], Prefixed(&[chars(Base64Url, 22, 50)])),
+    kind("square-access-token", &["EAAA"], Prefixed(&[chars(Base64Url, 60, 60)])),
     kind("braintree-token", &["access_token$production$"],
         Prefixed(&[chars(Lower, 16, 16), Text("$"), chars(Hex, 32, 32)])),
     kind("shopify-token", &["shpat_", "shpca_", "shppa_", "shpss_"], Prefixed(&[chars(Hex, 32, 32)])),
@@ -122,6 +128,9 @@ pub const KINDS: &[Kind] = &[
     kind("discord-named-token", &["discord_token", "discord_bot_token"], Named(run(Bearer, 59, 80))),
     kind("telegram-bot-token", &[":AA"], Infixed(run(Digits, 8, 10), &[chars(Base64Url, 32, 34)])),
     kind("twilio-token", &["twilio_auth_token", "twilio_api_key", "twilio_api_secret"], Named(run(Base62, 32, 34))),
+    kind("twilio-api-key", &[
+        "SK0", "SK1", "SK2", "SK3", "SK4", "SK5", "SK6", "SK7", "SK8", "SK9", "SKa", "SKb", "SKc", "SKd", "SKe", "SKf",
+    ], Prefixed(&[chars(Hex, 31, 31)])),
     kind("sendgrid-key", &["SG."], Prefixed(&[chars(Base64Url, 20, 24), Text("."), chars(Base64Url, 40, 50)])),
     kind("mailgun-key", &["key-"], Prefixed(&[chars(Hex, 32, 32)])),
     kind("mailchimp-key", &["-us"], Infixed(run(Hex, 32, 32), &[chars(Digits, 1, 2)])),
@@ -147,6 +156,8 @@ pub const KINDS: &[Kind] = &[
     kind("hubspot-token", &["pat-na1-", "pat-na2-", "pat-eu1-"], Prefixed(&[chars(Uuid, 36, 36)])),
     kind("dropbox-token", &["sl."], Prefixed(&[chars(Bearer, 130, 2048)])),
     kind("contentful-token", &["CFPAT-"], Prefixed(&[chars(Base64Url, 40, 64)])),
+    kind("adobe-client-secret", &["p8e-"], Prefixed(&[chars(Base64Url, 32, 32)])),
+    kind("readme-key", &["rdme_"], Prefixed(&[chars(Lower, 70, 70)])),
     kind("typeform-token", &["tfp_"], Prefixed(&[chars(Base64Url, 40, 70)])),
     kind("mapbox-secret-token", &["sk.eyJ"],
         Prefixed(&[chars(Base64Url, 40, 400), Text("."), chars(Base64Url, 20, 30)])),

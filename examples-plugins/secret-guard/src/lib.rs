@@ -59,7 +59,7 @@ impl SecretGuard {
     fn judge_input(&self, event: &Event, tool: &ToolCall) -> Option<Outcome> {
         let mut broken: Vec<(&Rule, String)> = Vec::new();
         let mut check = |rule, place: &str, text: &str| {
-            if let Some(Finding { kind, .. }) = self.secrets(text).next() {
+            if let Some(Finding { kind, .. }) = self.secrets(text).first() {
                 broken.push((rule, format!("A secret ({}) is in {place}.", kind.id)));
             }
         };
@@ -97,7 +97,7 @@ impl SecretGuard {
         let level = |rule: &Rule| (rule.level)(&self.config.rules);
         let (rule, fault) = broken.iter().rev().max_by_key(|(rule, _)| level(rule))?;
         // A file's or tool's name could itself hold a secret.
-        let fault = redact::redact(fault, &self.secrets(fault).collect::<Vec<_>>());
+        let fault = redact::redact(fault, &self.secrets(fault));
         let reason = format!("[{}] {fault} {}", rule.id, rule.advice);
         match level(rule) {
             Level::Off => None,
@@ -111,7 +111,7 @@ impl SecretGuard {
             return None;
         }
         let output = tool.output.as_ref()?;
-        let findings: Vec<_> = self.secrets(output).collect();
+        let findings = self.secrets(output);
         let mut ids = Vec::new();
         for Finding { kind, .. } in &findings {
             if !ids.contains(&kind.id) {
@@ -129,11 +129,11 @@ impl SecretGuard {
         Some(Outcome::rewrite(rewrite).with_message(message))
     }
 
-    fn secrets<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Finding> {
+    fn secrets(&self, text: &str) -> Vec<Finding> {
         let allowed = &self.config.allow_values;
-        self.scanner
-            .find(text)
-            .filter(move |finding| !matches_any(allowed, &text[finding.range.clone()]))
+        let mut findings = self.scanner.find(text);
+        findings.retain(|finding| !matches_any(allowed, &text[finding.range.clone()]));
+        findings
     }
 
     /// The first file that the call writes and that should hold no secret.

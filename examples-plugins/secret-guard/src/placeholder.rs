@@ -1,5 +1,7 @@
 //! Tells what a person typed in place of a secret from what a generator made.
 
+/// Some tokens are all in one case, and by chance have no digit.
+const LONGEST_WORD: usize = 15;
 /// Shorter random tokens look like camel case too often.
 const SHORTEST_CAMEL_CASE: usize = 30;
 
@@ -37,10 +39,7 @@ pub fn is_filler(text: &[u8]) -> bool {
         .fold(0u128, |seen, byte| seen | 1 << (byte % 128));
     predictable * 4 >= text.len() * 3
         || (text.len() >= 16 && seen.count_ones() < 6)
-        || FILLER_WORDS.iter().any(|word| {
-            text.windows(word.len())
-                .any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
-        })
+        || contains_any(text, FILLER_WORDS)
 }
 
 /// Whether the text is plain words and numbers, such as `your-key-here` or `LoadModelFromCache`.
@@ -56,10 +55,21 @@ fn is_word(part: &[u8]) -> bool {
         let mut humps = word.split(u8::is_ascii_uppercase).skip(1);
         humps.all(|hump| hump.len() >= 2)
     };
-    number.iter().all(u8::is_ascii_digit)
-        && (word.iter().all(u8::is_ascii_uppercase)
-            || word.iter().skip(1).all(u8::is_ascii_lowercase)
-            || (word.len() >= SHORTEST_CAMEL_CASE && is_camel_case()))
+    let is_one_case =
+        word.iter().all(u8::is_ascii_uppercase) || word.iter().skip(1).all(u8::is_ascii_lowercase);
+    let is_readable = if is_one_case {
+        word.len() <= LONGEST_WORD || contains_any(word, &["your", "here", "token", "secret"])
+    } else {
+        word.len() >= SHORTEST_CAMEL_CASE && is_camel_case()
+    };
+    is_readable && number.iter().all(u8::is_ascii_digit)
+}
+
+fn contains_any(text: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|word| {
+        text.windows(word.len())
+            .any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+    })
 }
 
 /// Whether the text is a variable, a template's field, or a word for a password.
@@ -73,7 +83,7 @@ pub fn is_password_stand_in(text: &[u8]) -> bool {
 }
 
 fn is_password_words(mut text: &[u8]) -> bool {
-    while !matches!(text, b"" | b"1" | b"123" | b"1234") {
+    while !text.is_empty() {
         let word = PASSWORD_WORDS.iter().find(|word| {
             text.get(..word.len())
                 .is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))

@@ -17,13 +17,21 @@ const SHORT_LINES_AT_END: usize = 3;
 
 #[derive(Default)]
 pub struct PrivateKeys {
-    /// The end of the last armour seen, past which a search backwards need not go.
+    /// The end of the last armour or key seen, past which a search backwards need not go.
     floor: usize,
 }
 
 impl PrivateKeys {
     pub fn find(&mut self, text: &[u8], anchor: Range<usize>) -> Option<Range<usize>> {
-        let floor = std::mem::replace(&mut self.floor, anchor.end);
+        let key = self.next_to(text, anchor.clone());
+        self.floor = self
+            .floor
+            .max(anchor.end)
+            .max(key.as_ref().map_or(0, |key| key.end));
+        key
+    }
+
+    fn next_to(&self, text: &[u8], anchor: Range<usize>) -> Option<Range<usize>> {
         if text[anchor.start] != b'-' {
             return after_header(text, anchor.end);
         }
@@ -36,7 +44,7 @@ impl PrivateKeys {
         if !name.ends_with(b"PRIVATE KEY") && !name.ends_with(b"PRIVATE KEY BLOCK") {
             None
         } else if text[..anchor.end].ends_with(b"END ") {
-            before_footer(text, floor.min(anchor.start)..anchor.start)
+            before_footer(text, self.floor.min(anchor.start)..anchor.start)
         } else {
             let dashes = rest[label.len()..].iter().take(5);
             let dashes = dashes.take_while(|&&byte| byte == b'-').count();

@@ -43,15 +43,43 @@ impl Scanner {
     }
 
     /// The secrets in `text`, in order and without overlaps.
-    pub fn find<'a>(&'a self, text: &'a str) -> Findings<'a> {
-        Findings {
-            scanner: self,
+    pub fn find(&self, text: &str) -> Vec<Finding> {
+        let mut scan = Scan {
             text: text.as_bytes(),
-            position: 0,
-            last_end: 0,
             tried_until: vec![0; self.anchors.len()],
             private_keys: PrivateKeys::default(),
+        };
+        let mut findings = Vec::new();
+        let mut position = 0;
+        while let Some((start, bucket)) = self.candidate(scan.text, position) {
+            position = start + 1;
+            let first = self
+                .anchors
+                .partition_point(|anchor| anchor.bucket < bucket);
+            let found = (first..)
+                .zip(&self.anchors[first..])
+                .take_while(|(_, anchor)| anchor.bucket == bucket)
+                .find_map(|(index, anchor)| {
+                    Some((anchor.kind, scan.try_anchor(index, anchor, start)?))
+                });
+            if let Some((kind, range)) = found {
+                // Another secret may lie between an anchor and its own, as a URL's user name does.
+                if range.start <= start {
+                    position = position.max(range.end);
+                }
+                let place =
+                    findings.partition_point(|other: &Finding| other.range.start < range.start);
+                findings.insert(place, Finding { kind, range });
+            }
         }
+        findings.dedup_by(|next, previous| {
+            let overlaps = next.range.start < previous.range.end;
+            if overlaps {
+                previous.range.end = previous.range.end.max(next.range.end);
+            }
+            overlaps
+        });
+        findings
     }
 
     /// The next place where an anchor may start, and its bucket.
@@ -93,19 +121,16 @@ fn bucket(word: u32) -> usize {
     (((word | 0x20_2020) << 8).wrapping_mul(0x9e37_79b1) >> (32 - BUCKET_BITS)) as usize
 }
 
-pub struct Findings<'a> {
-    scanner: &'a Scanner,
+struct Scan<'a> {
     text: &'a [u8],
-    position: usize,
-    last_end: usize,
     /// How far each anchor's last try read. Not trying again before there keeps the scan linear.
     tried_until: Vec<usize>,
     private_keys: PrivateKeys,
 }
 
-impl Findings<'_> {
-    fn try_anchor(&mut self, index: usize, start: usize) -> Option<Range<usize>> {
-        let Anchor { text, kind, .. } = self.scanner.anchors[index];
+impl Scan<'_> {
+    fn try_anchor(&mut self, index: usize, anchor: &Anchor, start: usize) -> Option<Range<usize>> {
+        let Anchor { text, kind, .. } = *anchor;
         let anchor = start..start + text.len();
         let found = self.text.get(anchor.clone())?;
         let tried_until = &mut self.tried_until[index];
@@ -122,30 +147,5 @@ impl Findings<'_> {
             }
             Shape::PrivateKey => self.private_keys.find(self.text, anchor),
         }
-    }
-}
-
-impl Iterator for Findings<'_> {
-    type Item = Finding;
-
-    fn next(&mut self) -> Option<Finding> {
-        let anchors = &self.scanner.anchors;
-        while let Some((start, bucket)) = self.scanner.candidate(self.text, self.position) {
-            self.position = start + 1;
-            let mut index = anchors.partition_point(|anchor| anchor.bucket < bucket);
-            while anchors.get(index).is_some_and(|anchor| anchor.bucket == bucket) {
-                if let Some(range) = self.try_anchor(index, start)
-                    && range.end > self.last_end
-                {
-                    let range = range.start.max(self.last_end)..range.end;
-                    self.last_end = range.end;
-                    self.position = self.position.max(range.end);
-                    let kind = anchors[index].kind;
-                    return Some(Finding { kind, range });
-                }
-                index += 1;
-            }
-        }
-        None
     }
 }

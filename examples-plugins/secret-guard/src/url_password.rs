@@ -40,7 +40,7 @@ fn in_authority(authority: &[u8]) -> Option<Range<usize>> {
         || user.starts_with(b"${") && !user.ends_with(b"}")
         || is_port_and_query(password)
         || is_password_stand_in(password)
-        || (is_local_or_example(host) && !is_mixed(password));
+        || (is_local_or_example(host) && is_simple(password));
     (!harmless).then_some(colon + 1..at)
 }
 
@@ -58,6 +58,14 @@ fn is_local_or_example(host: &[u8]) -> bool {
         || UNREAL_DOMAINS
             .iter()
             .any(|end| host.ends_with(end.as_bytes()))
+}
+
+fn is_simple(password: &[u8]) -> bool {
+    let digits = password
+        .iter()
+        .rev()
+        .take_while(|byte| byte.is_ascii_digit());
+    !is_mixed(password) || is_password_stand_in(&password[..password.len() - digits.count()])
 }
 
 /// Whether a password is more than the plain word that an example or a local set-up would use.

@@ -59,6 +59,7 @@ fn placeholders_pass() {
     let filled = [
         format!("ghp_{}", "x".repeat(36)),
         format!("ghp_{}", "0123456789abcdefghijklmnopqrstuvwxyz"),
+        format!("ghp_{}", "putyourpersonalaccesstokenrighthere1"),
         format!("dapi{}", "deadbeef".repeat(4)),
         format!("AKIA{}", "IOSFODNN7EXAMPLE"),
     ];
@@ -72,6 +73,7 @@ fn placeholders_pass() {
         "postgres://${DB_USER:-app}:${DB_PASS:-app}@db.acme.io/app",
         "postgres://app:$DB_PASSWORD@db.acme.io/app",
         "postgres://app:<password>@db.acme.io/app",
+        "postgres://app:password123@localhost/app",
         "postgres://shop:shopping@localhost/app",
         "https://x-access-token:YOUR_GITHUB_TOKEN@github.com/a/b",
         "https://me:********@acme.io",

@@ -23,6 +23,7 @@ nuget-key oy2<l43>
 clojars-token CLOJARS_<h60>
 docker-token dckr_pat_<u27>
 jfrog-token AKCp<a69>
+aws-key-pair deploy,AKIA<U16>,<b40>
 aws-access-key-id AKIA<U16>
 aws-secret-key AWS_SECRET_ACCESS_KEY=<b40>
 aws-secret-key \"SecretAccessKey\": \"<b40>\"
@@ -65,6 +66,8 @@ perplexity-key pplx-<a48>
 replicate-token r8_<a37>
 nvidia-key nvapi-<u64>
 langsmith-key lsv2_pt_<h32>_<h10>
+cerebras-key csk-<l48>
+tavily-key tvly-dev-<a32>
 pinecone-key pcsk_<a6>_<a63>
 databricks-token dapi<h32>
 planetscale-token pscale_pw_<u43>
@@ -76,6 +79,7 @@ stripe-key sk_live_<a24>
 stripe-key rk_live_<a99>
 stripe-webhook-secret whsec_<a32>
 square-token sq0csp-<u43>
+square-access-token EAAA<u60>
 braintree-token access_token$production$<l16>$<h32>
 shopify-token shpat_<h32>
 flutterwave-key FLWSECK-<h32>-X
@@ -90,6 +94,7 @@ discord-bot-token MTI<a23>.<u6>.<u38>
 discord-named-token DISCORD_TOKEN=OD<a22>.<u6>.<u27>
 telegram-bot-token https://api.telegram.org/bot<d10>:AA<u33>/getMe
 twilio-token TWILIO_AUTH_TOKEN=<h32>
+twilio-api-key SK<h32>
 sendgrid-key SG.<u22>.<u43>
 mailgun-key key-<h32>
 mailchimp-key <h32>-us14
@@ -109,10 +114,13 @@ postman-key PMAK-<h24>-<h34>
 hubspot-token pat-na1-<h8>-<h4>-<h4>-<h4>-<h12>
 dropbox-token sl.<u140>
 contentful-token CFPAT-<u43>
+adobe-client-secret p8e-<a32>
+readme-key rdme_<l70>
 typeform-token tfp_<a44>_<a14>
 mapbox-secret-token sk.eyJ<u80>.<u22>
 jwt eyJ<u33>.eyJ<u120>.<u43>
 url-password postgres://app:<a16>@db.internal.acme.io:5432/app
+stripe-key https://sk_live_<a24>:<a7>@api.stripe.com
 url-password redis://:<h32>@localhost:6379
 url-password mysql://root:<a8>@#!<a8>@10.0.0.7/app
 url-password jdbc:postgresql://db/app?user=app&password=<a20>&ssl=true
