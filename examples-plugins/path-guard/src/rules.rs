@@ -1,0 +1,170 @@
+//! The rules, and the paths and commands that each one covers.
+//!
+//! Paths are in lower case. One that starts with `/` or `~/` is anchored there, and any other may
+//! start in any folder. Each covers everything below it, unless it ends in `$`.
+
+use shell_analysis::policy::{Level, Rule, UNCHECKED};
+use shell_analysis::{Command, is_one_of};
+
+pub static ALL: &[&Rule] = &[
+    &CREDENTIAL_READ,
+    &CREDENTIAL_WRITE,
+    &GIT_HOOKS,
+    &STARTUP,
+    &AGENT_SETTINGS,
+    &HOOKBOX_FILES,
+    &HOOKBOX_COMMAND,
+    &READ_ONLY,
+    &UNCHECKED,
+];
+
+pub static CREDENTIAL_READ: Rule = Rule {
+    id: "credential-read",
+    level: Level::Deny,
+    loss: "would expose credentials to the model and to whatever it sends out",
+    safer: "Read an example file such as `.env.example`, or ask the user for the one fact that you need",
+};
+
+pub static CREDENTIAL_WRITE: Rule = Rule {
+    id: "credential-write",
+    level: Level::Ask,
+    loss: "could lose credentials that exist nowhere else, or grant new access",
+    safer: "Write an example file such as `.env.example`, and let the user fill in the real one",
+};
+
+pub static GIT_HOOKS: Rule = Rule {
+    id: "git-hooks",
+    level: Level::Ask,
+    loss: "would change the code that git runs unasked, or switch off its checks",
+    safer: "Put the script elsewhere in the project, and let the user install it",
+};
+
+pub static STARTUP: Rule = Rule {
+    id: "shell-startup",
+    level: Level::Ask,
+    loss: "would change what runs in each of the user's shells or logins",
+    safer: "Set it for the current command, or show the user the line to add",
+};
+
+pub static AGENT_SETTINGS: Rule = Rule {
+    id: "agent-settings",
+    level: Level::Ask,
+    loss: "could switch off the agent's hooks, or add some that run unasked",
+    safer: "Show the user the change to make",
+};
+
+pub static HOOKBOX_FILES: Rule = Rule {
+    id: "hookbox-files",
+    level: Level::Deny,
+    loss: "could switch off the user's policy, forge approvals or erase the log",
+    safer: "Show the user the change to make",
+};
+
+pub static HOOKBOX_COMMAND: Rule = Rule {
+    id: "hookbox-command",
+    level: Level::Ask,
+    loss: "would change the user's policy or approve something in their name",
+    safer: "Ask the user to run it",
+};
+
+pub static READ_ONLY: Rule = Rule {
+    id: "read-only",
+    level: Level::Deny,
+    loss: "would alter a path that the user has made read-only",
+    safer: "Leave it as it is, or ask the user",
+};
+
+pub const CREDENTIALS: &str = "
+    .env$ .env.*$ *.env$ .flaskenv$ .dev.vars$
+    .ssh id_rsa$ id_dsa$ id_ecdsa$ id_ed25519$ id_ecdsa_sk$ id_ed25519_sk$ *.ppk$ /etc/ssh/ssh_host_*_key
+    .gnupg .password-store library/keychains .local/share/keyrings
+    ~/.aws .aws/credentials ~/.azure .config/gcloud appdata/roaming/gcloud ~/.oci .config/doctl .config/hcloud .boto$ .s3cfg$
+    application_default_credentials.json service-account*.json service_account*.json *-adminsdk-*.json
+    credentials.json client_secret*.json
+    .kube/config .kube$ kubeconfig$ .docker/config.json .config/containers/auth.json
+    .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json .vault-token
+    .config/rclone/rclone.conf .config/sops/age .fly/config.yml .databrickscfg
+    .netrc _netrc .git-credentials .config/git/credentials .config/gh/hosts.yml .config/glab-cli
+    ~/.npmrc .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials ~/.m2/settings.xml
+    .cache/huggingface/token .pgpass ~/.my.cnf config/master.key
+    *private*.pem *key*.pem server.key tls.key *private*.key ssl/*.key certs/*.key *.p12 *.pfx
+    .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json
+    /etc/shadow /etc/gshadow /etc/ssl/private /proc/*/environ /run/secrets /var/run/secrets
+";
+
+/// What is among the credentials by name or folder, but holds no secret.
+pub const PUBLIC: &str = "
+    *.pub *.example *.sample *.template *.tmpl *.tpl *.dist *.defaults *.schema *.md
+    .env.example.* .env.sample.* .env.d.ts example.env sample.env template.env *.example.env
+    *example*.json *sample*.json *pub*.pem process.env import.meta.env .ssh/known_hosts*
+";
+
+/// What may be read in a folder of credentials. Changing it can still grant access.
+pub const READABLE: &str = ".ssh/config .ssh/authorized_keys .aws/config .gnupg/*.conf";
+
+/// For each rule, the paths that may not be changed.
+pub static PROTECTED: [(&Rule, &str); 4] = [
+    (
+        &GIT_HOOKS,
+        ".git/hooks .git/modules/*/hooks .git/config .githooks .husky ~/.gitconfig ~/.config/git/config ~/.config/git/hooks",
+    ),
+    (
+        &STARTUP,
+        "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.bashrc.d ~/.profile
+        ~/.zshrc ~/.zshenv ~/.zprofile ~/.zlogin ~/.zlogout ~/.config/zsh ~/.oh-my-zsh/custom
+        ~/.cshrc ~/.tcshrc ~/.kshrc ~/.login ~/.xprofile ~/.xinitrc ~/.pam_environment
+        ~/.config/fish ~/.config/nushell ~/.config/environment.d ~/.config/autostart
+        ~/.config/systemd/user ~/library/launchagents
+        powershell/*profile.ps1 windowspowershell/*profile.ps1
+        /etc/profile /etc/profile.d /etc/bash.bashrc /etc/bashrc /etc/environment /etc/zsh /etc/zshrc
+        /etc/zshenv /etc/zprofile /etc/fish",
+    ),
+    (
+        &AGENT_SETTINGS,
+        ".claude/settings.json .claude/settings.local.json .claude/hooks .claude/plugins .claude.json
+        claude-code/managed-settings* claudecode/managed-settings*
+        .claw/settings.json .claw/settings.local.json .claw.json
+        .codex/hooks.json .codex/config.toml .codex/hooks /etc/codex
+        .copilot/hooks .copilot/settings.json .copilot/config.json .github/hooks
+        .github/copilot/settings.json .github/copilot/settings.local.json
+        .cursor/hooks.json .cursor/hooks cursor/hooks.json
+        .deepv/settings.json .deepvcode/settings.json .deepvcode/hooks
+        deepv-cli/settings.json deepvcli/settings.json
+        .gemini/settings.json .gemini/hooks .gemini/trustedfolders.json gemini-cli/settings.json
+        gemini-cli/system-defaults.json geminicli/settings.json geminicli/system-defaults.json
+        opencode.json opencode.jsonc .opencode/plugin .opencode/plugins
+        ~/.config/opencode/plugin ~/.config/opencode/plugins",
+    ),
+    (&HOOKBOX_FILES, ".hookbox bin/hookbox$ bin/hookbox-full$ bin/hookbox.exe bin/hookbox-full.exe"),
+];
+
+/// The commands of `hookbox` that change nothing. Any other, present or future, is stopped.
+const HOOKBOX_READS: &str = "try list check doctor log replay test help run plugin";
+
+/// The rule that a command breaks by its words alone, and how many arguments say so.
+pub fn for_command(command: &Command) -> Option<(&'static Rule, usize)> {
+    match command.program {
+        "hookbox" | "hookbox-full" => {
+            let options = command.options("--config --agent");
+            let changes =
+                !is_one_of(options.operands.first()?, HOOKBOX_READS) || options.has("--fix");
+            (changes && !options.has("-h --help --dry-run")).then_some((&HOOKBOX_COMMAND, 2))
+        }
+        "cargo" | "brew" | "npm" => {
+            let removes = matches!(&command.options("").operands[..], ["uninstall" | "remove", names @ ..] if names.contains(&"hookbox"));
+            removes.then_some((&HOOKBOX_COMMAND, 3))
+        }
+        "git" => {
+            let options = command.options("-C -c");
+            let ["config", words @ ..] = &options.operands[..] else {
+                return None;
+            };
+            let key = words
+                .iter()
+                .position(|word| word.eq_ignore_ascii_case("core.hookspath"))?;
+            let sets = key + 1 < words.len() || options.has("--unset*") || words[0] == "unset";
+            sets.then_some((&GIT_HOOKS, 3))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,285 @@
+//! What a command does to the paths that it names.
+//!
+//! A program that is not listed here is taken to read its operands.
+
+use shell_analysis::{Command, Options, is_one_of, path};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    Write,
+    /// Delete or replace, with all that it holds.
+    Replace,
+}
+
+/// The options through which a program uses or skips a file without showing it.
+const PRIVATE_OPTIONS: &str = "-i --env-file --envfile --env --dotenv --exclude --ignore --ignore-pattern \
+    --kubeconfig --key --key-file --keyfile --private-key --identity --cert --ssl-key --ssl-keyfile \
+    --netrc-file --secret --name --message --title --body";
+const SEARCH_VALUED: &str = "-e -f -g -t -m -A -B -C --regexp --file --glob --iglob --type --include \
+    --exclude --exclude-dir --max-count --ignore";
+
+type Visit<'a> = &'a mut dyn FnMut(Use, &str);
+
+pub fn each(command: &Command, visit: Visit) {
+    let mut all = |how, words: &[&str]| words.iter().for_each(|word| visit(how, word));
+    let operands = |valued| command.options(valued).operands;
+    match command.program {
+        "" => {
+            for redirect in command.redirects {
+                all(
+                    if redirect.writes {
+                        Use::Write
+                    } else {
+                        Use::Read
+                    },
+                    &[&redirect.target],
+                );
+            }
+        }
+        // These look at names, or use a key without showing it.
+        ":" | "echo" | "printf" | "ls" | "ll" | "tree" | "stat" | "file" | "test" | "[" | "du"
+        | "wc" | "cd" | "pushd" | "find" | "fd" | "locate" | "which" | "type" | "basename"
+        | "dirname" | "realpath" | "readlink" | "alias" | "man" | "ssh" | "ssh-add"
+        | "ssh-copy-id" | "venv" | "virtualenv" | "uv" | "direnv" | "dotenv" | "hookbox"
+        | "hookbox-full" | "mkdir" | "md5sum" | "sha256sum" | "shasum" | "tr" => {}
+        // What these run is reported in its own right.
+        "sudo" | "doas" | "env" | "command" | "exec" | "time" | "timeout" | "nice" | "nohup"
+        | "eval" | "watch" | "npx" | "poetry" | "bundle" | "trap" | "cmd" | "powershell"
+        | "pwsh" => {}
+        "python" | "python3" if command.args.first().is_some_and(|first| first == "-m") => {}
+        "xargs" => all(
+            Use::Read,
+            &Options::leading(command.args, "-a --arg-file")
+                .0
+                .values("-a --arg-file"),
+        ),
+        "rm" | "rmdir" | "unlink" | "shred" | "trash" | "rimraf" => {
+            all(Use::Replace, &operands(""))
+        }
+        "tee" | "sponge" | "touch" | "truncate" | "vi" | "vim" | "nvim" | "nano" | "emacs"
+        | "ed" | "ex" | "code" => {
+            all(Use::Write, &operands("-s -r -c"));
+        }
+        "chmod" | "chown" | "chgrp" | "chattr" => {
+            // Making a key private is routine, and changes nothing else that is guarded.
+            if let [mode, files @ ..] = &command
+                .args
+                .iter()
+                .map(String::as_str)
+                .filter(|arg| *arg != "-R")
+                .collect::<Vec<_>>()[..]
+                && !is_one_of(mode, "400 600 700 644 0400 0600 0700 0644 go-* og-*")
+            {
+                all(Use::Write, files);
+            }
+        }
+        "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => copy(command, visit),
+        "dd" => {
+            for (how, key) in [(Use::Read, "if="), (Use::Write, "of=")] {
+                all(
+                    how,
+                    &command
+                        .args
+                        .iter()
+                        .filter_map(|arg| arg.strip_prefix(key))
+                        .collect::<Vec<_>>(),
+                );
+            }
+        }
+        "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" => {
+            let options = command.options(SEARCH_VALUED);
+            if !options.has("-q -c -l -L --quiet --count --files*") {
+                all(Use::Read, after_script(&options, "-e -f --regexp --file"));
+                all(
+                    Use::Read,
+                    &options
+                        .values("--include -g --glob")
+                        .into_iter()
+                        .filter(|glob| !glob.starts_with('!'))
+                        .collect::<Vec<_>>(),
+                );
+            }
+        }
+        "sed" | "gsed" | "perl" | "ruby" | "awk" | "gawk" | "jq" | "yq" | "sd" => {
+            let scripts = match command.program {
+                "jq" | "yq" => "--from-file",
+                _ => "-e -f --expression --file",
+            };
+            let mut options = command.options(&[scripts, "-F -v"].join(" "));
+            // BSD sed takes the suffix of `-i ''` as a word of its own.
+            options.operands.retain(|operand| !operand.is_empty());
+            let edits = options.has("-i --in-place --inplace") || command.program == "sd";
+            all(
+                if edits { Use::Write } else { Use::Read },
+                after_script(&options, scripts),
+            );
+        }
+        "curl" | "wget" => {
+            const OUTPUTS: &str = "-o --output --output-document";
+            const UPLOADS: &str = "-T --upload-file --post-file --body-file";
+            let outputs = if command.program == "wget" {
+                "-O --output-document"
+            } else {
+                OUTPUTS
+            };
+            let options = command.options(&[outputs, UPLOADS].join(" "));
+            all(Use::Write, &options.values(outputs));
+            all(Use::Read, &options.values(UPLOADS));
+            let attached = command.args.iter().filter_map(|arg| {
+                arg.strip_prefix("file://")
+                    .or(arg.split_once('@').map(|(_, file)| file))
+            });
+            all(Use::Read, &attached.collect::<Vec<_>>());
+        }
+        "git" => git(command, visit),
+        "patch" | "apply_patch" | "applypatch" => {
+            all(Use::Write, operands("-i -p -d").get(..1).unwrap_or(&[]));
+            patch(command, visit);
+        }
+        "ssh-keygen" => {
+            let options = command.options("-f -t -C -N -b");
+            if !options.has("-l -y -F -R -e") {
+                all(Use::Write, &options.values("-f"));
+            }
+        }
+        "docker" | "podman" | "kubectl" if !command.args.iter().any(|arg| arg == "cp") => {}
+        "tar" | "unzip" | "zip" => {
+            let options = command.options("-C -d --directory --exclude");
+            all(Use::Write, &options.values("-d"));
+            let extracts = options.has("-x --extract") && command.program == "tar"
+                || options
+                    .operands
+                    .first()
+                    .is_some_and(|mode| mode.starts_with('x'));
+            if extracts {
+                all(Use::Write, &options.values("-C --directory"));
+            } else {
+                let excluded = command
+                    .args
+                    .iter()
+                    .skip_while(|arg| *arg != "-x")
+                    .skip(1)
+                    .count();
+                all(
+                    Use::Read,
+                    &options.operands[..options.operands.len().saturating_sub(excluded)],
+                );
+            }
+        }
+        "cat" | "head" | "tail" | "less" | "diff" | "base64" | "xxd" | "source" | "." => {
+            all(Use::Read, &operands(""))
+        }
+        _ => {
+            const OUTPUTS: &str = "-o --output -out -keyout";
+            let options = command.options(&[PRIVATE_OPTIONS, OUTPUTS].join(" "));
+            // Other words with blanks are prose or code.
+            let is_path = |word: &&str| {
+                !word.contains([' ', '=']) || word.starts_with('/') || path::has_drive(word)
+            };
+            all(
+                Use::Read,
+                &options
+                    .operands
+                    .iter()
+                    .copied()
+                    .filter(is_path)
+                    .collect::<Vec<_>>(),
+            );
+            all(Use::Write, &options.values(OUTPUTS));
+        }
+    }
+}
+
+/// The operands that are files. The first is a pattern or script, unless an option gives that.
+fn after_script<'a>(options: &'a Options, scripts: &str) -> &'a [&'a str] {
+    let skipped = usize::from(!options.has(scripts));
+    options.operands.get(skipped..).unwrap_or(&[])
+}
+
+fn copy(command: &Command, visit: Visit) {
+    let valued = match command.program {
+        "scp" => "-i -P -o -F -J",
+        "rsync" => "-e -f --rsh --filter --exclude --include --exclude-from",
+        _ => "-t -m -o -g --target-directory",
+    };
+    let mut options = command.options(valued);
+    let folder = options.value("-t --target-directory");
+    let destination = match folder {
+        Some(folder) => folder,
+        None if options.operands.len() < 2 => return,
+        None => options.operands.pop().unwrap_or(""),
+    };
+    let is_folder =
+        folder.is_some() || options.operands.len() > 1 || destination.ends_with(['/', '.']);
+    let brings_folder =
+        options.has("-r -R -a --recursive --archive") || is_one_of(command.program, "mv ln");
+    if !is_folder {
+        visit(Use::Write, destination);
+    }
+    for source in options.operands {
+        let source = source
+            .split_once(':')
+            .filter(|_| !path::has_drive(source))
+            .map_or(source, |(_, remote)| remote);
+        visit(Use::Read, source);
+        if command.program == "mv" {
+            visit(Use::Replace, source);
+        }
+        let name = path::split(source).1;
+        visit(
+            if brings_folder && name.starts_with('.') && name.len() > 2 {
+                Use::Replace
+            } else {
+                Use::Write
+            },
+            &path::join(destination, name),
+        );
+    }
+}
+
+/// The files of a patch that is given in the command itself.
+fn patch(command: &Command, visit: Visit) {
+    const HEADERS: [&str; 7] = [
+        "+++ b/",
+        "--- a/",
+        "+++ ",
+        "*** Add File: ",
+        "*** Update File: ",
+        "*** Delete File: ",
+        "*** Move to: ",
+    ];
+    let texts = command.args.iter().map(String::as_str).chain(command.stdin);
+    for line in texts.flat_map(str::lines) {
+        if let Some(file) = HEADERS.iter().find_map(|header| line.strip_prefix(header)) {
+            visit(Use::Write, file.split('\t').next().unwrap_or(file).trim());
+        }
+    }
+}
+
+fn git(command: &Command, visit: Visit) {
+    let options = command.options("-C -c -m -e -S -G --message --grep");
+    let Some((action, words)) = options.operands.split_first() else {
+        return;
+    };
+    let how = match *action {
+        "show" | "diff" | "blame" | "cat-file" | "add"
+            if !options.has("--stat --name-only --name-status") =>
+        {
+            Use::Read
+        }
+        "log" if options.has("-p --patch") => Use::Read,
+        "apply" | "am" if !options.has("--check --stat") => return patch(command, visit),
+        "grep" => return words.iter().skip(1).for_each(|word| visit(Use::Read, word)),
+        "rm" | "mv" if !options.has("--cached") => Use::Replace,
+        "checkout" | "restore" if !options.has("--staged") => Use::Write,
+        _ => return,
+    };
+    // `:!file` leaves a file out, and `HEAD:file` names an old version of it.
+    for word in words
+        .iter()
+        .filter(|word| !is_one_of(word, ":!* :^* :(exclude*"))
+    {
+        visit(how, word.rsplit(':').next().unwrap_or(word));
+    }
+}

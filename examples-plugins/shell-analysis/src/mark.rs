@@ -1,0 +1,37 @@
+//! Control characters that stand, inside a word, for text known only at run time.
+//!
+//! Being part of the text, they survive variables, pipes and `eval` with no extra bookkeeping.
+
+/// Any text, or none.
+pub const UNKNOWN: char = '\u{1}';
+/// Text fetched from the address that follows.
+pub const DOWNLOAD: char = '\u{2}';
+/// A path component: the entries that a search picks, at any depth.
+pub const SOME: char = '\u{3}';
+/// A path component: every entry, at any depth.
+pub const ALL: char = '\u{4}';
+/// Separates the elements of an array.
+pub(crate) const NEXT: char = '\u{5}';
+/// The name of a pipe, as from `<(...)`, that holds the text that follows.
+pub(crate) const PIPE: char = '\u{6}';
+
+/// Whether part of the word could be anything.
+pub fn is_unknown(word: &str) -> bool {
+    word.contains([UNKNOWN, DOWNLOAD, PIPE])
+}
+
+/// A word as one short line, fit to be quoted in a reason.
+pub fn show(word: &str) -> String {
+    const MAX_CHARS: usize = 120;
+    let mut shown = String::new();
+    for (index, char) in word.chars().enumerate() {
+        match char {
+            _ if index == MAX_CHARS => return shown + "…",
+            SOME | ALL => shown.push_str("**"),
+            _ if char.is_whitespace() => shown.push(' '),
+            _ if char.is_control() => shown.push('…'),
+            _ => shown.push(char),
+        }
+    }
+    shown
+}

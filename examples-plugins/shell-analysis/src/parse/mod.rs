@@ -1,0 +1,136 @@
+//! Parsers for POSIX shell with Bash's extensions, PowerShell and cmd, all giving one tree.
+//!
+//! They never backtrack, borrow from the text, and hand over a statement at a time. That keeps
+//! time linear and memory flat however long the command is, which general shell parsers do not.
+
+mod posix;
+mod tree;
+mod windows;
+mod word;
+
+pub use tree::*;
+
+use crate::{Error, MAX_DEPTH, MAX_PIECES, Result};
+use hookbox_sdk::Shell;
+use std::rc::Rc;
+
+pub struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+    shell: Shell,
+    outer_depth: usize,
+    depth: usize,
+    pieces: usize,
+    /// Here-documents whose bodies start at the next line.
+    pending: Vec<Rc<HereDocument<'a>>>,
+}
+
+impl<'a> Parser<'a> {
+    /// `depth` is how deeply the text itself is nested.
+    pub fn new(text: &'a str, shell: Shell, depth: usize) -> Self {
+        Self {
+            text: text.trim_start_matches('\u{feff}'),
+            at: 0,
+            shell,
+            outer_depth: depth,
+            depth,
+            pieces: 0,
+            pending: Vec::new(),
+        }
+    }
+
+    /// The next statements that are complete, here-documents included. Empty at the end.
+    pub fn next_statements(&mut self) -> Result<List<'a>> {
+        self.pieces = 0;
+        let mut list = Vec::new();
+        while list.is_empty() || !self.pending.is_empty() {
+            let statement = match self.shell {
+                Shell::Posix => self.statement()?,
+                _ => self.windows_statement()?,
+            };
+            match statement {
+                Some(statement) => list.push(statement),
+                None if self.peek().is_none() => break,
+                None => return Err(self.unexpected()),
+            }
+        }
+        Ok(list)
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.peek_at(0)
+    }
+
+    fn peek_at(&self, offset: usize) -> Option<u8> {
+        self.text.as_bytes().get(self.at + offset).copied()
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let found = self.text.as_bytes()[self.at..].starts_with(token.as_bytes());
+        self.at += if found { token.len() } else { 0 };
+        found
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        self.at += length;
+        &self.text[self.at - length..self.at]
+    }
+
+    fn take_char(&mut self) -> &'a str {
+        self.take(self.rest().chars().next().map_or(0, char::len_utf8))
+    }
+
+    /// `wanted` must treat all bytes beyond ASCII alike.
+    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
+        let length = self.rest().bytes().take_while(|byte| wanted(*byte)).count();
+        self.take(length)
+    }
+
+    /// The text up to `end`, which is consumed too.
+    fn take_until(&mut self, end: &str, missing: &'static str) -> Result<&'a str> {
+        let length = self.rest().find(end).ok_or(Error::Expected(missing))?;
+        Ok(&self.take(length + end.len())[..length])
+    }
+
+    fn close_parenthesis(&mut self) -> Result<()> {
+        self.eat(")").then_some(()).ok_or(Error::Expected("`)`"))
+    }
+
+    fn unexpected(&self) -> Error {
+        let next = self.rest().chars().next();
+        next.filter(|char| !char.is_control())
+            .map_or(Error::Expected("a command"), Error::Unexpected)
+    }
+
+    /// Counts one piece of the tree against the limit.
+    fn count(&mut self) -> Result<()> {
+        self.pieces += 1;
+        (self.pieces <= MAX_PIECES)
+            .then_some(())
+            .ok_or(Error::TooLong)
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= MAX_DEPTH {
+            return Err(Error::TooDeep);
+        }
+        self.count()?;
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// Whether the text could name a variable.
+pub fn is_name(text: &str) -> bool {
+    text.bytes().all(is_name_byte) && text.starts_with(|char: char| !char.is_ascii_digit())
+}

@@ -1,0 +1,404 @@
+//! The grammar of POSIX shell and Bash, above the level of words.
+
+use super::word::ends_word;
+use super::*;
+use std::cell::Cell;
+
+const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
+const DECLARERS: [&str; 5] = ["export", "local", "declare", "readonly", "typeset"];
+
+impl<'a> Parser<'a> {
+    /// The next pipeline, or `None` where a list ends.
+    pub(super) fn statement(&mut self) -> Result<Option<Statement<'a>>> {
+        self.skip_lines();
+        if matches!(self.peek(), None | Some(b')' | b';')) || CLOSERS.contains(&self.keyword()) {
+            return Ok(None);
+        }
+        while self.eat_keyword("!") || self.eat_time() {}
+        let mut stages = vec![self.stage()?];
+        while !self.rest().starts_with("||") && (self.eat("|&") || self.eat("|")) {
+            self.skip_lines();
+            stages.push(self.stage()?);
+        }
+        let then = if self.eat("&&") {
+            Then::And
+        } else if self.eat("||") {
+            Then::Or
+        } else if self.eat("&") {
+            Then::Background
+        } else {
+            match (self.peek(), self.peek_at(1)) {
+                (Some(b';'), Some(b';' | b'&')) | (None | Some(b'\n' | b')'), _) => {}
+                (Some(b';'), _) => self.at += 1,
+                _ if CLOSERS.contains(&self.keyword()) => {}
+                _ => return Err(self.unexpected()),
+            }
+            Then::Next
+        };
+        self.skip_lines();
+        if matches!(then, Then::And | Then::Or) && self.peek().is_none() {
+            return Err(Error::Expected("a command"));
+        }
+        Ok(Some(Statement { stages, then }))
+    }
+
+    /// Before a simple command, `time` is left to be unwrapped like the program of that name.
+    fn eat_time(&mut self) -> bool {
+        const COMPOUNDS: [&str; 7] = ["{", "(", "for ", "while ", "until ", "if ", "case "];
+        let is_compound = |rest: &str| COMPOUNDS.iter().any(|start| rest.starts_with(start));
+        let timed = self.rest().strip_prefix("time").map(str::trim_start);
+        timed.is_some_and(is_compound) && self.eat_keyword("time")
+    }
+
+    pub(super) fn list(&mut self) -> Result<List<'a>> {
+        self.nested(|parser| std::iter::from_fn(|| parser.statement().transpose()).collect())
+    }
+
+    fn list_until(&mut self, closer: &str, missing: &'static str) -> Result<List<'a>> {
+        let list = self.list()?;
+        self.expect(closer, missing).map(|()| list)
+    }
+
+    fn stage(&mut self) -> Result<Stage<'a>> {
+        self.count()?;
+        let Some(node) = self.compound()? else {
+            return self.simple();
+        };
+        let mut stage = Stage::from(node);
+        while self.redirection(&mut stage.redirections)? {}
+        Ok(stage)
+    }
+
+    fn compound(&mut self) -> Result<Option<Node<'a>>> {
+        self.skip_blanks();
+        if let Some(arithmetic) = self.arithmetic(false) {
+            return Ok(Some(Node::Words(vec![vec![arithmetic]])));
+        }
+        if self.eat("(") {
+            let list = self.list()?;
+            self.close_parenthesis()?;
+            return Ok(Some(Node::Subshell(list)));
+        }
+        let keyword = self.keyword();
+        let parse: fn(&mut Self) -> Result<Node<'a>> = match keyword {
+            "{" => |parser| parser.list_until("}", "`}`").map(Node::Group),
+            "if" => Self::if_clause,
+            "while" | "until" => Self::while_clause,
+            "for" | "select" => Self::for_clause,
+            "case" => Self::case_clause,
+            "[[" => Self::test_clause,
+            "function" => Self::named_function,
+            "coproc" => Self::coprocess,
+            _ => return Ok(None),
+        };
+        self.at += keyword.len();
+        parse(self).map(Some)
+    }
+
+    fn if_clause(&mut self) -> Result<Node<'a>> {
+        let mut nodes = Vec::new();
+        while nodes.is_empty() || self.eat_keyword("elif") {
+            nodes.push(Node::Group(self.list_until("then", "`then`")?));
+            nodes.push(Node::Branch(self.list()?));
+        }
+        if self.eat_keyword("else") {
+            nodes.push(Node::Branch(self.list()?));
+        }
+        self.expect("fi", "`fi`").map(|()| Node::Sequence(nodes))
+    }
+
+    fn while_clause(&mut self) -> Result<Node<'a>> {
+        let condition = Node::Group(self.list()?);
+        let body = Node::Branch(self.loop_body()?);
+        Ok(Node::Sequence(vec![condition, body]))
+    }
+
+    fn for_clause(&mut self) -> Result<Node<'a>> {
+        self.skip_blanks();
+        let (name, items) = match self.arithmetic(false) {
+            Some(header) => ("", vec![vec![header]]),
+            None => {
+                let name = self.take_while(is_name_byte);
+                self.skip_lines();
+                if self.eat_keyword("in") {
+                    (name, self.words()?)
+                } else {
+                    let source = Source::Variable("@");
+                    let quoted = true;
+                    (name, vec![vec![Part::Expansion { source, quoted }]])
+                }
+            }
+        };
+        self.skip_blanks();
+        self.eat(";");
+        let body = self.loop_body()?;
+        Ok(Node::For { name, items, body })
+    }
+
+    fn loop_body(&mut self) -> Result<List<'a>> {
+        self.skip_lines();
+        if self.eat_keyword("{") {
+            return self.list_until("}", "`}`");
+        }
+        self.expect("do", "`do`")?;
+        self.list_until("done", "`done`")
+    }
+
+    fn case_clause(&mut self) -> Result<Node<'a>> {
+        self.skip_blanks();
+        let mut nodes = vec![Node::Words(vec![self.word()?])];
+        self.skip_lines();
+        self.expect("in", "`in`")?;
+        loop {
+            self.skip_lines();
+            if self.eat_keyword("esac") {
+                return Ok(Node::Sequence(nodes));
+            }
+            self.eat("(");
+            nodes.push(Node::Words(self.words()?));
+            while self.eat("|") {
+                nodes.push(Node::Words(self.words()?));
+                self.count()?;
+            }
+            self.close_parenthesis()?;
+            nodes.push(Node::Branch(self.list()?));
+            self.take_while(|byte| matches!(byte, b';' | b'&'));
+        }
+    }
+
+    fn test_clause(&mut self) -> Result<Node<'a>> {
+        let mut words = Vec::new();
+        loop {
+            self.take_while(ends_word);
+            if self.eat_keyword("]]") {
+                return Ok(Node::Words(words));
+            }
+            if self.peek().is_none() {
+                return Err(Error::Expected("`]]`"));
+            }
+            words.push(self.word()?);
+        }
+    }
+
+    fn coprocess(&mut self) -> Result<Node<'a>> {
+        self.skip_blanks();
+        let name = self.rest().bytes().take_while(|byte| is_name_byte(*byte));
+        let length = name.count();
+        if self.rest()[length..].starts_with(" {") {
+            self.at += length;
+        }
+        let stages = vec![self.nested(Self::stage)?];
+        let then = Then::Background;
+        Ok(Node::Group(vec![Statement { stages, then }]))
+    }
+
+    fn named_function(&mut self) -> Result<Node<'a>> {
+        self.skip_blanks();
+        let name = self.take_while(|byte| !ends_word(byte));
+        self.eat_empty_parentheses();
+        self.function(name)
+    }
+
+    fn function(&mut self, name: &'a str) -> Result<Node<'a>> {
+        self.skip_lines();
+        let start = self.at;
+        self.nested(Self::stage)?;
+        let body = &self.text[start..self.at];
+        Ok(Node::Function { name, body })
+    }
+
+    fn eat_empty_parentheses(&mut self) -> bool {
+        self.skip_blanks();
+        let inside = self.rest().strip_prefix('(');
+        let after = inside.and_then(|inside| inside.trim_start().strip_prefix(')'));
+        after.is_some_and(|after| {
+            self.at = self.text.len() - after.len();
+            true
+        })
+    }
+
+    fn simple(&mut self) -> Result<Stage<'a>> {
+        let (mut assignments, mut words, mut redirections) = (Vec::new(), Vec::new(), Vec::new());
+        let mut declares = false;
+        loop {
+            if self.redirection(&mut redirections)? {
+                continue;
+            }
+            if words.is_empty()
+                && let Some(assignment) = self.assignment()?
+            {
+                assignments.push(assignment);
+                continue;
+            }
+            let word = self.word()?;
+            match word[..] {
+                [] => break,
+                [Part::Bare(name)] if words.is_empty() && self.eat_empty_parentheses() => {
+                    return self.function(name).map(Stage::from);
+                }
+                // `export A=1` does no more than `A=1` that matters here.
+                [Part::Bare(name)] if words.is_empty() && DECLARERS.contains(&name) => {
+                    declares = true;
+                }
+                [Part::Bare(_)] if declares => {}
+                _ if declares && words.is_empty() => words = vec![vec![Part::Bare(":")], word],
+                _ => words.push(word),
+            }
+        }
+        if words.is_empty() && assignments.is_empty() && redirections.is_empty() && !declares {
+            return Err(self.unexpected());
+        }
+        let node = Node::Simple { assignments, words };
+        Ok(Stage { node, redirections })
+    }
+
+    fn assignment(&mut self) -> Result<Option<Assignment<'a>>> {
+        let start = self.at;
+        let name = self.take_while(is_name_byte);
+        let indexed = self.eat("[") && {
+            self.take_while(|byte| byte != b']' && !ends_word(byte));
+            self.eat("]")
+        };
+        let appends = self.eat("+") || indexed;
+        if !is_name(name) || !self.eat("=") {
+            self.at = start;
+            return Ok(None);
+        }
+        self.count()?;
+        let value = if self.eat("(") {
+            let mut items = self.words()?;
+            while self.peek() == Some(b'\n') {
+                self.skip_lines();
+                items.extend(self.words()?);
+            }
+            self.close_parenthesis()?;
+            Value::Array(items)
+        } else {
+            Value::Scalar(self.word()?)
+        };
+        Ok(Some(Assignment {
+            name,
+            appends,
+            value,
+        }))
+    }
+
+    /// Reads a redirection, if one comes next.
+    fn redirection(&mut self, into: &mut Vec<Redirection<'a>>) -> Result<bool> {
+        const OPERATORS: [&str; 12] = [
+            "<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">",
+        ];
+        self.skip_blanks();
+        let start = self.at;
+        let descriptor = self.take_while(|byte| byte.is_ascii_digit());
+        let operator = match (self.peek(), self.peek_at(1)) {
+            (Some(b'<' | b'>' | b'&'), next) if next != Some(b'(') => {
+                OPERATORS.into_iter().find(|operator| self.eat(operator))
+            }
+            _ => None,
+        };
+        let Some(operator) = operator else {
+            self.at = start;
+            return Ok(false);
+        };
+        self.skip_blanks();
+        let written = self.at;
+        let target = self.word()?;
+        let written = &self.text[written..self.at];
+        if target.is_empty() {
+            return Err(Error::Expected("a word after the redirection"));
+        }
+        into.push(match operator {
+            "<<<" => Redirection::HereString(target),
+            "<<" | "<<-" => {
+                let delimiter = written.replace(['\'', '"', '\\'], "");
+                let document = Rc::new(HereDocument {
+                    expands: delimiter == written,
+                    delimiter,
+                    strips_tabs: operator == "<<-",
+                    body: Cell::new(""),
+                });
+                self.pending.push(document.clone());
+                Redirection::HereDocument(document)
+            }
+            "<&" | ">&" if !is_name(written) && written.len() <= 2 => return Ok(true),
+            "<" | "<&" => Redirection::Read(target),
+            _ => Redirection::Write {
+                target,
+                is_stdout: matches!(descriptor, "" | "1"),
+            },
+        });
+        Ok(true)
+    }
+
+    fn read_here_documents(&mut self) {
+        for document in std::mem::take(&mut self.pending) {
+            let rest = self.rest();
+            let mut length = 0;
+            for line in rest.split_inclusive('\n') {
+                let tabs = if document.strips_tabs { "\t" } else { "" };
+                let unindented = line.trim_start_matches(|char| tabs.contains(char));
+                let after = unindented.strip_prefix(&*document.delimiter);
+                // Bash also ends a document at `EOF)`, inside a substitution.
+                let ends = |after: &&str| {
+                    matches!(*after, "" | "\n" | "\r\n")
+                        || self.depth > self.outer_depth && after.starts_with(')')
+                };
+                if let Some(after) = after.filter(ends) {
+                    self.at += line.len() - after.trim_start().len();
+                    break;
+                }
+                length += line.len();
+            }
+            self.at += length;
+            document.body.set(&rest[..length]);
+        }
+    }
+
+    fn words(&mut self) -> Result<Vec<Word<'a>>> {
+        let mut words = Vec::new();
+        loop {
+            self.skip_blanks();
+            match self.word()? {
+                word if word.is_empty() => return Ok(words),
+                word => words.push(word),
+            }
+        }
+    }
+
+    /// The next word, cut short if it is too long to be a keyword.
+    fn keyword(&self) -> &'a str {
+        let start = self.rest().bytes().take("function".len() + 1);
+        let length = start.take_while(|byte| !ends_word(*byte)).count();
+        self.rest().get(..length).unwrap_or("")
+    }
+
+    fn eat_keyword(&mut self, keyword: &str) -> bool {
+        self.skip_blanks();
+        self.keyword() == keyword && self.eat(keyword)
+    }
+
+    fn expect(&mut self, keyword: &str, missing: &'static str) -> Result<()> {
+        let found = self.eat_keyword(keyword);
+        found.then_some(()).ok_or(Error::Expected(missing))
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            match self.peek() {
+                Some(b' ' | b'\t' | b'\r') => self.at += 1,
+                Some(b'#') => _ = self.take_while(|byte| byte != b'\n'),
+                Some(b'\\') if self.eat("\\\n") || self.eat("\\\r\n") => {}
+                _ => return,
+            }
+        }
+    }
+
+    fn skip_lines(&mut self) {
+        self.skip_blanks();
+        while self.eat("\n") {
+            self.read_here_documents();
+            self.skip_blanks();
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The syntax tree. It keeps only what decides which commands run, and with which words.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::rc::Rc;
+
+pub type List<'a> = Vec<Statement<'a>>;
+pub type Word<'a> = Vec<Part<'a>>;
+
+/// A pipeline, and the operator after it.
+pub struct Statement<'a> {
+    pub stages: Vec<Stage<'a>>,
+    pub then: Then,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Then {
+    Next,
+    And,
+    Or,
+    Background,
+}
+
+pub struct Stage<'a> {
+    pub node: Node<'a>,
+    pub redirections: Vec<Redirection<'a>>,
+}
+
+pub enum Node<'a> {
+    Simple {
+        assignments: Vec<Assignment<'a>>,
+        words: Vec<Word<'a>>,
+    },
+    Group(List<'a>),
+    Subshell(List<'a>),
+    /// Statements that may or may not run.
+    Branch(List<'a>),
+    /// The conditions and branches of an `if`, `case` or `while`.
+    Sequence(Vec<Node<'a>>),
+    For {
+        name: &'a str,
+        items: Vec<Word<'a>>,
+        body: List<'a>,
+    },
+    /// The body stays text, since it outlives the statement that defines it.
+    Function {
+        name: &'a str,
+        body: &'a str,
+    },
+    /// Words that are expanded but not run, as in `[[ ]]`.
+    Words(Vec<Word<'a>>),
+}
+
+pub struct Assignment<'a> {
+    pub name: &'a str,
+    pub appends: bool,
+    pub value: Value<'a>,
+}
+
+pub enum Value<'a> {
+    Scalar(Word<'a>),
+    Array(Vec<Word<'a>>),
+}
+
+pub enum Redirection<'a> {
+    Read(Word<'a>),
+    Write { target: Word<'a>, is_stdout: bool },
+    HereString(Word<'a>),
+    HereDocument(Rc<HereDocument<'a>>),
+}
+
+pub struct HereDocument<'a> {
+    pub delimiter: String,
+    pub strips_tabs: bool,
+    pub expands: bool,
+    pub body: Cell<&'a str>,
+}
+
+pub enum Part<'a> {
+    /// Unquoted text, in which `~` and braces expand.
+    Bare(&'a str),
+    Quoted(Cow<'a, str>),
+    /// A value that is split into words unless it is quoted.
+    Expansion {
+        source: Source<'a>,
+        quoted: bool,
+    },
+    /// `<(...)` or `>(...)`.
+    Pipe(List<'a>),
+}
+
+pub enum Source<'a> {
+    Variable(&'a str),
+    /// `${name:-word}`.
+    Fallback(&'a str, Word<'a>),
+    /// `${name%word}` and the other operators, whose result is not worked out.
+    Edited(Word<'a>),
+    Output(List<'a>),
+    Backticks(Cow<'a, str>),
+    Arithmetic(&'a str),
+}
+
+impl<'a> From<Node<'a>> for Stage<'a> {
+    fn from(node: Node<'a>) -> Self {
+        Self {
+            node,
+            redirections: Vec::new(),
+        }
+    }
+}

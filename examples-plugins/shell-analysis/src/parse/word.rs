@@ -1,0 +1,216 @@
+//! The words of POSIX shell: quotes, escapes and expansions.
+
+use super::*;
+use std::borrow::Cow;
+
+pub(super) fn ends_word(byte: u8) -> bool {
+    matches!(
+        byte,
+        b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')'
+    )
+}
+
+fn starts_part(byte: u8) -> bool {
+    matches!(byte, b'\'' | b'"' | b'\\' | b'$' | b'`')
+}
+
+/// Adds quoted text, joined to any before it so that many escapes make one piece.
+pub(super) fn push_quoted<'a>(word: &mut Word<'a>, text: Cow<'a, str>) {
+    match word.last_mut() {
+        Some(Part::Quoted(last)) if last.is_empty() => *last = text,
+        Some(Part::Quoted(last)) => last.to_mut().push_str(&text),
+        _ => word.push(Part::Quoted(text)),
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// The next word, which is empty if an operator or a blank comes first.
+    pub(super) fn word(&mut self) -> Result<Word<'a>> {
+        self.word_until(ends_word)
+    }
+
+    fn word_until(&mut self, ends: fn(u8) -> bool) -> Result<Word<'a>> {
+        let mut word = Vec::new();
+        while let Some(byte) = self.peek() {
+            let pieces = word.len();
+            match byte {
+                b'<' | b'>' if self.peek_at(1) == Some(b'(') => {
+                    self.at += 2;
+                    word.push(Part::Pipe(self.list()?));
+                    self.close_parenthesis()?;
+                }
+                b'(' if matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['!', '@', '*', '+', '?'])) =>
+                {
+                    let length = balanced(self.rest()).ok_or(Error::Expected("`)`"))?;
+                    word.push(Part::Bare(self.take(length)));
+                }
+                _ if ends(byte) => break,
+                b'\'' => {
+                    self.at += 1;
+                    push_quoted(&mut word, self.take_until("'", "a closing `'`")?.into());
+                }
+                b'"' => self.double_quoted(&mut word)?,
+                b'\\' if self.eat("\\\n") || self.eat("\\\r\n") => {}
+                b'\\' => {
+                    self.at += 1;
+                    push_quoted(&mut word, self.take_char().into());
+                }
+                b'$' if self.eat("$'") => push_quoted(&mut word, self.ansi_c()?.into()),
+                b'$' if self.peek_at(1) == Some(b'"') => self.at += 1,
+                b'$' | b'`' => word.push(self.expansion(false)?),
+                _ => word.push(Part::Bare(
+                    self.take_while(|byte| !ends(byte) && !starts_part(byte)),
+                )),
+            }
+            if word.len() > pieces {
+                self.count()?;
+            }
+        }
+        Ok(word)
+    }
+
+    fn double_quoted(&mut self, word: &mut Word<'a>) -> Result<()> {
+        self.at += 1;
+        push_quoted(word, "".into());
+        while !self.eat("\"") {
+            match self.quoted_part(b'"')? {
+                Some(Part::Quoted(text)) => push_quoted(word, text),
+                Some(part) => {
+                    self.count()?;
+                    word.push(part);
+                }
+                None => return Err(Error::Expected("a closing `\"`")),
+            }
+        }
+        Ok(())
+    }
+
+    /// The next piece of a here-document's body.
+    pub fn next_text_part(&mut self) -> Result<Option<Part<'a>>> {
+        self.pieces = 0;
+        self.quoted_part(b'$')
+    }
+
+    /// The next piece of text in which only `$`, backticks, backslashes and `quote` are special.
+    fn quoted_part(&mut self, quote: u8) -> Result<Option<Part<'a>>> {
+        let is_special = |byte| matches!(byte, b'$' | b'`' | b'\\') || byte == quote;
+        let text = match self.peek() {
+            None => return Ok(None),
+            Some(b'$' | b'`') => return self.expansion(true).map(Some),
+            Some(b'\\') if self.eat("\\\n") => "",
+            Some(b'\\') if self.peek_at(1).is_some_and(is_special) => &self.take(2)[1..],
+            Some(b'\\') => self.take(1),
+            Some(_) => self.take_while(|byte| !is_special(byte)),
+        };
+        Ok(Some(Part::Quoted(text.into())))
+    }
+
+    /// What starts at a `$` or a backtick.
+    fn expansion(&mut self, quoted: bool) -> Result<Part<'a>> {
+        let source = if self.eat("`") {
+            Source::Backticks(self.backticks(quoted)?)
+        } else {
+            self.at += 1;
+            if let Some(arithmetic) = self.arithmetic(quoted) {
+                return Ok(arithmetic);
+            } else if self.eat("(") {
+                let list = self.list()?;
+                self.close_parenthesis()?;
+                Source::Output(list)
+            } else if self.eat("{") {
+                self.nested(Self::parameter)?
+            } else {
+                match self.peek() {
+                    Some(b'0'..=b'9' | b'@' | b'*' | b'#' | b'?' | b'$' | b'!' | b'-') => {
+                        Source::Variable(self.take(1))
+                    }
+                    Some(byte) if is_name_byte(byte) => {
+                        Source::Variable(self.take_while(is_name_byte))
+                    }
+                    _ => return Ok(Part::Quoted("$".into())),
+                }
+            }
+        };
+        Ok(Part::Expansion { source, quoted })
+    }
+
+    /// What follows `${`.
+    fn parameter(&mut self) -> Result<Source<'a>> {
+        let name = match self.peek() {
+            Some(b'@' | b'*') => self.take(1),
+            _ => self.take_while(is_name_byte),
+        };
+        let _ = self.eat("[@]") || self.eat("[*]");
+        let keeps_value = ["}", ":?", "?", "%/}"].map(|start| self.rest().starts_with(start));
+        let falls_back = [":-", ":=", "-", "="].iter().any(|start| self.eat(start));
+        let word = self.word_until(|byte| byte == b'}')?;
+        if !self.eat("}") {
+            return Err(Error::Expected("`}`"));
+        }
+        Ok(if falls_back {
+            Source::Fallback(name, word)
+        } else if keeps_value.contains(&true) {
+            Source::Variable(name)
+        } else {
+            Source::Edited(word)
+        })
+    }
+
+    /// Reads `((...))`, unless it is two subshells as in `((a); b)`.
+    pub(super) fn arithmetic(&mut self, quoted: bool) -> Option<Part<'a>> {
+        let inner = self.rest().strip_prefix('(')?;
+        let length = inner.starts_with('(').then(|| balanced(inner))??;
+        inner[length..].starts_with(')').then(|| {
+            let source = Source::Arithmetic(self.take(length + 2));
+            Part::Expansion { source, quoted }
+        })
+    }
+
+    fn backticks(&mut self, quoted: bool) -> Result<Cow<'a, str>> {
+        let mut code = Cow::Borrowed(self.take_while(|byte| !matches!(byte, b'`' | b'\\')));
+        while !self.eat("`") {
+            let text = match (self.peek(), self.peek_at(1)) {
+                (None, _) => return Err(Error::Expected("a closing backtick")),
+                (Some(b'\\'), Some(b'`' | b'\\' | b'$')) => &self.take(2)[1..],
+                (Some(b'\\'), Some(b'"')) if quoted => &self.take(2)[1..],
+                _ => self.take_char(),
+            };
+            code.to_mut().push_str(text);
+        }
+        Ok(code)
+    }
+
+    /// What follows `$'`.
+    fn ansi_c(&mut self) -> Result<String> {
+        let mut text = String::new();
+        loop {
+            text.push_str(self.take_while(|byte| !matches!(byte, b'\'' | b'\\')));
+            if self.eat("'") {
+                return Ok(text);
+            } else if !self.eat("\\") {
+                return Err(Error::Expected("a closing `'`"));
+            }
+            let (radix, most) = if self.eat("x") { (16, 2) } else { (8, 3) };
+            let digits = self.rest().chars().take(most);
+            let length = digits.take_while(|digit| digit.is_digit(radix)).count();
+            match u8::from_str_radix(self.take(length), radix) {
+                Ok(code) => text.push(code.into()),
+                Err(_) => text.push_str(match self.take_char() {
+                    "n" => "\n",
+                    "t" => "\t",
+                    other => other,
+                }),
+            }
+        }
+    }
+}
+
+/// The length of the parenthesised text at the start of `text`.
+fn balanced(text: &str) -> Option<usize> {
+    let mut open = 0;
+    let close = text.bytes().position(|byte| {
+        open += i32::from(byte == b'(') - i32::from(byte == b')');
+        open == 0
+    });
+    close.map(|index| index + 1)
+}

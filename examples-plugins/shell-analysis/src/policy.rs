@@ -1,0 +1,115 @@
+//! What the guards share: rules with levels, and one verdict from many findings.
+
+use crate::Error;
+use hookbox_sdk::Outcome;
+use std::collections::BTreeMap;
+
+/// What happens when a rule matches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Ask,
+    Deny,
+}
+
+/// One kind of harm.
+#[derive(Debug)]
+pub struct Rule {
+    pub id: &'static str,
+    pub level: Level,
+    /// What would be lost. It continues a sentence that starts with the command or path.
+    pub loss: &'static str,
+    pub safer: &'static str,
+}
+
+/// The user's levels, by rule id.
+pub type Levels = BTreeMap<String, Level>;
+
+/// # Errors
+/// If `levels` names a rule that is not among `rules`.
+pub fn check_ids(levels: &Levels, rules: &[&Rule]) -> Result<(), String> {
+    let ids: Vec<_> = rules.iter().map(|rule| rule.id).collect();
+    match levels.keys().find(|id| !ids.contains(&id.as_str())) {
+        Some(id) => Err(format!(
+            "rules: unknown rule `{id}`, expected one of {}",
+            ids.join(", ")
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The schema of [`Levels`], with a property for each rule.
+#[cfg(feature = "schema")]
+pub fn levels_schema(
+    rules: &[&Rule],
+    generator: &mut schemars::SchemaGenerator,
+) -> schemars::Schema {
+    let describe = |rule: &&Rule| {
+        let mut level = generator.subschema_for::<Level>();
+        let default = format!("{:?}", rule.level).to_lowercase();
+        level.insert("default".into(), default.into());
+        let description = format!("For what {}.", rule.loss);
+        level.insert("description".into(), description.into());
+        (rule.id, level)
+    };
+    let properties: BTreeMap<_, _> = rules.iter().map(describe).collect();
+    schemars::json_schema!({"type": "object", "properties": properties, "additionalProperties": false})
+}
+
+/// Collects the findings of one event. The strictest level wins.
+pub struct Findings<'a> {
+    levels: &'a Levels,
+    level: Level,
+    reasons: Vec<String>,
+}
+
+impl<'a> Findings<'a> {
+    /// Whoever confirms a command should hear of more than its first harm, but not of hundreds.
+    const MAX_REASONS: usize = 3;
+
+    pub fn new(levels: &'a Levels) -> Self {
+        Self {
+            levels,
+            level: Level::Ask,
+            reasons: Vec::new(),
+        }
+    }
+
+    /// Notes that `subject`, such as "Reading `.env`", breaks the rule.
+    pub fn add(&mut self, rule: &Rule, subject: &str) {
+        let level = *self.levels.get(rule.id).unwrap_or(&rule.level);
+        if level > self.level {
+            self.level = level;
+            self.reasons.clear();
+        }
+        if level == self.level && self.reasons.len() < Self::MAX_REASONS {
+            let reason = format!("[{}] {subject} {}. {}.", rule.id, rule.loss, rule.safer);
+            if !self.reasons.contains(&reason) {
+                self.reasons.push(reason);
+            }
+        }
+    }
+
+    /// Notes that the command could not be followed to its end.
+    pub fn add_unchecked(&mut self, error: Error) {
+        self.add(&UNCHECKED, &format!("This command, because {error},"));
+    }
+
+    pub fn outcome(self) -> Outcome {
+        match self.level {
+            _ if self.reasons.is_empty() => Outcome::pass(),
+            Level::Deny => Outcome::deny(self.reasons.join("\n")),
+            _ => Outcome::ask(self.reasons.join("\n")),
+        }
+    }
+}
+
+/// Shell that is malformed or past a limit.
+pub static UNCHECKED: Rule = Rule {
+    id: "unchecked",
+    level: Level::Ask,
+    loss: "cannot be checked, and so could do anything",
+    safer: "Correct it, or split it into simpler commands",
+};

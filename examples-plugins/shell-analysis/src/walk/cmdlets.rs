@@ -1,0 +1,270 @@
+//! Turns the commands of PowerShell and cmd into the POSIX commands that do the same.
+
+use super::find::Selection;
+use super::{Stdin, Walker, output, owned};
+use crate::{Result, is_one_of, path};
+use hookbox_sdk::Shell;
+
+/// The POSIX program for each cmdlet and its aliases.
+#[rustfmt::skip]
+const EQUIVALENTS: &[(&str, &str)] = &[
+    ("rm", "remove-item ri rm rd rmdir del erase [system.io.directory]::delete [io.directory]::delete"),
+    ("cp", "copy-item cpi cp copy xcopy"),
+    ("mv", "move-item mi mv move rename-item ren"),
+    ("cat", "get-content gc cat type [system.io.file]::readalltext [io.file]::readalltext"),
+    ("tee", "set-content add-content ac out-file clear-content tee-object new-item ni [system.io.file]::writealltext [io.file]::writealltext"),
+    ("grep", "select-string sls findstr"),
+    ("find", "get-childitem gci ls dir"),
+    ("test", "test-path"),
+    ("cd", "set-location sl cd chdir"),
+    ("pushd", "push-location pushd"),
+    ("popd", "pop-location"),
+    ("pwd", "get-location gl"),
+    ("echo", "write-output write-host write get-item gi resolve-path"),
+    ("join", "join-path"),
+    ("chmod", "icacls cacls takeown"),
+    ("rsync", "robocopy"),
+    ("curl", "invoke-webrequest iwr invoke-restmethod irm new-object [net.webclient]::new [system.net.webclient]::new"),
+    ("eval", "invoke-expression iex [scriptblock]::create"),
+    ("start", "start-process saps start"),
+    ("if", "if"),
+    ("for", "for"),
+    ("set", "set"),
+    (":", "rem foreach-object foreach % elseif else while try"),
+];
+
+/// The parameters that take a value. PowerShell accepts any start of a name.
+const VALUED: &str = "path literalpath filepath destination newname filter include exclude value \
+    encoding erroraction itemtype name depth totalcount tail pattern argumentlist verb childpath \
+    outfile uri method headers body";
+
+#[derive(Default)]
+struct Parameters {
+    operands: Vec<String>,
+    named: Vec<(&'static str, String)>,
+    /// In lower case, with their `-` or `/`.
+    switches: Vec<String>,
+}
+
+impl Parameters {
+    fn new(args: &[String]) -> Self {
+        let mut parameters = Self::default();
+        let mut args = args.iter().peekable();
+        while let Some(arg) = args.next() {
+            let lower = arg.to_ascii_lowercase();
+            let (name, value) = lower.split_once(':').unwrap_or((&lower, ""));
+            let is_valued = |full: &&str| {
+                name.len() > 2
+                    && name
+                        .strip_prefix('-')
+                        .is_some_and(|name| full.starts_with(name))
+            };
+            if let Some(full) = VALUED.split(' ').find(is_valued) {
+                let value = args
+                    .next_if(|next| !next.starts_with('-'))
+                    .map(|value| value.replace('\\', "/"));
+                match full {
+                    "path" | "literalpath" | "filepath" => parameters.operands.extend(value),
+                    _ => parameters.named.extend(value.map(|value| (full, value))),
+                }
+            } else if is_switch(name) {
+                parameters
+                    .switches
+                    .extend((value != "false").then(|| name.to_owned()));
+            } else {
+                parameters.operands.push(arg.replace('\\', "/"));
+            }
+        }
+        parameters
+    }
+
+    fn has(&self, names: &str) -> bool {
+        self.switches.iter().any(|switch| is_one_of(switch, names))
+    }
+
+    fn values(&self, names: &str) -> Vec<&str> {
+        let named = self.named.iter().filter(|(name, _)| is_one_of(name, names));
+        named.map(|(_, value)| value.as_str()).collect()
+    }
+
+    fn selection(&self) -> Selection<'_> {
+        let mut names = self.values("filter include");
+        names.retain(|name| !matches!(*name, "*" | "*.*"));
+        Selection {
+            names,
+            is_narrow: false,
+        }
+    }
+}
+
+/// Such as `-Force`, `/s` or `/s/q`, but not the path `/usr`.
+fn is_switch(word: &str) -> bool {
+    word.starts_with('-')
+        || is_one_of(
+            word,
+            "/mir /purge /grant /deny /reset /setowner /remove /inheritance",
+        )
+        || word
+            .strip_prefix('/')
+            .is_some_and(|letters| letters.split('/').all(|letter| letter.len() == 1))
+}
+
+impl Walker<'_> {
+    pub(super) fn cmdlet(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
+        let is_windows_only = name.ends_with("-item")
+            || matches!(name, "rd" | "del" | "icacls" | "takeown" | "robocopy");
+        if self.shell == Shell::Posix && !is_windows_only {
+            return Ok(false);
+        }
+        let Some(&(program, _)) = EQUIVALENTS.iter().find(|(_, names)| is_one_of(name, names))
+        else {
+            return Ok(false);
+        };
+        let given = Parameters::new(args);
+        let mut operands = given.operands.clone();
+        if operands.is_empty() && is_one_of(program, "rm cat") {
+            operands.extend(
+                stdin
+                    .unwrap_or("")
+                    .lines()
+                    .take(crate::MAX_PIECES)
+                    .map(str::to_owned),
+            );
+        }
+        let mut flags = Vec::new();
+        match program {
+            _ if given.has("-wh* /?") => return Ok(true),
+            "rm" => {
+                let selection = given.selection();
+                if !selection.names.is_empty() {
+                    operands = selection.paths(&borrowed(&operands))?;
+                } else if is_one_of(name, "del erase") && given.has("/s /s/* */s") {
+                    operands = operands.iter().map(|file| at_any_depth(file)).collect();
+                }
+                if given.has("-r* -fr /s /s/* */s")
+                    || operands.pop_if(|last| last == "true").is_some()
+                {
+                    flags.push("-r");
+                }
+            }
+            "find" => {
+                let (globs, roots): (Vec<&str>, _) = borrowed(&operands)
+                    .into_iter()
+                    .partition(|operand| operand.contains('*'));
+                let mut found = owned(&globs);
+                if globs.is_empty() || !roots.is_empty() {
+                    let mut selection = given.selection();
+                    selection.is_narrow = !globs.is_empty();
+                    found = selection.paths(&roots)?;
+                }
+                return self.print(&found.join("\n")).map(|()| true);
+            }
+            "cp" | "mv" => operands.extend(owned(&given.values("destination newname"))),
+            "tee" => operands.truncate(1),
+            "grep" if !given.values("pattern").is_empty() => operands.insert(0, String::new()),
+            "chmod"
+                if given.has("/t /r")
+                    && (name == "takeown"
+                        || given
+                            .has("/grant /deny /reset /setowner /remove /inheritance /g /p")) =>
+            {
+                operands.truncate(1);
+                flags = vec!["-R", "u+w"];
+            }
+            "rsync" if given.has("/mir /purge") && !given.has("/l") => {
+                operands.truncate(2);
+                operands.iter_mut().for_each(|folder| folder.push('/'));
+                flags.push("--delete");
+            }
+            "chmod" | "rsync" | ":" => return Ok(true),
+            "join" => {
+                operands.extend(owned(&given.values("childpath")));
+                return self.print(&operands.join("/")).map(|()| true);
+            }
+            "curl"
+                if name == "new-object"
+                    && !args.concat().to_ascii_lowercase().contains("webclient") =>
+            {
+                return Ok(false);
+            }
+            "curl" => {
+                operands.extend(owned(&given.values("uri")));
+                for (option, parameter) in [("-o", "outfile"), ("-X", "method")] {
+                    flags.extend(
+                        given
+                            .values(parameter)
+                            .into_iter()
+                            .flat_map(|value| [option, value]),
+                    );
+                }
+            }
+            "eval" => {
+                let code = if operands.is_empty() {
+                    stdin.unwrap_or(output::UNKNOWN).to_owned()
+                } else {
+                    Self::unswitched(args)
+                };
+                return self.code(&code, None).map(|()| true);
+            }
+            "start" => {
+                operands.extend(owned(&given.values("argumentlist")));
+                return self.code(&operands.join(" "), None).map(|()| true);
+            }
+            "if" | "for" | "set" if self.shell == Shell::Cmd => {
+                return self.cmd_keyword(name, args).map(|()| true);
+            }
+            "if" | "for" | "set" => return Ok(true),
+            _ => {}
+        }
+        let words = [owned(&[program]), owned(&flags), operands].concat();
+        let shell = std::mem::replace(&mut self.shell, Shell::Posix);
+        let result = self.run(&words, stdin);
+        self.shell = shell;
+        result.map(|()| true)
+    }
+
+    fn unswitched(args: &[String]) -> String {
+        let skipped = args.first().is_some_and(|first| first.starts_with('-'));
+        args[usize::from(skipped)..].join(" ")
+    }
+
+    fn cmd_keyword(&mut self, keyword: &str, args: &[String]) -> Result<()> {
+        let position = |words: &str| {
+            args.iter()
+                .position(|arg| is_one_of(&arg.to_ascii_lowercase(), words))
+        };
+        let command = match keyword {
+            "set" => {
+                if let Some((name, value)) = args.join(" ").split_once('=') {
+                    self.assign(name, value);
+                }
+                None
+            }
+            "for" => position("do").map(|index| index + 1),
+            _ => position("exist defined errorlevel == equ neq")
+                .map(|index| index + 2)
+                .or(args
+                    .iter()
+                    .position(|arg| arg.contains("=="))
+                    .map(|index| index + 1)),
+        };
+        self.run(
+            command.and_then(|start| args.get(start..)).unwrap_or(&[]),
+            None,
+        )
+    }
+}
+
+fn borrowed(words: &[String]) -> Vec<&str> {
+    words.iter().map(String::as_str).collect()
+}
+
+/// `del /s *.obj` deletes that name in every subfolder.
+fn at_any_depth(file: &str) -> String {
+    match file.rsplit_once('/').unwrap_or((".", file)) {
+        (folder, name) if name.contains('*') && !matches!(name, "*" | "*.*") => {
+            path::join(folder, &format!("{}/{name}", crate::mark::SOME))
+        }
+        _ => file.to_owned(),
+    }
+}

@@ -1,0 +1,82 @@
+//! Commands run inside containers.
+
+use super::{Stdin, Walker};
+use crate::{Machine, Options, Result, path};
+
+const VALUED: &str = "-H -c -e -f -h -l -m -n -p -u -v -w --add-host --cap-add --cap-drop \
+    --container --context --cpus --device --dns --entrypoint --env --env-file --expose --file \
+    --gpus --group-add --host --hostname --image --index --ipc --kubeconfig --label --link \
+    --log-driver --memory --mount --name --namespace --net --network --pid --platform --profile \
+    --project-directory --project-name --publish --pull --restart --security-opt --shm-size \
+    --tmpfs --ulimit --user --volume --volumes-from --workdir";
+
+impl Walker<'_> {
+    pub(super) fn container(
+        &mut self,
+        program: &str,
+        args: &[String],
+        stdin: Stdin,
+    ) -> Result<bool> {
+        let mut is_compose = match program {
+            "docker" | "podman" | "nerdctl" | "kubectl" | "oc" | "lxc" | "incus" => false,
+            "docker-compose" | "podman-compose" => true,
+            _ => return Ok(false),
+        };
+        let mut words = Options::leading(args, VALUED).1;
+        if let [group, rest @ ..] = words
+            && matches!(group.as_str(), "compose" | "container")
+        {
+            is_compose = group == "compose";
+            words = Options::leading(rest, VALUED).1;
+        }
+        let [action, rest @ ..] = words else {
+            return Ok(false);
+        };
+        let ("exec" | "rsh" | "run", (options, [_target, words @ ..])) =
+            (action.as_str(), Options::leading(rest, VALUED))
+        else {
+            return Ok(false);
+        };
+        let words = match options.value("--entrypoint") {
+            Some(entrypoint) => &[&[entrypoint.to_owned()], words].concat(),
+            None => Options::leading(words, VALUED).1,
+        };
+        let machine = if action == "run" && !is_compose {
+            Machine::Throwaway(self.mounts(&options))
+        } else {
+            Machine::Container
+        };
+        let cwd = options.value("-w --workdir").unwrap_or(Machine::WORKDIR);
+        self.elsewhere(machine, cwd, |walker| walker.run(words, stdin))?;
+        Ok(true)
+    }
+
+    fn mounts(&self, options: &Options) -> Vec<(String, String)> {
+        /// Each path in the container is compared with every mount.
+        const MAX_MOUNTS: usize = 100;
+        let volumes = options.values("-v --volume").into_iter();
+        let volumes = volumes.filter(|volume| !volume.ends_with(":ro"));
+        let volumes = volumes.filter_map(|volume| {
+            let colon = volume.rfind(":/")?;
+            Some((&volume[..colon], volume[colon + 1..].split(':').next()?))
+        });
+        let mounts = options.values("--mount").into_iter().filter_map(|mount| {
+            let field = |names: &[&str]| {
+                let mut fields = mount.split(',').filter_map(|field| field.split_once('='));
+                fields.find_map(|(name, value)| names.contains(&name).then_some(value))
+            };
+            field(&["source", "src"]).zip(field(&["target", "dst", "destination"]))
+        });
+        let cwd = self.variable("PWD");
+        let locate = |(outside, inside): (&str, &str)| {
+            let is_path = outside.contains('/') || outside.starts_with('.');
+            let folder = if is_path {
+                &cwd
+            } else {
+                "/var/lib/docker/volumes"
+            };
+            (inside.to_owned(), path::join(folder, outside))
+        };
+        volumes.chain(mounts).take(MAX_MOUNTS).map(locate).collect()
+    }
+}

@@ -1,0 +1,174 @@
+//! Shells and other interpreters, and where each takes its code from.
+
+use super::{Stdin, Walker, expand, output};
+use crate::script::{self, Effect, Language};
+use crate::{Options, Result, Step, is_one_of};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hookbox_sdk::Shell;
+
+/// A language, its programs, the options that hold code, and the other options that take a value.
+#[rustfmt::skip]
+const INTERPRETERS: [(Language, &str, &str, &str); 7] = [
+    (Language::Python, "python pypy py ipython", "-c", "-m -W -X"),
+    (Language::JavaScript, "node nodejs bun deno tsx ts-node", "-e -p -pe --eval --print", "-r --require --import --input-type"),
+    (Language::Perl, "perl", "-e -E", "-M -m -I -F"),
+    (Language::Ruby, "ruby", "-e", "-r -I"),
+    (Language::Php, "php", "-r", "-d -c"),
+    (Language::Awk, "awk gawk mawk", "-e", "-F -v -f"),
+    (Language::Other, "lua luajit tclsh julia osascript rscript groovy elixir nu", "-e -c", ""),
+];
+
+impl Walker<'_> {
+    pub(super) fn interpreter(
+        &mut self,
+        program: &str,
+        args: &[String],
+        stdin: Stdin,
+    ) -> Result<bool> {
+        let name = program.trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
+        match name {
+            "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash" | "fish" | "csh" | "tcsh" => {
+                self.posix_shell(args, stdin)?;
+            }
+            "powershell" | "pwsh" => self.powershell(args, stdin)?,
+            "cmd" => {
+                let is_switch = |arg: &String| is_one_of(&arg.to_ascii_lowercase(), "/c /k //c");
+                let code = match args.iter().position(is_switch) {
+                    Some(switch) => command_line(&args[switch + 1..]),
+                    None => stdin.unwrap_or("").to_owned(),
+                };
+                self.child_shell(Shell::Cmd, &code, None)?;
+            }
+            _ => return self.script_interpreter(name, args, stdin),
+        }
+        Ok(true)
+    }
+
+    fn posix_shell(&mut self, args: &[String], stdin: Stdin) -> Result<()> {
+        let (options, operands) = Options::leading(args, "-o -O --rcfile --init-file");
+        let (code, args, stdin) = match operands {
+            _ if options.has("-n --version --help") => return Ok(()),
+            [code, rest @ ..] if options.has("-c --command") => {
+                (code.as_str(), rest.get(1..).unwrap_or(&[]), stdin)
+            }
+            [file, rest @ ..] if !options.has("-s") => {
+                (output::file_contents(file, stdin), rest, None)
+            }
+            _ => (stdin.unwrap_or(""), operands, None),
+        };
+        self.subshell(|walker| {
+            walker.variables.set("@", &expand::array(args));
+            if let [_, name, ..] = operands {
+                walker.variables.set("0", name);
+            }
+            walker.child_shell(Shell::Posix, code, stdin)
+        })
+    }
+
+    fn powershell(&mut self, mut args: &[String], stdin: Stdin) -> Result<()> {
+        while let [first, rest @ ..] = args
+            && first.starts_with(['-', '/'])
+            && first.len() > 1
+        {
+            let given = first[1..].to_ascii_lowercase();
+            let is = |name: &str| name.starts_with(&given);
+            args = rest;
+            if is("command") {
+                break;
+            } else if is("file") {
+                return Ok(());
+            } else if is("encodedcommand") || is("ec") {
+                let bytes = BASE64_STANDARD.decode(rest.first().map_or("", String::as_str));
+                let bytes = bytes.map_err(|_| crate::Error::Expected("Base64"))?;
+                let units: Vec<_> = bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .copied()
+                    .map(u16::from_le_bytes)
+                    .collect();
+                return self.child_shell(
+                    Shell::Powershell,
+                    &String::from_utf16_lossy(&units),
+                    stdin,
+                );
+            } else if [
+                "executionpolicy",
+                "ep",
+                "windowstyle",
+                "workingdirectory",
+                "outputformat",
+            ]
+            .into_iter()
+            .any(is)
+            {
+                args = rest.get(1..).unwrap_or(&[]);
+            }
+        }
+        match args.join(" ").as_str() {
+            "" | "-" => self.child_shell(Shell::Powershell, stdin.unwrap_or(""), None),
+            code => self.child_shell(Shell::Powershell, code, stdin),
+        }
+    }
+
+    fn script_interpreter(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
+        let found = INTERPRETERS
+            .iter()
+            .find(|(_, programs, ..)| is_one_of(name, programs));
+        let Some(&(language, _, inline, valued)) = found else {
+            return Ok(false);
+        };
+        if language == Language::Python
+            && let Some(module) = args.iter().take(3).position(|arg| arg == "-m")
+        {
+            return self.run(&args[module + 1..], stdin).map(|()| true);
+        }
+        let (options, operands) = Options::leading(args, &[inline, valued].join(" "));
+        let inline = options.values(inline).join("\n");
+        let code = match operands {
+            _ if !inline.is_empty() => &inline,
+            _ if options.has("-m --check --version -c") => "",
+            [action, code, ..] if name == "deno" && action == "eval" => code,
+            [action, .., file] if name == "deno" && action == "run" => {
+                output::file_contents(file, stdin)
+            }
+            [code, ..] if language == Language::Awk && !options.has("-f") => code,
+            _ if language == Language::Awk => options
+                .value("-f")
+                .map_or("", |file| output::file_contents(file, stdin)),
+            [file, ..] if !file.starts_with("--") => {
+                // So that `python manage.py flush` is judged as `manage.py flush` is.
+                if is_one_of(file, "*manage.py *artisan *bin/console *bin/rails") {
+                    return self.run(operands, stdin).map(|()| true);
+                }
+                output::file_contents(file, stdin)
+            }
+            _ => stdin.unwrap_or(""),
+        };
+        self.spend(code.len())?;
+        let home = self.variable("HOME");
+        self.subshell(|walker| {
+            script::effects(language, code, &home, &mut |effect| {
+                match effect {
+                    Effect::Run(words) => {
+                        walker.spend(words.iter().map(String::len).sum())?;
+                        walker.run(&words, None)?;
+                    }
+                    Effect::RunDownload(address) => (walker.visit)(Step::RunDownload(&address)),
+                    Effect::ForkBomb => (walker.visit)(Step::ForkBomb),
+                }
+                Ok(())
+            })
+        })?;
+        self.print_output_of(name, args, stdin).map(|()| true)
+    }
+}
+
+/// The words as cmd would get them: a lone word is the whole line.
+pub fn command_line(words: &[String]) -> String {
+    let quote = |word: &String| match word.contains(' ') && words.len() > 1 {
+        true => ["\"", word, "\""].concat(),
+        false => word.clone(),
+    };
+    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+}

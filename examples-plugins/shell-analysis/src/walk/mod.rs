@@ -1,0 +1,407 @@
+//! Follows the syntax tree as a shell would, taking every branch.
+
+mod builtins;
+mod cmdlets;
+mod containers;
+mod expand;
+mod find;
+mod interpreters;
+mod output;
+mod variables;
+mod wrappers;
+
+use crate::parse::{Assignment, Node, Parser, Redirection, Stage, Statement, Then, Value, Word};
+use crate::{Command, Error, MAX_DEPTH, Machine, Redirect, Result, Step, mark};
+use hookbox_sdk::{Event, Shell};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::mem::{replace, take};
+use std::rc::Rc;
+use variables::Variables;
+
+/// The bytes that expansion may produce: this many, and a few for each byte of the command.
+const BASE_FUEL: usize = 1 << 20;
+const FUEL_PER_BYTE: usize = 6;
+/// The most variables or functions that one command may define.
+const MAX_NAMES: usize = 10_000;
+
+type Stdin<'a> = Option<&'a str>;
+
+struct Walker<'w> {
+    event: &'w Event,
+    visit: &'w mut dyn FnMut(Step),
+    shell: Shell,
+    machine: Rc<Machine>,
+    variables: Variables,
+    functions: BTreeMap<String, Function>,
+    /// The actions of `trap`, which are followed last.
+    traps: Vec<String>,
+    /// The functions being run, each with the value of `conditions` at its start.
+    calls: Vec<(String, usize)>,
+    /// How many conditions stand between the start and the current command.
+    conditions: usize,
+    /// Whether the current command runs alongside its parent.
+    concurrent: bool,
+    /// What the commands print, if anything reads it.
+    output: Option<String>,
+    depth: usize,
+    fuel: usize,
+}
+
+struct Function {
+    body: Rc<str>,
+    called: bool,
+}
+
+/// Where a list stands within `a && b || c`.
+#[derive(Default)]
+struct Chain {
+    start: Option<usize>,
+    after: Option<Then>,
+}
+
+pub fn start(event: &Event, text: &str, shell: Shell, visit: &mut dyn FnMut(Step)) -> Result<()> {
+    let mut walker = Walker {
+        event,
+        visit,
+        shell,
+        machine: Rc::new(Machine::Local),
+        variables: Variables::new(&event.home, &event.cwd),
+        functions: BTreeMap::new(),
+        traps: Vec::new(),
+        calls: Vec::new(),
+        conditions: 0,
+        concurrent: false,
+        output: None,
+        depth: 0,
+        fuel: BASE_FUEL.saturating_add(text.len().saturating_mul(FUEL_PER_BYTE)),
+    };
+    walker.code(text, None)?;
+    while let Some(action) = walker.traps.pop() {
+        walker.code(&action, None)?;
+    }
+    // Many agents keep their shell, so a later command could call these unseen.
+    let uncalled = walker.functions.iter().filter(|(_, body)| !body.called);
+    for name in uncalled.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+        walker.run(&[name, mark::UNKNOWN.into()], None)?;
+    }
+    Ok(())
+}
+
+impl Walker<'_> {
+    /// Parses and follows text in the current shell.
+    fn code(&mut self, text: &str, stdin: Stdin) -> Result<()> {
+        self.spend(text.len())?;
+        let mut parser = Parser::new(text, self.shell, self.depth);
+        let mut chain = Chain::default();
+        loop {
+            let statements = parser.next_statements()?;
+            if statements.is_empty() {
+                return Ok(());
+            }
+            for statement in &statements {
+                self.statement(statement, &mut chain, stdin)?;
+            }
+            if self.depth == 0 && chain.start.is_none() {
+                self.variables.commit();
+            }
+        }
+    }
+
+    /// Follows text in a new shell of the given kind.
+    fn child_shell(&mut self, shell: Shell, text: &str, stdin: Stdin) -> Result<()> {
+        let outer = replace(&mut self.shell, shell);
+        let result = self.subshell(|walker| walker.code(text, stdin));
+        self.shell = outer;
+        result
+    }
+
+    fn list(&mut self, list: &[Statement], stdin: Stdin) -> Result<()> {
+        let mut chain = Chain::default();
+        self.nested(|walker| {
+            list.iter()
+                .try_for_each(|statement| walker.statement(statement, &mut chain, stdin))
+        })
+    }
+
+    /// What follows `&&` is taken to run, and what follows `||` to be in doubt.
+    fn statement(&mut self, statement: &Statement, chain: &mut Chain, stdin: Stdin) -> Result<()> {
+        let start = *chain.start.get_or_insert(self.variables.checkpoint());
+        match chain.after {
+            Some(Then::Or) => self.branch(|walker| walker.pipeline(statement, stdin))?,
+            _ => self.pipeline(statement, stdin)?,
+        }
+        chain.after = Some(statement.then);
+        if statement.then == Then::Background {
+            self.variables.restore(start);
+        }
+        if matches!(statement.then, Then::Next | Then::Background) {
+            chain.start = None;
+        }
+        Ok(())
+    }
+
+    fn pipeline(&mut self, statement: &Statement, stdin: Stdin) -> Result<()> {
+        let [first @ .., last] = &statement.stages[..] else {
+            return Ok(());
+        };
+        let concurrent = self.concurrent || !first.is_empty() || statement.then == Then::Background;
+        let outer = replace(&mut self.concurrent, concurrent);
+        let mut piped = None;
+        for stage in first {
+            let input = piped.as_deref().or(stdin);
+            piped = Some(self.capture(|walker| walker.stage(stage, input))?);
+        }
+        match piped {
+            Some(piped) => self.subshell(|walker| walker.stage(last, Some(&piped)))?,
+            None => self.stage(last, stdin)?,
+        }
+        self.concurrent = outer;
+        Ok(())
+    }
+
+    fn stage(&mut self, stage: &Stage, stdin: Stdin) -> Result<()> {
+        self.spend(1)?;
+        let mut stdin = stdin.map(Cow::Borrowed);
+        let mut redirects = Vec::new();
+        let mut is_diverted = false;
+        for redirection in &stage.redirections {
+            match redirection {
+                Redirection::HereString(word) => stdin = Some(self.text(word)?.into()),
+                Redirection::HereDocument(document) if document.expands => {
+                    stdin = Some(self.interpolate(document.body.get())?);
+                }
+                Redirection::HereDocument(document) => stdin = Some(document.body.get().into()),
+                Redirection::Read(word) => {
+                    let target = self.text(word)?;
+                    stdin = Some(output::file_contents(&target, None).to_owned().into());
+                    let writes = false;
+                    redirects.push(Redirect { writes, target });
+                }
+                Redirection::Write { target, is_stdout } => {
+                    is_diverted |= is_stdout;
+                    let (writes, target) = (true, self.text(target)?);
+                    redirects.push(Redirect { writes, target });
+                }
+            }
+        }
+        if !redirects.is_empty() {
+            self.report("", &[], &redirects, None)?;
+        }
+        let output = is_diverted.then(|| self.output.take());
+        self.node(&stage.node, stdin.as_deref())?;
+        if let Some(output) = output {
+            self.output = output;
+        }
+        Ok(())
+    }
+
+    fn node(&mut self, node: &Node, stdin: Stdin) -> Result<()> {
+        match node {
+            Node::Simple { assignments, words } => self.simple(assignments, words, stdin),
+            Node::Group(list) => self.list(list, stdin),
+            Node::Subshell(list) => self.subshell(|walker| walker.list(list, stdin)),
+            Node::Branch(list) => self.branch(|walker| walker.list(list, stdin)),
+            Node::Sequence(nodes) => nodes.iter().try_for_each(|node| self.node(node, stdin)),
+            Node::For { name, items, body } => self.fields(items)?.iter().try_for_each(|item| {
+                self.variables.set(name, item);
+                self.branch(|walker| walker.list(body, stdin))
+            }),
+            Node::Function { name, body } => {
+                self.spend(body.len())?;
+                let (body, called) = ((*body).into(), false);
+                self.functions
+                    .insert((*name).into(), Function { body, called });
+                Ok(())
+            }
+            Node::Words(words) => self.fields(words).map(drop),
+        }
+    }
+
+    fn simple(&mut self, assignments: &[Assignment], words: &[Word], stdin: Stdin) -> Result<()> {
+        if self.variables.size().max(self.functions.len()) > MAX_NAMES {
+            return Err(Error::TooMuchWork);
+        }
+        if self.shell == Shell::Powershell
+            && let Some(stdin) = stdin
+        {
+            self.variables.set("_", stdin.trim_end());
+        }
+        let fields = self.fields(words)?;
+        let before = self.variables.checkpoint();
+        for assignment in assignments {
+            let mut value = match &assignment.value {
+                Value::Scalar(word) => self.text(word)?,
+                Value::Array(words) => expand::array(&self.fields(words)?),
+            };
+            if assignment.appends {
+                if matches!(assignment.value, Value::Array(_)) {
+                    value.insert(0, mark::NEXT);
+                }
+                value.insert_str(0, &self.variable(assignment.name));
+                self.spend(value.len())?;
+            }
+            self.assign(assignment.name, &value);
+        }
+        self.run(&fields, stdin)?;
+        if !assignments.is_empty() && fields.first().is_some_and(|program| program != ":") {
+            self.variables.restore(before);
+        }
+        Ok(())
+    }
+
+    /// Runs a function, builtin or program.
+    fn run(&mut self, words: &[String], stdin: Stdin) -> Result<()> {
+        let [name, args @ ..] = words else {
+            return Ok(());
+        };
+        if let Some(address) = name.strip_prefix(mark::DOWNLOAD) {
+            (self.visit)(Step::RunDownload(address));
+            return Ok(());
+        }
+        self.nested(|walker| {
+            if walker.call(name, args, stdin)? {
+                return Ok(());
+            }
+            let program = program_name(name);
+            if walker.cmdlet(&program, args, stdin)? {
+                return Ok(());
+            }
+            walker.report(&program, args, &[], stdin)?;
+            let followed = walker.builtin(&program, args, stdin)?
+                || walker.wrapper(&program, args, stdin)?
+                || walker.container(&program, args, stdin)?
+                || walker.interpreter(&program, args, stdin)?;
+            if followed {
+                return Ok(());
+            }
+            walker.print_output_of(&program, args, stdin)
+        })
+    }
+
+    /// Runs the function of that name, if there is one and it is not running already.
+    fn call(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
+        let Some(function) = self.functions.get_mut(name) else {
+            return Ok(false);
+        };
+        function.called = true;
+        let body = function.body.clone();
+        if let Some((_, conditions)) = self.calls.iter().find(|(called, _)| called == name) {
+            if self.concurrent && self.conditions == *conditions {
+                (self.visit)(Step::ForkBomb);
+            }
+            return Ok(false);
+        }
+        let concurrent = take(&mut self.concurrent);
+        let outer_args = self.variables.get_or_unknown("@");
+        self.spend(outer_args.len())?;
+        self.variables.set("@", &expand::array(args));
+        // In doubt afterwards, since the variables that it sets may be local.
+        let before = self.variables.checkpoint();
+        self.calls.push((name.into(), self.conditions));
+        self.code(&body, stdin)?;
+        self.calls.pop();
+        self.variables.doubt(before);
+        self.variables.set("@", &outer_args);
+        self.concurrent = concurrent;
+        Ok(true)
+    }
+
+    fn report(
+        &mut self,
+        program: &str,
+        args: &[String],
+        redirects: &[Redirect],
+        stdin: Stdin,
+    ) -> Result<()> {
+        let cwd = self.variables.get_or_unknown("PWD");
+        // Guards join each word to the folder and may scan the input, which loops multiply.
+        let paths = (args.len() + redirects.len()) * (cwd.len() / 64);
+        self.spend(paths + stdin.map_or(0, str::len) / 4)?;
+        (self.visit)(Step::Run(&Command {
+            program,
+            args,
+            redirects,
+            stdin,
+            cwd: &cwd,
+            machine: &self.machine,
+            shell: self.shell,
+        }));
+        Ok(())
+    }
+
+    fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let before = self.variables.checkpoint();
+        let result = self.nested(walk);
+        self.variables.restore(before);
+        result
+    }
+
+    fn branch(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let before = self.variables.checkpoint();
+        self.conditions += 1;
+        let result = walk(self);
+        self.conditions -= 1;
+        self.variables.doubt(before);
+        result
+    }
+
+    /// What a subshell prints.
+    fn capture(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<String> {
+        let outer = self.output.replace(String::new());
+        let result = match self.shell {
+            Shell::Posix => self.subshell(walk),
+            // Brackets there share their variables with the code around them.
+            _ => self.branch(walk),
+        };
+        let printed = replace(&mut self.output, outer);
+        result.map(|()| printed.unwrap_or_default())
+    }
+
+    /// Continues on another machine, where nothing is known of the environment.
+    fn elsewhere(
+        &mut self,
+        machine: Machine,
+        cwd: &str,
+        walk: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let machine = replace(&mut self.machine, machine.into());
+        let variables = replace(&mut self.variables, Variables::new(Machine::HOME, cwd));
+        let shell = replace(&mut self.shell, Shell::Posix);
+        let result = walk(self);
+        (self.machine, self.variables, self.shell) = (machine, variables, shell);
+        result
+    }
+
+    fn nested<T>(&mut self, walk: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= MAX_DEPTH {
+            return Err(Error::TooDeep);
+        }
+        self.depth += 1;
+        let result = walk(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.fuel = self.fuel.checked_sub(bytes).ok_or(Error::TooMuchWork)?;
+        Ok(())
+    }
+}
+
+/// Letter case is dropped because Windows and macOS find `RM` too.
+fn program_name(word: &str) -> String {
+    let mut name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    if let Some(version) = name.find('@').filter(|at| *at > 0) {
+        name = &name[..version];
+    }
+    let mut name = name.to_ascii_lowercase();
+    if let Some((stem, "exe" | "cmd" | "bat" | "com")) = name.rsplit_once('.') {
+        name.truncate(stem.len());
+    }
+    name
+}
+
+fn owned(words: &[&str]) -> Vec<String> {
+    words.iter().map(|word| (*word).to_owned()).collect()
+}

@@ -1,0 +1,142 @@
+//! What common programs print, as far as that can be told beforehand.
+
+use super::{Stdin, Walker};
+use crate::{Machine, Options, Result, is_one_of, mark, path};
+use hookbox_sdk::Shell;
+
+/// [`mark::UNKNOWN`] as a whole text.
+pub const UNKNOWN: &str = "\u{1}";
+
+const DOWNLOADERS: &str = "curl wget wget2 fetch http https xh curlie aria2c lynx lwp-request";
+const SILENT: &str = ": true false test [ mkdir touch rm sleep set exit return";
+/// Programs whose output is their input, give or take the order.
+const PASS_ALL: &str = "tee sort uniq tac sponge pv envsubst dos2unix out-string sort-object";
+/// Programs whose output is some lines of their input.
+const PASS_SOME: &str =
+    "grep egrep fgrep rg head tail shuf where-object where ? select-object select";
+
+/// What reading this file gives.
+pub fn file_contents<'a>(file: &'a str, stdin: Stdin<'a>) -> &'a str {
+    match file {
+        "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => stdin.unwrap_or(UNKNOWN),
+        "/dev/null" => "",
+        _ => file.strip_prefix(mark::PIPE).unwrap_or(UNKNOWN),
+    }
+}
+
+/// Stands for the text at the first address among the words.
+pub fn download(words: &[String]) -> String {
+    let url = words.iter().find(|word| word.contains("://"));
+    // Cut to what stays one plain word when a shell reads it as code.
+    let is_plain = |char: &char| char.is_ascii_alphanumeric() || ":/._-~%@+".contains(*char);
+    let address = url.map_or("", String::as_str).chars().take_while(is_plain);
+    std::iter::once(mark::DOWNLOAD).chain(address).collect()
+}
+
+impl Walker<'_> {
+    pub(super) fn print(&mut self, text: &str) -> Result<()> {
+        if let Some(output) = &mut self.output {
+            output.push_str(text);
+            if !text.ends_with('\n') {
+                output.push('\n');
+            }
+            self.spend(text.len())?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn print_output_of(
+        &mut self,
+        program: &str,
+        args: &[String],
+        stdin: Stdin,
+    ) -> Result<()> {
+        if self.output.is_none() || is_one_of(program, SILENT) {
+            return Ok(());
+        }
+        let options = Options::anywhere(args, "");
+        let operands = &options.operands[..];
+        let cwd = self.variable("PWD");
+        let text = match (program, operands, stdin) {
+            ("echo", ..) if self.shell == Shell::Powershell => args.join("\n"),
+            ("echo", ..) => {
+                let flags = args
+                    .iter()
+                    .take_while(|arg| is_one_of(arg, "-e -n -E -ne -en"));
+                args[flags.count()..].join(" ").replace("\\n", "\n")
+            }
+            ("printf", [format, values @ ..], _) => self.printf(format, values)?,
+            ("cat", [], Some(input)) => return self.print(input),
+            ("cat", [_, ..], _) => {
+                let mut contents = operands.iter().map(|file| file_contents(file, stdin));
+                return contents.try_for_each(|text| self.print(text));
+            }
+            ("pwd", ..) => cwd,
+            ("whoami", ..) => self.variable("USER"),
+            ("date" | "uuidgen" | "seq", ..) => "1".into(),
+            ("mktemp", ..) => "/tmp/tmp.XXXXXX".into(),
+            ("realpath" | "readlink", [file], _) => path::join(&cwd, file),
+            ("which" | "command", [name], _) => path::join("/usr/bin", name),
+            ("dirname", [file], _) if !mark::is_unknown(file) => match path::split(file).0 {
+                "" if file.starts_with('/') => "/".into(),
+                "" => ".".into(),
+                folder => folder.into(),
+            },
+            ("basename", [file], _) => path::split(file).1.into(),
+            ("git", ["rev-parse"], _) if options.has("--show-toplevel") => match *self.machine {
+                Machine::Local => self.event.project_root.clone(),
+                _ => UNKNOWN.into(),
+            },
+            ("git", ["ls-files"], _) if args[1..].iter().all(|arg| arg == "-z") => "*".into(),
+            ("git", ["ls-files" | "diff", ..], _) => mark::SOME.into(),
+            ("grep" | "rg", [_, folders @ ..], _) if options.has("-l -L --files-with*") => {
+                path::join(folders.last().unwrap_or(&"."), &mark::SOME.to_string())
+            }
+            ("ls", [], _) => "*".into(),
+            ("ls", ..) if options.has("-d") || operands[0].contains('*') => operands.join("\n"),
+            ("ls", ..) => mark::SOME.into(),
+            _ if is_one_of(program, DOWNLOADERS) => download(args),
+            (_, _, Some(input)) if is_one_of(program, PASS_ALL) => return self.print(input),
+            (_, _, Some(input)) if is_one_of(program, PASS_SOME) => some_of(input),
+            // Unpacked or edited, a download is still a download.
+            (_, _, Some(input)) if input.starts_with(mark::DOWNLOAD) => input.into(),
+            _ => UNKNOWN.into(),
+        };
+        self.print(&text)
+    }
+
+    fn printf(&mut self, format: &str, values: &[&str]) -> Result<String> {
+        let format = format.replace("\\n", "\n").replace("\\0", "\n");
+        let mut values = values.iter().peekable();
+        let mut text = String::new();
+        loop {
+            self.spend(format.len())?;
+            let mut pieces = format.split('%');
+            text += pieces.next().unwrap_or("");
+            for piece in pieces {
+                let conversion = piece.split_once(|char: char| char.is_ascii_alphabetic());
+                text += values.next().unwrap_or(&"");
+                text += conversion.map_or(piece, |(_, rest)| rest);
+            }
+            if values.peek().is_none() || !format.contains('%') {
+                return Ok(text);
+            }
+        }
+    }
+}
+
+/// Narrows each line that stands for all of a folder's entries.
+fn some_of(input: &str) -> String {
+    let mut narrowed = String::new();
+    for line in input.lines() {
+        match line.trim_end_matches('/').strip_suffix(['*', mark::ALL]) {
+            Some(folder) if folder.is_empty() || folder.ends_with('/') => {
+                narrowed.push_str(folder);
+                narrowed.push(mark::SOME);
+            }
+            _ => narrowed.push_str(line),
+        }
+        narrowed.push('\n');
+    }
+    narrowed
+}

@@ -1,0 +1,82 @@
+//! Shell variables, with a journal so that a subshell costs only what it changes.
+
+use crate::{mark, path};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// A variable that is not here comes from the environment, and could be anything.
+#[derive(Default)]
+pub struct Variables {
+    values: BTreeMap<String, Rc<str>>,
+    journal: Vec<(String, Option<Rc<str>>)>,
+}
+
+impl Variables {
+    pub fn new(home: &str, cwd: &str) -> Self {
+        let mut variables = Self::default();
+        let known = [
+            ("HOME", home),
+            ("PWD", cwd),
+            ("USER", path::split(home).1),
+            ("TMPDIR", "/tmp"),
+            ("SHELL", "/bin/sh"),
+        ];
+        for (name, value) in known {
+            variables.values.insert(name.into(), value.into());
+        }
+        variables
+    }
+
+    pub fn get(&self, name: &str) -> Option<Rc<str>> {
+        self.values.get(name).cloned()
+    }
+
+    pub fn get_or_unknown(&self, name: &str) -> Rc<str> {
+        self.get(name)
+            .unwrap_or_else(|| mark::UNKNOWN.to_string().into())
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        let old = self.values.insert(name.into(), value.into());
+        self.journal.push((name.into(), old));
+    }
+
+    /// How many values are held, old ones included.
+    pub fn size(&self) -> usize {
+        self.values.len().max(self.journal.len())
+    }
+
+    pub fn checkpoint(&self) -> usize {
+        self.journal.len()
+    }
+
+    /// Undoes every change since the checkpoint.
+    pub fn restore(&mut self, checkpoint: usize) {
+        for (name, old) in self.journal.drain(checkpoint..).rev() {
+            match old {
+                Some(old) => self.values.insert(name, old),
+                None => self.values.remove(&name),
+            };
+        }
+    }
+
+    /// Makes unknown whatever has had its value changed since the checkpoint.
+    pub fn doubt(&mut self, checkpoint: usize) {
+        let mut before = BTreeMap::new();
+        for (name, old) in self.journal.drain(checkpoint..).rev() {
+            before.insert(name, old);
+        }
+        for (name, old) in before {
+            if old.is_some() && old != self.get(&name) {
+                let unknown = mark::UNKNOWN.to_string().into();
+                self.values.insert(name.clone(), unknown);
+            }
+            self.journal.push((name, old));
+        }
+    }
+
+    /// Drops every checkpoint.
+    pub fn commit(&mut self) {
+        self.journal.clear();
+    }
+}

@@ -1,0 +1,177 @@
+//! Programs whose job is to run another command.
+
+use super::{Stdin, Walker, output, owned};
+use crate::parse::is_name;
+use crate::{Machine, Options, Result, is_one_of, mark};
+use hookbox_sdk::Shell;
+
+/// After its options and `skips` operands, the rest of a wrapper's words are a command.
+struct Wrapper {
+    programs: &'static str,
+    /// The subcommands that wrap, if the program has others too.
+    subcommands: &'static str,
+    /// The options that take a value.
+    valued: &'static str,
+    skips: usize,
+}
+
+const fn wrapper(
+    programs: &'static str,
+    subcommands: &'static str,
+    valued: &'static str,
+    skips: usize,
+) -> Wrapper {
+    Wrapper {
+        programs,
+        subcommands,
+        valued,
+        skips,
+    }
+}
+
+#[rustfmt::skip]
+const WRAPPERS: &[Wrapper] = &[
+    wrapper("sudo doas run0 pkexec gsudo", "", "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", 0),
+    wrapper("env", "", "-u -C -S -P --unset --chdir --split-string", 0),
+    wrapper("command builtin nohup setsid busybox toybox unbuffer noglob nocorrect call cross-env", "", "", 0),
+    wrapper("chronic fakeroot eatmydata torsocks proxychains proxychains4 firejail winpty rtk", "", "", 0),
+    wrapper("exec", "", "-a", 0),
+    wrapper("time", "", "-f -o --format --output", 0),
+    wrapper("nice ionice", "", "-n -c --adjustment --class --classdata", 0),
+    wrapper("stdbuf", "", "-i -o -e", 0),
+    wrapper("caffeinate", "", "-t -w", 0),
+    wrapper("strace ltrace", "", "-e -o -p -s -u -E", 0),
+    wrapper("timeout gtimeout", "", "-s -k --signal --kill-after", 1),
+    wrapper("taskset chrt chroot gosu su-exec setuidgid", "", "", 1),
+    wrapper("flock", "", "-w -E --timeout", 1),
+    wrapper("runuser", "", "-u -g --user", 0),
+    wrapper("unshare nsenter", "", "-t --target", 0),
+    wrapper("systemd-run", "", "-u -p -E --unit --property --uid", 0),
+    wrapper("sshpass", "", "-p -f -d", 0),
+    wrapper("xvfb-run", "", "-n -s", 0),
+    wrapper("wsl", "", "-d -u --distribution --user --cd", 0),
+    wrapper("dotenv env-cmd", "", "-e -f -v", 0),
+    wrapper("npx bunx pnpx uvx", "", "-p --package --from --with", 0),
+    wrapper("npm pnpm yarn bun", "exec dlx x", "-p --package", 0),
+    wrapper("pnpm yarn", "", "-F --filter -C --dir --cwd", 0),
+    wrapper("uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba", "run", "-n -p --name --with --python --project --extra --group --env-file", 0),
+    wrapper("bundle rbenv pyenv asdf", "exec", "", 0),
+    wrapper("direnv", "exec", "", 1),
+    wrapper("aws-vault", "exec", "-d --duration --region", 1),
+    wrapper("mise", "exec x", "", 0),
+    wrapper("op doppler infisical railway dotenvx heroku", "run", "-a -p -c -f -e --app --project --config --env --env-file", 0),
+];
+
+const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
+
+impl Walker<'_> {
+    pub(super) fn wrapper(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
+        match program {
+            "find" | "gfind" => self.find(args)?,
+            "fd" | "fdfind" => self.fd(args)?,
+            "xargs" | "gxargs" => self.xargs(args, stdin)?,
+            "parallel" => self.parallel(args, stdin)?,
+            "command" if Options::leading(args, "").0.has("-v -V") => return Ok(false),
+            "watch" => self.words_as_code(Options::leading(args, "-n --interval").1, None)?,
+            "ssh" | "autossh" | "mosh" => {
+                let (_, words) = Options::leading(args, SSH_VALUED);
+                let (_, words) = Options::leading(words.get(1..).unwrap_or(&[]), SSH_VALUED);
+                self.remotely(words, stdin)?;
+            }
+            "su" | "sg" | "script" | "runuser" | "flock" | "nix-shell" | "vagrant" | "gcloud"
+            | "fly" | "flyctl"
+                if self.command_option(program, args, stdin)? => {}
+            "at" | "batch" | "su" => self.words_as_code(&[], stdin)?,
+            "git" => return self.git(args),
+            // Such as `$SUDO rm`, where the variable may well be empty.
+            output::UNKNOWN if !args.is_empty() => self.run(args, stdin)?,
+            _ => return self.listed_wrapper(program, args, stdin),
+        }
+        Ok(true)
+    }
+
+    fn listed_wrapper(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
+        let first = args.first().map_or("", String::as_str);
+        let found = WRAPPERS.iter().find(|wrapper| {
+            (wrapper.subcommands.is_empty() || is_one_of(first, wrapper.subcommands))
+                && is_one_of(program, wrapper.programs)
+        });
+        let Some(wrapper) = found else {
+            return Ok(false);
+        };
+        let args = &args[usize::from(!wrapper.subcommands.is_empty())..];
+        let (options, words) = Options::leading(args, wrapper.valued);
+        let mut words = words.get(wrapper.skips..).unwrap_or(&[]);
+        self.subshell(|walker| {
+            while let [first, rest @ ..] = words {
+                match first.split_once('=') {
+                    Some((name, value)) if is_name(name) => walker.assign(name, value),
+                    _ if first == "--" || first == "-" => {}
+                    _ if program == "mise" && first.contains('@') => {}
+                    _ => break,
+                }
+                words = rest;
+            }
+            let folder = match program {
+                "env" => options.value("-C --chdir"),
+                _ => options.value("--chdir --cwd --cd"),
+            };
+            if folder.is_some() {
+                walker.change_folder(folder)?;
+            }
+            match options.value("-S --split-string") {
+                Some(line) => walker.code(&[line, &words.join(" ")].join(" "), stdin),
+                None if words.is_empty() && options.has("-i -s") => {
+                    walker.words_as_code(&[], stdin)
+                }
+                // A download here is the usual way to pass many variables.
+                None if program == "env"
+                    && words.first().is_some_and(|word| mark::is_unknown(word)) =>
+                {
+                    walker.run(&words[1..], stdin)
+                }
+                None => walker.run(words, stdin),
+            }
+        })?;
+        Ok(true)
+    }
+
+    /// Follows the shell text in `-c` or the like, if there is any.
+    fn command_option(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
+        const NAMES: &str = "-c -C --command --run";
+        let Some(code) = Options::anywhere(args, NAMES).value(NAMES) else {
+            return Ok(false);
+        };
+        if !is_one_of(program, "vagrant gcloud fly flyctl") {
+            self.words_as_code(&owned(&[code]), stdin)?;
+        } else if args.iter().any(|arg| arg == "ssh") {
+            self.remotely(&owned(&[code]), stdin)?;
+        }
+        Ok(true)
+    }
+
+    fn git(&mut self, args: &[String]) -> Result<bool> {
+        let code = match Options::leading(args, "-C -c").1 {
+            [first, rest @ ..] if first == "submodule" => match Options::leading(rest, "").1 {
+                [second, rest @ ..] if second == "foreach" => Options::leading(rest, "").1,
+                _ => return Ok(false),
+            },
+            _ => return Ok(false),
+        };
+        self.words_as_code(code, None).map(|()| true)
+    }
+
+    fn remotely(&mut self, words: &[String], stdin: Stdin) -> Result<()> {
+        self.elsewhere(Machine::Remote, Machine::HOME, |walker| {
+            walker.words_as_code(words, stdin)
+        })
+    }
+
+    /// Joins the words and gives them to a shell. With no words, the shell reads its input.
+    fn words_as_code(&mut self, words: &[String], stdin: Stdin) -> Result<()> {
+        match words {
+            [] => self.child_shell(Shell::Posix, stdin.unwrap_or(""), None),
+            _ => self.child_shell(Shell::Posix, &words.join(" "), stdin),
+        }
+    }
+}

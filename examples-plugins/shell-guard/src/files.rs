@@ -1,0 +1,172 @@
+//! Deletes, moves and permission changes, judged by the places that they reach.
+
+use crate::places::{self, Place, Places};
+use crate::rules;
+use shell_analysis::policy::Rule;
+use shell_analysis::{Command, Machine, mark, path};
+
+const RSYNC_VALUED: &str = "-e -f --rsh --filter --exclude --include --exclude-from --include-from \
+    --files-from --link-dest --backup-dir --log-file --rsync-path --chmod --chown";
+
+type Report<'a> = &'a mut dyn FnMut(&'static Rule, String);
+
+pub fn judge(command: &Command, places: &mut Places, report: Report) {
+    let mut files = Files {
+        command,
+        places,
+        report,
+    };
+    match command.program {
+        "rm" | "grm" | "srm" | "unlink" | "shred" => {
+            let options = command.options(if command.program == "shred" {
+                "-n -s"
+            } else {
+                ""
+            });
+            let is_recursive = options.has("-r -R --r*");
+            options
+                .operands
+                .iter()
+                .for_each(|word| files.delete(word, is_recursive));
+        }
+        "rimraf" | "del-cli" => command
+            .options("")
+            .operands
+            .iter()
+            .for_each(|word| files.delete(word, true)),
+        "rsync" => files.rsync(),
+        "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" | "chflags" | "chcon" => {
+            files.change_permissions()
+        }
+        "mv" => {
+            let operands = command.options("").operands;
+            let sources = operands
+                .iter()
+                .rev()
+                .skip(1)
+                .filter(|word| !word.contains(mark::ALL));
+            sources.for_each(|word| files.displace(word));
+        }
+        "truncate" => command
+            .options("-s")
+            .operands
+            .iter()
+            .for_each(|word| files.displace(word)),
+        "" => {
+            let overwritten = command
+                .redirects
+                .iter()
+                .filter(|redirect| redirect.writes && redirect.target.starts_with("/etc/"));
+            overwritten.for_each(|redirect| files.displace(&redirect.target));
+        }
+        _ => {}
+    }
+}
+
+struct Files<'a, 'p> {
+    command: &'a Command<'a>,
+    places: &'a mut Places<'p>,
+    report: Report<'a>,
+}
+
+impl Files<'_, '_> {
+    fn stop(&mut self, rule: &'static Rule, action: &str, word: &str) {
+        let target = path::normalize(&self.command.path(word));
+        let target = if target.is_empty() { "/" } else { &target };
+        let place = match self.command.machine {
+            Machine::Local => "",
+            Machine::Remote => " on another machine",
+            _ => " in a container",
+        };
+        (self.report)(rule, format!("{action} `{}`{place}", mark::show(target)));
+    }
+
+    fn delete(&mut self, word: &str, is_recursive: bool) {
+        // What a search finds lies at any depth.
+        let is_recursive = is_recursive || word.contains([mark::SOME, mark::ALL]);
+        let is_wildcard = places::is_wildcard(path::split(word).1);
+        let may_be_system = word.starts_with('/') || self.command.cwd.starts_with("/etc");
+        if word.is_empty() || !(is_recursive || is_wildcard || may_be_system) {
+            return;
+        }
+        let rule = match (self.places.of(self.command, word), is_recursive) {
+            (Place::System | Place::ProjectRoot, true) => &rules::DELETE_PROTECTED,
+            (Place::System | Place::ProjectRoot, false) if is_wildcard => &rules::DELETE_WILDCARD,
+            (Place::VitalFile, _) => &rules::SYSTEM,
+            (Place::Repository, true) => &rules::GIT_HISTORY,
+            (Place::Unknown, true) => &rules::DELETE_UNKNOWN,
+            (Place::Outside, true) => &rules::DELETE_OUTSIDE,
+            _ => return,
+        };
+        self.stop(rule, "Deleting", word);
+    }
+
+    /// Moving a file away or writing over it.
+    fn displace(&mut self, word: &str) {
+        let target = path::normalize(&self.command.path(word));
+        let folder = places::without_wildcards(&target);
+        // Deeper down, or through a wildcard, this is ordinary tidying.
+        let is_major = folder.rfind('/').is_none_or(|slash| slash == 0)
+            && (folder == target || folder.is_empty())
+            || target == self.places.home();
+        match self.places.of(self.command, word) {
+            Place::VitalFile => self.stop(&rules::SYSTEM, "Changing", word),
+            Place::System if is_major => self.stop(&rules::SYSTEM, "Moving", word),
+            _ => {}
+        }
+    }
+
+    fn rsync(&mut self) {
+        let options = self.command.options(RSYNC_VALUED);
+        let [sources @ .., destination] = &options.operands[..] else {
+            return;
+        };
+        if !options.has("--del*") || options.has("-n --dry-run --list-only") {
+            return;
+        }
+        for source in sources {
+            let copies_contents = source.ends_with(['/', '.']);
+            let folder = if copies_contents {
+                ""
+            } else {
+                path::split(source).1
+            };
+            if destination
+                .split('/')
+                .next()
+                .is_some_and(|host| host.contains(':'))
+                && !path::has_drive(destination)
+            {
+                (self.report)(
+                    &rules::DELETE_OUTSIDE,
+                    format!("Mirroring onto `{}`", mark::show(destination)),
+                );
+            } else {
+                self.delete(&path::join(destination, folder), true);
+            }
+        }
+    }
+
+    fn change_permissions(&mut self) {
+        let options = self.command.options("-m");
+        let is_recursive = options.has("-R --rec*");
+        let targets = match &options.operands[..] {
+            [mode, targets @ ..] if !targets.is_empty() && !mode.contains('/') && *mode != "." => {
+                targets
+            }
+            targets => targets,
+        };
+        for word in targets
+            .iter()
+            .filter(|word| is_recursive || word.contains(mark::ALL) || word.starts_with('/'))
+        {
+            match self.places.of(self.command, word) {
+                Place::System | Place::ProjectRoot if is_recursive => {}
+                // `find . -type f -exec chmod` is the careful way to do it within a project.
+                Place::System if word.contains(mark::ALL) || *word == "/" => {}
+                _ => continue,
+            }
+            self.stop(&rules::PERMISSIONS, "Changing the permissions of", word);
+        }
+    }
+}

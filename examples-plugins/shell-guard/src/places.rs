@@ -1,0 +1,198 @@
+//! Says what kind of place a path is.
+
+use hookbox_sdk::{Event, Host};
+use shell_analysis::path::{self, Resolver};
+use shell_analysis::{Command, Error, Machine, is_one_of, mark};
+
+/// The system's folders at the root. These tables are in lower case.
+const TOP_FOLDERS: &str = "applications bin boot dev etc home lib lib32 lib64 library media mnt \
+    nix opt private proc root run sbin snap srv sys system users usr var volumes";
+const SYSTEM_FOLDERS: [&str; 7] = [
+    "/{bin,boot,etc,home,lib,lib64,sbin,system,users,usr}/*",
+    "/usr/local/{bin,lib}",
+    "/var/{db,lib,log}",
+    "/mnt/?",
+    "?:",
+    "?:/{windows,users,program files,program files (x86),programdata}",
+    "?:/{windows,users}/*",
+];
+const TEMP_FOLDERS: [&str; 6] = [
+    "/tmp/**",
+    "/var/tmp/**",
+    "/dev/shm/**",
+    "/var/folders/*/*/t/**",
+    "?:/{temp,tmp,windows/temp}/**",
+    "**/appdata/local/temp/**",
+];
+/// Files without which the system does not start, or lets nobody in.
+const VITAL_FILES: [&str; 3] = [
+    "/etc/{passwd,shadow,group,sudoers,fstab}",
+    "/boot/**",
+    "{/usr,}/{bin,sbin,lib,lib64}/{sh,bash,sudo,env,libc.so*,ld-linux*}",
+];
+
+/// From the most precious to the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    /// A home or system folder, or what holds one.
+    System,
+    /// The project's root, or what holds it.
+    ProjectRoot,
+    VitalFile,
+    /// The project's git history.
+    Repository,
+    Unknown,
+    Outside,
+    /// Inside the project or a temp folder, or given up in the config.
+    Expendable,
+}
+
+pub struct Places<'a> {
+    event: &'a Event,
+    resolver: Resolver<'a>,
+    allowed: &'a [String],
+}
+
+impl<'a> Places<'a> {
+    pub fn new(event: &'a Event, host: &'a dyn Host, allowed: &'a [String]) -> Self {
+        let resolver = Resolver::new(event, host);
+        Self {
+            event,
+            resolver,
+            allowed,
+        }
+    }
+
+    pub fn home(&self) -> &str {
+        &self.event.home
+    }
+
+    pub fn finish(&self) -> Result<(), Error> {
+        self.resolver.finish()
+    }
+
+    /// The place that a word names. A symlink is itself the target, unless a slash follows it.
+    pub fn of(&mut self, command: &Command, word: &str) -> Place {
+        let target = command.path(word);
+        match command.machine {
+            Machine::Local => self.local(&target),
+            Machine::Remote | Machine::Container => {
+                classify(&path::normalize(&target), Machine::HOME, Machine::WORKDIR)
+            }
+            Machine::Throwaway(mounts) => {
+                let target = path::normalize(&target);
+                let reached = mounts.iter().filter_map(|(inside, outside)| {
+                    let holds_mount =
+                        || path::covers(without_wildcards(&target), inside).then_some("");
+                    let rest = path::below(&target, inside).or_else(holds_mount)?;
+                    Some(self.local(&path::join(outside, rest)))
+                });
+                reached.min().unwrap_or(Place::Expendable)
+            }
+        }
+    }
+
+    fn local(&mut self, target: &str) -> Place {
+        let target = match target.rsplit_once('/') {
+            Some((folder, name)) if !matches!(name, "" | "." | "..") => {
+                [&self.resolver.resolve(folder), name].join("/")
+            }
+            _ => self.resolver.resolve(target),
+        };
+        let Event {
+            home, project_root, ..
+        } = self.event;
+        // Only Windows and macOS have such homes, and their disks ignore letter case.
+        let place = if path::has_drive(home) || home.starts_with("/Users/") {
+            let [target, home, project] =
+                [&target, home, project_root].map(|path| path.to_ascii_lowercase());
+            classify(&target, &home, &project)
+        } else {
+            classify(&target, home, project_root)
+        };
+        let mut allowed = self
+            .allowed
+            .iter()
+            .map(|glob| path::anchor(glob, self.event));
+        let is_allowed = |glob: String| path::is_within(&glob, &target);
+        if place >= Place::Repository && !mark::is_unknown(&target) && allowed.any(is_allowed) {
+            return Place::Expendable;
+        }
+        place
+    }
+}
+
+fn classify(target: &str, home: &str, project: &str) -> Place {
+    if let Some(unknown) = target.find([mark::UNKNOWN, mark::DOWNLOAD]) {
+        // The unknown part may be empty, which leaves what comes before it.
+        let known = &target[..unknown];
+        let is_contained = !known.is_empty()
+            && !known.ends_with("/tmp/")
+            && classify(known.trim_end_matches('/'), home, project) == Place::Expendable;
+        return if is_contained {
+            Place::Expendable
+        } else {
+            Place::Unknown
+        };
+    }
+    let folder = without_wildcards(target);
+    let plain = |path: &str| {
+        // On macOS, /etc, /tmp and /var lead into /private.
+        let public = path
+            .strip_prefix("/private")
+            .filter(|rest| rest.starts_with('/'));
+        public.unwrap_or(path).to_ascii_lowercase()
+    };
+    let is_in = |globs: &[&str], path: &str| globs.iter().any(|glob| path::matches(glob, path));
+    let is_system = |path: &str| {
+        let path = plain(path);
+        let mut top = TOP_FOLDERS.split(' ');
+        let name = path.strip_prefix('/').filter(|name| !name.contains('/'));
+        name.is_some_and(|name| top.any(|top| path::could_expand_to(name, top)))
+            || is_in(&SYSTEM_FOLDERS, &path) && !path.contains(mark::SOME)
+    };
+    // An agent started in the home folder has no project that it may clear out.
+    let in_project = path::below(folder, project).filter(|_| {
+        path::below(home, project).is_none() && !matches!(project, "/etc" | "/usr" | "/var")
+    });
+    let in_home = path::below(folder, home).is_some()
+        && !is_in(&TEMP_FOLDERS[5..], &plain(target))
+        && home != "/tmp";
+    match in_project {
+        _ if path::covers(folder, home) => Place::System,
+        _ if path::covers(folder, project) => Place::ProjectRoot,
+        Some(rest) if is_repository(rest) => Place::Repository,
+        Some(_) => Place::Expendable,
+        None if !in_home && is_in(&TEMP_FOLDERS, &plain(target)) => Place::Expendable,
+        None if is_in(&VITAL_FILES, &plain(folder)) && !folder.ends_with("/boot") => {
+            Place::VitalFile
+        }
+        None if is_system(folder) => Place::System,
+        None => Place::Outside,
+    }
+}
+
+/// Takes a path within the project.
+fn is_repository(path: &str) -> bool {
+    let path = path.trim_start_matches([mark::SOME, '/']);
+    let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+    path::could_expand_to(first, ".git")
+        && matches!(rest, "" | "objects" | "refs" | "refs/heads" | "logs")
+}
+
+/// The folder that a path such as `folder/*` empties, or else the path itself.
+pub fn without_wildcards(mut path: &str) -> &str {
+    while let Some((folder, name)) = path.rsplit_once('/')
+        && is_wildcard(name)
+    {
+        path = folder;
+    }
+    path
+}
+
+/// Whether a component matches all of a folder's entries, or all of its hidden ones.
+pub fn is_wildcard(name: &str) -> bool {
+    let is_all_but =
+        name.starts_with("!(") || is_one_of(name, ".[!.]* .[^.]* .??* ..?*") && name.ends_with('*');
+    matches!(name, "*" | "**" | "*.*" | ".*") || name.starts_with(mark::ALL) || is_all_but
+}
