@@ -6,7 +6,7 @@ use crate::private_key::PrivateKeys;
 use crate::{token, url_password};
 use std::ops::Range;
 
-const BUCKET_BITS: u32 = 12;
+const BUCKET_BITS: u32 = 14;
 
 /// A secret's kind, and its place in the text.
 pub struct Finding {

@@ -13,7 +13,8 @@ pub fn find(text: &[u8], anchor: Range<usize>, cursor: &mut usize) -> Option<Ran
     let ends = |byte: &u8| match byte {
         b'&' | b'#' | b';' | b')' | b',' => in_query,
         b'/' => !in_query,
-        _ => byte.is_ascii_whitespace() || b"\"'`<>\\\0".contains(byte),
+        b'"' | b'\'' | b'`' | b'<' | b'>' | b'\\' | ..=b' ' => true,
+        _ => false,
     };
     let part = &rest[..rest.iter().position(ends).unwrap_or(rest.len())];
     // The next address's `://` starts at the last byte read.
