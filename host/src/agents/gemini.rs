@@ -1,0 +1,158 @@
+//! Gemini CLI.
+
+use super::Ability::{Context, Deny, Halt, Message, RewriteInput, RewriteOutput};
+use super::answer::{self, Fields};
+use super::hook_answer::{self, Dialect, Exit, PORTABLE};
+use super::tools::ToolFields;
+use super::{Answer, Call, EventSpec, Protocol, compose};
+use crate::error::Result;
+use crate::{Decision, Event, EventKind as Kind, Outcome, Shell, ToolSelection, Verdict, matcher};
+use serde_json::Value;
+
+pub(super) struct Gemini;
+
+const EVENTS: &[EventSpec] = &[
+    // It can ask, but a headless run then hangs, and a hook cannot tell the two modes apart.
+    EventSpec::new("BeforeTool", Kind::BeforeTool, &[Deny, Halt, RewriteInput, Message]),
+    EventSpec::new("AfterTool", Kind::AfterTool, &[Deny, Halt, RewriteOutput, Context, Message]),
+    EventSpec::new("BeforeAgent", Kind::BeforeAgent, &[Deny, Halt, Context, Message]),
+    EventSpec::new("AfterAgent", Kind::AfterAgent, &[Deny, Halt, Message]),
+    EventSpec::new("BeforeModel", Kind::BeforeModel, &[Deny, Halt, RewriteInput, RewriteOutput, Message]),
+    EventSpec::new("AfterModel", Kind::AfterModel, &[Deny, Halt, RewriteOutput, Message]),
+    EventSpec::new("BeforeToolSelection", Kind::BeforeToolSelection, &[Deny, RewriteInput]),
+    EventSpec::new("SessionStart", Kind::SessionStart, &[Context, Message]),
+    EventSpec::new("SessionEnd", Kind::SessionEnd, &[Message]),
+    EventSpec::new("PreCompress", Kind::PreCompress, &[Message]),
+    EventSpec::new("Notification", Kind::Notification, &[Message]),
+];
+
+pub(super) const DIALECT: Dialect = Dialect {
+    verdicts: &[(
+        "/decision",
+        "/reason",
+        &[
+            ("deny", Verdict::Deny),
+            ("block", Verdict::Deny),
+            ("ask", Verdict::Ask),
+            ("allow", Verdict::NoOpinion),
+            ("approve", Verdict::NoOpinion),
+        ],
+    )],
+    input: &["/hookSpecificOutput/tool_input"],
+    output: &[],
+    passed_on: &["/suppressOutput", "/hookSpecificOutput/tailToolCallRequest", "/hookSpecificOutput/clearContext"],
+    ..PORTABLE
+};
+
+impl Protocol for Gemini {
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn events(&self) -> &'static [EventSpec] {
+        EVENTS
+    }
+
+    fn tool_names(&self) -> &'static [(&'static str, &'static str)] {
+        &[
+            ("grep_search", "search_file_content"),
+            ("invoke_agent", "task"),
+            ("write_todos", "todo_write"),
+            ("activate_skill", "use_skill"),
+        ]
+    }
+
+    fn project_variable(&self) -> Option<&'static str> {
+        Some("GEMINI_PROJECT_DIR")
+    }
+
+    fn tool_fields<'a>(&self, _event: &str, payload: &'a Value) -> Option<ToolFields<'a>> {
+        let context = &payload["mcp_context"];
+        Some(ToolFields {
+            mcp: context["server_name"].as_str().zip(context["tool_name"].as_str()),
+            ..ToolFields::usual(payload)?
+        })
+    }
+
+    fn refine(&self, _payload: &Value, event: &mut Event) -> Result<()> {
+        if let (true, Some(tool)) = (cfg!(windows), &mut event.tool) {
+            tool.shell = Shell::Powershell;
+        }
+        Ok(())
+    }
+
+    fn recognises(&self, payload: &Value) -> bool {
+        payload["timestamp"].is_string() && payload["transcript_path"].is_string()
+    }
+
+    fn localise(&self, payload: &mut Value) {
+        compose::rename(&mut payload["tool_input"], "url", "prompt");
+        compose::wrap_output(payload, "llmContent");
+    }
+
+    fn encode(&self, call: &Call, decision: &Decision) -> Answer {
+        let (mut fields, mut specific) = (Fields::default(), Fields::default());
+        if let Some(reason) = answer::result_in_place(decision).filter(|_| call.can(Deny)) {
+            fields.decision("deny", &reason);
+        }
+        specific.set("tool_input", decision.arguments.clone());
+        specific.set("llm_request", decision.model_request.clone().map(with_text_messages));
+        specific.set("llm_response", decision.model_response.clone());
+        specific.set("toolConfig", tool_config(call, decision));
+        if call.can(Context) {
+            specific.text("additionalContext", &decision.context);
+        }
+        fields.halt(decision).text("systemMessage", &decision.message);
+        fields.specific(call.name(), specific, decision);
+        fields.answer(decision)
+    }
+
+    fn matches(&self, pattern: &str, call: &Call) -> Result<bool> {
+        match (&call.event().tool, &call.event().detail) {
+            (Some(tool), _) => matcher::anywhere(pattern.trim(), &[&tool.native_name]),
+            (None, Some(detail)) => Ok(matcher::matches_all(pattern) || pattern.trim() == detail),
+            (None, None) => Ok(true),
+        }
+    }
+
+    /// JSON on either stream is the answer, whatever the exit code.
+    fn read_hook(&self, call: &Call, exit: &Exit) -> Result<Outcome> {
+        let said = if exit.stdout.is_empty() { &exit.stderr } else { &exit.stdout };
+        match (hook_answer::parse_object(said), exit.code) {
+            (Some(answer), _) => DIALECT.read(&answer, call),
+            (None, 0) => Ok(hook_answer::message(said)),
+            (None, code) if code == 1 || said.is_empty() => Err(exit.failure()),
+            (None, _) => Ok(Outcome::deny(Some(said.clone()))),
+        }
+    }
+
+    fn hook_shell(&self) -> Vec<String> {
+        vec!["bash".into(), "-c".into()]
+    }
+}
+
+/// The only way to refuse a choice of tools is to offer none.
+pub(super) fn tool_config(call: &Call, decision: &Decision) -> Option<Fields> {
+    let none = ToolSelection { tools: Some(Vec::new()), required: false };
+    let is_refused = decision.is_denied() && call.event().kind == Kind::BeforeToolSelection;
+    let selection = if is_refused { &none } else { decision.tool_selection.as_ref()? };
+    let mode = match &selection.tools {
+        Some(tools) if tools.is_empty() => "NONE",
+        _ if selection.required => "ANY",
+        _ => "AUTO",
+    };
+    let mut config = Fields::default();
+    config.set("mode", mode).set("allowedFunctionNames", selection.tools.clone());
+    Some(config)
+}
+
+/// Hooks written from DeepV's guide may give messages `parts`, where Gemini CLI reads `content`.
+fn with_text_messages(mut request: Value) -> Value {
+    let messages = request.get_mut("messages").and_then(Value::as_array_mut);
+    for message in messages.into_iter().flatten().filter_map(Value::as_object_mut) {
+        if let Some(parts) = message.remove("parts") {
+            message.entry("content").or_insert_with(|| super::output::text_of(&parts).into());
+        }
+    }
+    request
+}

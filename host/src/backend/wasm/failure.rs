@@ -1,0 +1,57 @@
+//! Says in plain words why a guest was stopped.
+
+use super::engine::{INSTANCES, MEMORIES, TABLES};
+use super::guest::Guest;
+use crate::error::{Error, error};
+use crate::text;
+use wasmtime::Trap;
+use wasmtime::component::ResourceTableError;
+use wasmtime_wasi::I32Exit;
+
+/// How much of the end of its log a crashed guest gets to show.
+const LAST_WORDS: usize = 1000;
+
+pub(super) fn explain(trap: &wasmtime::Error, guest: &Guest) -> Error {
+    if let Some(own) = trap.downcast_ref::<Error>() {
+        return own.clone();
+    }
+    let cause = trap.root_cause().to_string();
+    // Wasmtime gives these three limits no type of their own.
+    if cause.contains("fuel allocated for hostcalls") {
+        let limit = text::size(guest.result_limit());
+        return error!("it handed over more than its result limit of {limit} (`limits.resultKiB` raises it)");
+    }
+    if matches!(trap.downcast_ref(), Some(ResourceTableError::Full))
+        || (cause.contains("handle") && cause.contains("limit"))
+    {
+        return error!("it went past its limit of {} handles (`limits.handles` raises it)", guest.limits.handles);
+    }
+    if cause.contains("count too high") {
+        return error!(
+            "it has more than the limit of {MEMORIES} memories, {TABLES} tables or {INSTANCES} core instances"
+        );
+    }
+    let log = guest.log.text();
+    let panic = log.rfind("panicked at ").map(|start| &log[start..]);
+    match (trap.downcast_ref(), trap.downcast_ref(), panic) {
+        (Some(I32Exit(code)), ..) => {
+            error!("it called exit with status {code} instead of answering{}", last_words(&log))
+        }
+        (_, Some(Trap::StackOverflow), _) => error!("it overflowed its stack"),
+        (_, Some(Trap::UnreachableCodeReached), Some(panic)) => {
+            let mut lines = panic.lines().filter(|line| !line.starts_with("note: run with"));
+            let place = lines.next().unwrap_or_default().trim_end_matches(':');
+            error!("it {place}: {}", lines.collect::<Vec<_>>().join(" ").trim())
+        }
+        (_, Some(Trap::MemoryOutOfBounds), _) => {
+            error!("it reached outside its memory, as when its stack overflows{}", last_words(&log))
+        }
+        _ => error!("it crashed ({}){}", cause.trim_start_matches("wasm trap: "), last_words(&log)),
+    }
+}
+
+fn last_words(log: &str) -> String {
+    let log = log.trim();
+    let end = &log[log.ceil_char_boundary(log.len().saturating_sub(LAST_WORDS))..];
+    if end.is_empty() { String::new() } else { format!(": {end}") }
+}

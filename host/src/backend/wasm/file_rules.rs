@@ -1,0 +1,87 @@
+//! What a guest may not do even inside a granted folder. WASI keeps the guest itself in, but not
+//! what it leaves behind for the agent and the user, who follow links and run git hooks.
+
+use super::folders;
+use super::guest::Guest;
+use crate::error::error;
+use wasmtime::StoreContextMut;
+use wasmtime::component::{Linker, Resource};
+use wasmtime_wasi::filesystem::WasiFilesystemView;
+use wasmtime_wasi::p2::FsResult;
+use wasmtime_wasi::p2::bindings::filesystem::types::{
+    Descriptor, DescriptorFlags, DescriptorType, ErrorCode, Host, HostDescriptor, OpenFlags, PathFlags,
+};
+
+/// The version under which `wasmtime-wasi` defines the interface.
+const INTERFACE: &str = "wasi:filesystem/types@0.2.12";
+
+type Folder = Resource<Descriptor>;
+type Store<'a> = StoreContextMut<'a, Guest>;
+type Answer<T> = wasmtime::Result<(Result<T, ErrorCode>,)>;
+
+pub(super) fn tighten(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    let mut types = linker.instance(INTERFACE)?;
+    for function in ["[method]descriptor.symlink-at", "[method]descriptor.link-at"] {
+        types.func_new(function, |_, _, _, _| {
+            Err(error!("it tried to create a symlink or hard link, which no plugin may").into())
+        })?;
+    }
+    types.func_wrap_async("[method]descriptor.open-at", |store, call| Box::new(open(store, call)))?;
+    types.func_wrap_async("[method]descriptor.rename-at", |store, call| Box::new(rename(store, call)))?;
+    types.func_wrap_async("[method]descriptor.create-directory-at", |store, call| Box::new(create_folder(store, call)))
+}
+
+async fn open(mut store: Store<'_>, call: (Folder, PathFlags, String, OpenFlags, DescriptorFlags)) -> Answer<Folder> {
+    let (folder, path_flags, path, open_flags, flags) = call;
+    let guest = store.data_mut();
+    if open_flags.contains(OpenFlags::CREATE) {
+        refuse_protected(&path)?;
+    }
+    // Opening a FIFO blocks a thread that no timeout can free.
+    let kind = kind_of(guest, &folder, path_flags, &path).await;
+    if !matches!(
+        kind,
+        None | Some(DescriptorType::RegularFile | DescriptorType::Directory | DescriptorType::SymbolicLink)
+    ) {
+        return Err(error!("it tried to open a FIFO, socket or device: {path}").into());
+    }
+    let opened = guest.filesystem().open_at(folder, path_flags, path, open_flags, flags).await;
+    answer(guest, opened)
+}
+
+/// Moving a relative symlink, or a folder that holds one, changes where it leads.
+async fn rename(mut store: Store<'_>, (folder, from, to_folder, to): (Folder, String, Folder, String)) -> Answer<()> {
+    let guest = store.data_mut();
+    refuse_protected(&to)?;
+    if !matches!(kind_of(guest, &folder, PathFlags::empty(), &from).await, None | Some(DescriptorType::RegularFile)) {
+        return Err(error!("it tried to move a folder or symlink, and may move only files: {from}").into());
+    }
+    let renamed = guest.filesystem().rename_at(folder, from, to_folder, to).await;
+    answer(guest, renamed)
+}
+
+async fn create_folder(mut store: Store<'_>, (folder, path): (Folder, String)) -> Answer<()> {
+    let guest = store.data_mut();
+    refuse_protected(&path)?;
+    let created = guest.filesystem().create_directory_at(folder, path).await;
+    answer(guest, created)
+}
+
+fn refuse_protected(path: &str) -> wasmtime::Result<()> {
+    if path.split(['/', '\\']).any(folders::is_protected_name) {
+        return Err(error!("it tried to create git's, an agent's or Hookbox's own files: {path}").into());
+    }
+    Ok(())
+}
+
+async fn kind_of(guest: &mut Guest, folder: &Folder, flags: PathFlags, path: &str) -> Option<DescriptorType> {
+    let stat = guest.filesystem().stat_at(Resource::new_borrow(folder.rep()), flags, path.into()).await;
+    stat.ok().map(|stat| stat.type_)
+}
+
+fn answer<T>(guest: &mut Guest, result: FsResult<T>) -> Answer<T> {
+    Ok((match result {
+        Ok(value) => Ok(value),
+        Err(fault) => Err(guest.filesystem().convert_error_code(fault)?),
+    },))
+}

@@ -1,0 +1,173 @@
+//! Runs a `wasm` hook. Nothing outside this folder knows Wasmtime.
+
+mod bindings;
+mod cache;
+mod compile;
+mod description;
+mod engine;
+mod failure;
+mod file_rules;
+mod folders;
+mod guest;
+mod http;
+mod limits;
+mod link;
+mod plugin;
+mod state;
+
+pub use description::{Description, Inspection, SECTION, inspect};
+
+use super::Finished;
+use crate::Call;
+use crate::error::{Context, Result, bail, error};
+use crate::pipeline::{Options, without_panic};
+use crate::project::Project;
+use crate::settings::Hook;
+use crate::settings::module::Module;
+use crate::store::Dirs;
+use cache::{Cache, Recipe};
+use futures_util::FutureExt;
+use futures_util::future::Shared;
+use guest::Guest;
+use plugin::Plugin;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::thread::JoinHandle;
+use tokio::sync::{Semaphore, oneshot};
+use wasmtime::Engine;
+use wasmtime::component::Linker;
+
+/// How many plugins a long-lived host keeps before it starts afresh.
+const LOADED_LIMIT: usize = 256;
+
+/// The heavy parts. They are reached only through this table, so that a program which never
+/// names it does not carry them.
+pub(crate) struct Toolchain {
+    compile: fn(&Engine, &Cache, &Recipe) -> Result<Plugin>,
+    link_http: LinkHttp,
+}
+
+type LinkHttp = fn(&mut Linker<Guest>) -> wasmtime::Result<()>;
+
+impl Toolchain {
+    pub const FULL: Self = Self { compile: compile::compile, link_http: http::link };
+}
+
+/// A plugin on its way into memory.
+#[derive(Clone)]
+pub(crate) enum Loading {
+    Ready(Arc<Plugin>),
+    Compiling(Shared<oneshot::Receiver<Result<Arc<Plugin>>>>),
+    NeedsToolchain,
+}
+
+impl Loading {
+    pub fn is_compiling(&self) -> bool {
+        matches!(self, Self::Compiling(result) if result.peek().is_none())
+    }
+
+    fn has_failed(&self) -> bool {
+        matches!(self, Self::Compiling(result) if matches!(result.peek(), Some(Ok(Err(_)) | Err(_))))
+    }
+
+    async fn plugin(&self) -> Result<Arc<Plugin>> {
+        match self {
+            Self::Ready(plugin) => Ok(plugin.clone()),
+            Self::Compiling(result) => result.clone().await.context("the compiler stopped")?,
+            Self::NeedsToolchain => bail!("it needs compiling or the network, which this host cannot do"),
+        }
+    }
+}
+
+pub(crate) struct Runtime {
+    dirs: Arc<Dirs>,
+    cache: Cache,
+    toolchain: Option<&'static Toolchain>,
+    is_pooled: bool,
+    /// Made on first use: an event that no plugin matches never pays for it.
+    engine: OnceLock<Result<Engine>>,
+    loaded: Mutex<BTreeMap<String, Loading>>,
+    compilers: Mutex<Vec<JoinHandle<()>>>,
+    instances: Semaphore,
+}
+
+impl Runtime {
+    pub fn new(options: &Options, toolchain: Option<&'static Toolchain>) -> Self {
+        Self {
+            dirs: Arc::new(options.dirs.clone()),
+            cache: Cache::new(&options.dirs),
+            toolchain,
+            is_pooled: options.long_lived,
+            engine: OnceLock::new(),
+            loaded: Mutex::default(),
+            compilers: Mutex::default(),
+            instances: Semaphore::new(engine::CONCURRENT_CALLS as usize),
+        }
+    }
+
+    /// Finds a hook's plugin in memory or in the cache, or else starts to compile it.
+    pub fn load(&self, hook: &Hook) -> Result<Loading> {
+        if !hook.entry().grants.http.is_empty() && self.toolchain.is_none() {
+            return Ok(Loading::NeedsToolchain);
+        }
+        let recipe = Recipe::new(Module::of(hook, &self.dirs)?, hook, self.toolchain);
+        let key = recipe.quick_key(recipe.module.stamp()?);
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = loaded.get(&key).filter(|known| !known.has_failed()) {
+            return Ok(known.clone());
+        }
+        let engine = self.engine.get_or_init(|| engine::new(self.toolchain.is_some(), self.is_pooled)).as_ref();
+        let engine = engine.map_err(Clone::clone)?;
+        let loading = match (self.cache.load(engine, &key), self.toolchain) {
+            (Some(compiled), _) => Loading::Ready(Arc::new(Plugin::link(compiled, &recipe)?)),
+            (None, Some(toolchain)) => self.start_compiling(toolchain, engine.clone(), recipe)?,
+            (None, None) => Loading::NeedsToolchain,
+        };
+        if loaded.len() >= LOADED_LIMIT {
+            loaded.clear();
+        }
+        Ok(loaded.entry(key).insert_entry(loading).get().clone())
+    }
+
+    /// On a thread of its own, so that it is finished even if the deadline passes.
+    fn start_compiling(&self, toolchain: &'static Toolchain, engine: Engine, recipe: Recipe) -> Result<Loading> {
+        let (sender, receiver) = oneshot::channel();
+        let cache = self.cache.clone();
+        let compile = move || {
+            let plugin = without_panic(|| (toolchain.compile)(&engine, &cache, &recipe)).flatten();
+            _ = sender.send(plugin.map(Arc::new));
+        };
+        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(compile);
+        let mut compilers = self.compilers.lock().unwrap_or_else(PoisonError::into_inner);
+        compilers.retain(|thread| !thread.is_finished());
+        compilers.push(thread.context("cannot start the compiler")?);
+        Ok(Loading::Compiling(receiver.shared()))
+    }
+
+    pub fn finish_compiling(&self) {
+        let compilers = std::mem::take(&mut *self.compilers.lock().unwrap_or_else(PoisonError::into_inner));
+        for thread in compilers {
+            _ = thread.join();
+        }
+    }
+
+    pub async fn run(&self, loading: &Loading, hook: &Hook, call: &Call) -> Finished {
+        let ready = async { Ok((loading.plugin().await?, Guest::for_event(hook, call, &self.dirs)?)) };
+        match ready.await {
+            Ok((plugin, guest)) => {
+                let _slot = self.instances.acquire().await;
+                plugin.on_event(guest, hook, call.event()).await
+            }
+            Err(fault) => Finished::failed(fault),
+        }
+    }
+
+    pub async fn check(&self, hook: &Hook, project: &Project) -> Result<()> {
+        let root = hook.origin.root.as_deref().unwrap_or(&project.root);
+        folders::granted(hook, root, &self.dirs)?;
+        http::check_hosts(&hook.entry().grants.http)?;
+        let plugin = self.load(hook)?.plugin().await?;
+        let _slot = self.instances.acquire().await.map_err(|closed| error!("{closed}"))?;
+        plugin.check(hook).await
+    }
+}

@@ -1,0 +1,19 @@
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {}
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub enum PluginCommand {}
+
+impl PluginCommand {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {}
+    }
+}

@@ -1,0 +1,137 @@
+//! Says in plain words what a project's hooks run and may do, and what has changed.
+
+use crate::ui::{self, BAD, BOLD, CAUTION, DIM, GOOD, PLAIN};
+use hookbox::settings::{EntryKind, Hook, Limits, OnFailure};
+use hookbox::store::{Dirs, files};
+use hookbox::trust::Approval;
+use hookbox::{project, text};
+use serde::Serialize;
+use similar::{ChangeTag, TextDiff};
+use std::path::{Path, PathBuf};
+
+/// Approved scripts up to this size are kept, to show a later change line by line.
+const TEXT_LIMIT: usize = 256 << 10;
+
+/// One hook under review.
+#[derive(Serialize)]
+pub struct Item {
+    #[serde(skip)]
+    pub hook: Hook,
+    /// As it was last approved.
+    pub before: Option<Approval>,
+    /// As it would be approved. Absent if it is gone or has a fault.
+    pub now: Option<Approval>,
+    pub fault: Option<String>,
+}
+
+pub fn show(root: &Path, items: &[Item], dirs: &Dirs) {
+    ui::line(&[(PLAIN, &"Hooks in "), (BOLD, &root.join(project::SETTINGS).display())]);
+    for item in items {
+        let (style, state) = match (&item.before, &item.now) {
+            _ if item.fault.is_some() => (BAD, "cannot be approved"),
+            (None, _) => (CAUTION, "new"),
+            (_, None) => (CAUTION, "removed"),
+            (before, now) if before == now => (GOOD, "approved"),
+            _ => (CAUTION, "changed"),
+        };
+        ui::say("");
+        ui::line(&[(BOLD, &item.hook.name()), (PLAIN, &"  "), (style, &state)]);
+        if let Some(fault) = &item.fault {
+            ui::indented(PLAIN, 4, fault);
+            continue;
+        }
+        let now = item.now.as_ref().map(describe).unwrap_or_default();
+        show_difference(&item.before.as_ref().map_or(now.clone(), describe), &now, usize::MAX >> 2);
+        if let (Some(before), Some(now)) = (&item.before, &item.now) {
+            show_changed_texts(root, before, now, dirs);
+        }
+    }
+    ui::say("");
+    if items.iter().any(|item| !item.hook.is_wasm()) {
+        ui::say("For a command, approval covers its text and the files listed above, and no more.");
+        ui::say("Whatever those load or start in turn can change without your being asked.");
+    }
+}
+
+/// One fact a line. Every key of an entry that changes what it does must show here.
+fn describe(Approval { definition, pins }: &Approval) -> String {
+    let entry = &definition.entry;
+    let matcher = if definition.matcher.is_empty() { String::new() } else { format!(", for `{}`", definition.matcher) };
+    let agent = definition.agent.as_ref().map_or(String::new(), |agent| format!(", only in {agent}"));
+    let mut lines = vec![format!("When: {}{matcher}{agent}", definition.event)];
+    if entry.kind == EntryKind::Command {
+        let args = entry.args.iter().flatten().map(|arg| format!(" {arg:?}")).collect::<String>();
+        lines.push(format!("Runs with all your rights: {}{args}", entry.command.as_deref().unwrap_or_default()));
+        lines.extend(entry.cwd.iter().map(|folder| format!("In the folder: {folder}")));
+        lines.extend(entry.env.iter().map(|(name, value)| format!("With the variable: {name}={value}")));
+        let short = |digest: &str| {
+            if digest.len() == 64 && digest.is_ascii() { format!("sha256 {}", &digest[..12]) } else { digest.into() }
+        };
+        lines.extend(pins.files.iter().map(|(name, digest)| format!("Covers: {name} ({})", short(digest))));
+    } else {
+        lines.push(format!("Runs in the sandbox: {}", entry.module.as_deref().unwrap_or_default()));
+        let digest = pins.module.as_ref().map(|module| &module.sha256).or(entry.sha256.as_ref());
+        lines.extend(digest.map(|digest| format!("Digest: sha256 {digest}")));
+        lines.extend(entry.config.iter().map(|config| format!("Config: {config}")));
+        lines.push("May: see these events, deny them, ask you, halt the agent and send you messages".into());
+        lines.extend(entry.grants.each().map(|grant| format!("May: {} (`{grant}`)", grant.in_words())));
+        lines.extend(
+            (entry.limits != Limits::default()).then(|| format!("Limits: {}", serde_json::json!(entry.limits))),
+        );
+    }
+    lines.extend(entry.timeout.map(|timeout| format!("Timeout: {timeout} ms")));
+    lines.extend(
+        entry
+            .on_failure
+            .map(|choice| format!("If it fails: {}", if choice == OnFailure::Block { "block" } else { "warn" })),
+    );
+    lines.extend(entry.observe.then(|| "Only observes: its answers are logged and change nothing".into()));
+    lines.extend(entry.parallel.then(|| "Starts together with its neighbours".into()));
+    lines.iter().map(|line| text::one_line(line) + "\n").collect()
+}
+
+fn show_difference(before: &str, now: &str, context: usize) {
+    if before == now {
+        return ui::indented(PLAIN, 4, now);
+    }
+    let difference = TextDiff::from_lines(before, now);
+    for change in
+        difference.grouped_ops(context).iter().flatten().flat_map(|operation| difference.iter_changes(operation))
+    {
+        let (style, sign) = match change.tag() {
+            ChangeTag::Delete => (BAD, "  - "),
+            ChangeTag::Insert => (GOOD, "  + "),
+            ChangeTag::Equal => (PLAIN, "    "),
+        };
+        ui::line(&[(style, &sign), (style, &change.value().trim_end_matches('\n'))]);
+    }
+}
+
+fn kept_text(dirs: &Dirs, digest: &str) -> PathBuf {
+    dirs.state.join("approvals/texts").join(digest)
+}
+
+/// A file's text, if it still has the pinned digest.
+fn text_with_digest(path: &Path, digest: &str) -> Option<String> {
+    String::from_utf8(files::read(path, TEXT_LIMIT).ok().filter(|bytes| text::sha256(bytes) == digest)?).ok()
+}
+
+pub fn keep_texts(root: &Path, approval: &Approval, dirs: &Dirs) {
+    for (name, digest) in &approval.pins.files {
+        if let Some(text) = text_with_digest(&root.join(name), digest) {
+            // Without it, a change is still shown by its digest.
+            _ = files::write_private(&kept_text(dirs, digest), text.as_bytes());
+        }
+    }
+}
+
+fn show_changed_texts(root: &Path, before: &Approval, now: &Approval, dirs: &Dirs) {
+    for (name, digest) in &now.pins.files {
+        let old_digest = before.pins.files.get(name).filter(|old| *old != digest);
+        let old = old_digest.and_then(|old| text_with_digest(&kept_text(dirs, old), old));
+        if let (Some(old), Some(new)) = (old, text_with_digest(&root.join(name), digest)) {
+            ui::line(&[(DIM, &format_args!("    In {name}:"))]);
+            show_difference(&old, &new, 2);
+        }
+    }
+}

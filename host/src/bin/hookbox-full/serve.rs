@@ -1,0 +1,53 @@
+//! `hookbox run` with the compiler and the network at hand, for one event or a stream of them.
+
+use crate::run::{self, Args};
+use anyhow::Result;
+use hookbox::{EVENT_LIMIT, Hookbox};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::process::ExitCode;
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let host = Hookbox::new(args.options());
+    let code = if args.stream { stream(&host, args)? } else { once(&host, args) };
+    host.finish();
+    Ok(code.into())
+}
+
+fn once(host: &Hookbox, args: &Args) -> u8 {
+    let deadline = args.deadline();
+    let plan = host.plan(args.call_from_stdin(deadline));
+    match run::judge(host, plan, deadline, true) {
+        Ok(Some(answer)) if args.relay => writeln!(io::stdout(), "{}", serde_json::json!(answer)).map_or(2, |()| 0),
+        answer => run::deliver(answer),
+    }
+}
+
+fn stream(host: &Hookbox, args: &Args) -> Result<u8> {
+    let mut input = BufReader::with_capacity(64 << 10, io::stdin());
+    let mut output = BufWriter::new(io::stdout().lock());
+    let served = crate::block_on(async {
+        loop {
+            let mut line = Vec::new();
+            if input.by_ref().take(EVENT_LIMIT as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+                return output.flush();
+            }
+            if line.len() > EVENT_LIMIT && !line.ends_with(b"\n") {
+                input.skip_until(b'\n')?;
+            }
+            let (deadline, call) = (args.deadline(), args.call(&line));
+            drop(line);
+            let answer = host.run(host.plan(call), deadline).await.answer();
+            // claw's answers are plain text and an exit code, which a line must carry too.
+            if answer.stdout.starts_with('{') {
+                writeln!(output, "{}", answer.stdout)?;
+            } else {
+                writeln!(output, "{}", serde_json::json!(answer))?;
+            }
+            output.flush()?;
+        }
+    })?;
+    match served {
+        Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => Err(fault.into()),
+        _ => Ok(0),
+    }
+}

@@ -1,0 +1,56 @@
+//! The executable that agents start for every event. It is static and does little, so that it
+//! starts fast: it runs plugins that are already compiled, and leaves all else to `hookbox-full`.
+
+mod full;
+#[path = "../common/run.rs"]
+mod run;
+
+use hookbox::Hookbox;
+use std::ffi::OsString;
+use std::process::exit;
+
+fn main() {
+    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let Some(args) = plain_run(&words) else {
+        full::take_over(&words);
+    };
+    let deadline = args.deadline();
+    let host = Hookbox::precompiled(args.options());
+    let mut plan = host.plan(args.call_from_stdin(deadline));
+    if plan.needs_full_host() {
+        match full::relay(&args, plan.call(), deadline) {
+            Ok(answer) => exit(run::deliver(Ok(Some(answer))).into()),
+            Err(fault) => plan.abandon(fault),
+        }
+    }
+    exit(run::deliver(run::judge(&host, plan, deadline, false)).into());
+}
+
+/// Reads `run` with well-formed options. Building a full parser would cost a tenth of the whole
+/// run, so help and errors are left to the one in `hookbox-full`.
+fn plain_run(words: &[OsString]) -> Option<run::Args> {
+    let mut words = words.iter().map(|word| word.to_str());
+    words.next()?.filter(|command| *command == "run")?;
+    let (mut agent, mut config, mut event, mut deadline) = (None, None, None, None);
+    while let Some(word) = words.next() {
+        let (option, value) = word?.split_once('=').or_else(|| Some((word?, words.next()??)))?;
+        let slot = match option {
+            "--agent" => &mut agent,
+            "--config" => &mut config,
+            "--event" => &mut event,
+            "--deadline" => &mut deadline,
+            _ => return None,
+        };
+        if value.starts_with('-') || slot.replace(value).is_some() {
+            return None;
+        }
+    }
+    Some(run::Args {
+        agent: agent?.parse().ok()?,
+        config: config.map(Into::into),
+        event: event.map(Into::into),
+        deadline: deadline.map(str::parse).transpose().ok()?,
+        stream: false,
+        relay: false,
+    })
+}

@@ -1,0 +1,51 @@
+//! The library's error: a sentence for the user that names the cause.
+
+use std::fmt::{self, Display};
+
+/// Something that went wrong, in words meant for the user.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(String);
+
+/// A result with Hookbox's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Makes an error from its message.
+    pub fn new(message: impl Display) -> Self {
+        Self(format!("{message:#}"))
+    }
+
+    /// Hookbox's own words, up to the colon after which a hook's or a library's text follows.
+    pub fn headline(&self) -> &str {
+        self.0.split(": ").next().unwrap_or_default()
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Says what was being done when another library's error happened.
+pub(crate) trait Context<T> {
+    fn context(self, doing: impl Display) -> Result<T>;
+}
+
+impl<T, E: Display> Context<T> for Result<T, E> {
+    fn context(self, doing: impl Display) -> Result<T> {
+        self.map_err(|error| Error(format!("{doing}: {error:#}")))
+    }
+}
+
+macro_rules! error {
+    ($($message:tt)*) => { $crate::Error::new(format_args!($($message)*)) };
+}
+
+macro_rules! bail {
+    ($($message:tt)*) => { return Err($crate::error::error!($($message)*)) };
+}
+
+pub(crate) use {bail, error};

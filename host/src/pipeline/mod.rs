@@ -1,0 +1,150 @@
+//! From a call to a decision: which hooks run, in what order, and what their answers add up to.
+
+mod fit;
+mod merge;
+mod plan;
+mod report;
+mod run;
+mod twins;
+
+pub use plan::Plan;
+pub use report::{HookRun, Report, RunResult};
+
+use crate::backend::wasm::{Runtime, Toolchain};
+use crate::error::{Context, Result, error};
+use crate::project::{Place, Project};
+use crate::settings::{Hook, Policy};
+use crate::store::Dirs;
+use crate::{Agent, Call, audit};
+use futures_util::FutureExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+/// How many projects' policies a long-lived host keeps.
+const POLICY_LIMIT: usize = 16;
+
+/// How a [`Hookbox`] is set up.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// A settings file to use in place of the built-in, user and project hooks.
+    pub config: Option<PathBuf>,
+    /// Hookbox's folders.
+    pub dirs: Dirs,
+    /// Whether command hooks run. If not, they are reported as skipped.
+    pub run_commands: bool,
+    /// Whether many events will follow. Instances then come from a pool, which is slower to set
+    /// up and faster to use.
+    pub long_lived: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { config: None, dirs: Dirs::from_env(), run_commands: true, long_lived: true }
+    }
+}
+
+/// The hook host. Keep one for as long as the program runs: it holds the compiled plugins, and
+/// notices by itself when settings change.
+pub struct Hookbox {
+    options: Options,
+    wasm: Runtime,
+    policies: Mutex<Vec<(Vec<PathBuf>, Arc<Policy>)>>,
+    /// Stands in for the runtime folder in a rehearsal.
+    scratch: Option<tempfile::TempDir>,
+}
+
+impl Hookbox {
+    /// A host that can do everything.
+    pub fn new(options: Options) -> Self {
+        Self::with_toolchain(options, Some(&Toolchain::FULL))
+    }
+
+    /// A host that only loads plugins that are already compiled, and has no HTTP client. A program
+    /// that uses nothing else is smaller and starts faster. See [`Plan::needs_full_host`].
+    pub fn precompiled(options: Options) -> Self {
+        Self::with_toolchain(options, None)
+    }
+
+    /// A host that leaves no trace: it logs nothing, and plugins start from empty state that
+    /// lasts as long as it does.
+    pub fn rehearsal(mut options: Options) -> Result<Self> {
+        let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
+        options.dirs.runtime = scratch.path().into();
+        Ok(Self { scratch: Some(scratch), ..Self::new(options) })
+    }
+
+    fn with_toolchain(options: Options, toolchain: Option<&'static Toolchain>) -> Self {
+        Self { wasm: Runtime::new(&options, toolchain), options, policies: Mutex::default(), scratch: None }
+    }
+
+    /// Judges one event of an agent. This never fails: whatever goes wrong is part of the decision.
+    pub async fn handle(&self, agent: Agent, event: &[u8]) -> Report {
+        self.run(self.plan(Call::read(agent, event, None, Place::current(agent))), None).await
+    }
+
+    /// Finds the hooks for a call and loads their plugins, or starts compiling them.
+    pub fn plan(&self, call: Call) -> Plan {
+        Plan::new(self, call)
+    }
+
+    /// Runs a plan. Past the `deadline` the answer is a failure, while compiling goes on.
+    pub async fn run(&self, mut plan: Plan, deadline: Option<Instant>) -> Report {
+        let recorded = plan.policy.log.record.then(|| plan.call.payload().clone());
+        let judged = AssertUnwindSafe(twins::judge_once(self, &mut plan, deadline)).catch_unwind().await;
+        let (mut decision, runs) = judged.unwrap_or_else(|panic| {
+            let fault = plan.fault.insert(describe_panic(&*panic));
+            (merge::own_failure(&mut plan.call, fault), Vec::new())
+        });
+        fit::fit(&mut decision, &plan.call, self.dirs());
+        let report = Report { elapsed: plan.started.elapsed(), call: plan.call, fault: plan.fault, decision, runs };
+        if self.scratch.is_none() {
+            audit::write(self.dirs(), &plan.policy.log, &report, recorded.as_deref());
+        }
+        report
+    }
+
+    /// Hookbox's folders.
+    pub fn dirs(&self) -> &Dirs {
+        &self.options.dirs
+    }
+
+    /// What the settings say for a project, as of now.
+    pub fn policy(&self, project: &Project) -> Arc<Policy> {
+        let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) =
+            policies.iter().find(|(layers, known)| *layers == project.layers && known.is_current())
+        {
+            return known.clone();
+        }
+        let policy = Arc::new(Policy::load(self.dirs(), project, self.options.config.as_deref()));
+        policies.retain(|(layers, _)| *layers != project.layers);
+        policies.truncate(POLICY_LIMIT);
+        if self.options.long_lived && policy.is_settled() {
+            policies.insert(0, (project.layers.clone(), policy.clone()));
+        }
+        policy
+    }
+
+    /// Compiles a wasm hook's plugin if need be, and checks that it accepts its config and that
+    /// its grants can be given in this project.
+    pub async fn prepare(&self, hook: &Hook, project: &Project) -> Result<()> {
+        self.wasm.check(hook, project).await
+    }
+
+    /// Waits for compiling that a deadline has left behind. Call it before the program exits.
+    pub fn finish(&self) {
+        self.wasm.finish_compiling();
+    }
+}
+
+/// Runs `work`, and turns a panic into an error.
+pub fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| describe_panic(&*panic))
+}
+
+fn describe_panic(panic: &(dyn std::any::Any + Send)) -> crate::Error {
+    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+    error!("Hookbox has a bug, which is worth reporting: {}", message.unwrap_or("a panic"))
+}

@@ -1,0 +1,153 @@
+//! A hook as the pipeline sees it: its definition, where it came from, and whether it may run.
+
+use super::parse::Listed;
+use super::types::{Definition, Entry, EntryKind, OnFailure};
+use crate::error::{Error, Result};
+use crate::trust::Pins;
+use crate::{Call, EventKind, matcher, text};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+const NAME_LIMIT: usize = 60;
+
+/// The layers of settings, in the order in which they run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layer {
+    /// The default guards.
+    BuiltIn,
+    /// The administrator's file.
+    System,
+    /// The user's file.
+    User,
+    /// A file in the project.
+    Project,
+    /// The file named by `--config`.
+    Config,
+}
+
+/// The file that some hooks came from.
+#[derive(Debug)]
+pub struct Origin {
+    /// Its layer.
+    pub layer: Layer,
+    /// Its path. The built-in guards have none.
+    pub file: Box<Path>,
+    /// For a project's file, the folder that holds `.hookbox`.
+    pub root: Option<Box<Path>>,
+    /// Lists of public keys. A plugin must be signed by one key of each list.
+    pub trusted_keys: Vec<Vec<String>>,
+}
+
+/// Whether the user has agreed to a hook.
+#[derive(Debug, Clone)]
+pub enum Standing {
+    /// It needs no approval.
+    Trusted,
+    /// It was approved, and is in the project's file as it was then.
+    Approved(Pins),
+    /// It was approved, but the project's file no longer has it in this form.
+    Outdated(Pins),
+    /// It does not run until `hookbox trust`.
+    Waiting,
+}
+
+/// One hook of a policy.
+#[derive(Debug, Clone)]
+pub struct Hook {
+    /// What the settings say.
+    pub definition: Definition,
+    /// The file that says it.
+    pub origin: Arc<Origin>,
+    /// Its line there, or 0.
+    pub line: usize,
+    /// Whether it may run.
+    pub standing: Standing,
+    /// Why it fails without running.
+    pub fault: Option<Error>,
+}
+
+impl Hook {
+    /// Makes a hook of a file's entry.
+    pub fn new(listed: Listed, origin: &Arc<Origin>, standing: Standing) -> Self {
+        Self { definition: listed.definition, origin: origin.clone(), line: listed.line, standing, fault: listed.fault }
+    }
+
+    /// The hook's own keys.
+    pub fn entry(&self) -> &Entry {
+        &self.definition.entry
+    }
+
+    /// Whether it runs in the sandbox.
+    pub fn is_wasm(&self) -> bool {
+        self.entry().kind == EntryKind::Wasm
+    }
+
+    /// Its `name`, or else its module's or the start of its command.
+    pub fn name(&self) -> String {
+        let entry = self.entry();
+        let of_module = || {
+            let last = entry.module.as_deref()?.trim_start_matches("builtin:").rsplit(['/', '\\']).next()?;
+            last.trim_end_matches(".wasm").split([':', '@', '?']).next()
+        };
+        let name = entry.name.as_deref().or_else(of_module).or(entry.command.as_deref()).unwrap_or("unnamed");
+        let shown = text::one_line(&name[..name.floor_char_boundary(NAME_LIMIT)]);
+        if name.len() > NAME_LIMIT { shown + "..." } else { shown }
+    }
+
+    /// Where it is defined, as `file:line`.
+    pub fn place(&self) -> String {
+        match (self.origin.file.display().to_string(), self.line) {
+            (file, _) if file.is_empty() => "built in".into(),
+            (file, 0) => file,
+            (file, line) => format!("{file}:{line}"),
+        }
+    }
+
+    /// How long one run may take.
+    pub fn timeout(&self) -> Duration {
+        let default = if self.is_wasm() { 5_000 } else { 60_000 };
+        Duration::from_millis(self.entry().timeout.unwrap_or(default).into())
+    }
+
+    /// What its approval covers, if it has one.
+    pub fn pins(&self) -> Option<&Pins> {
+        match &self.standing {
+            Standing::Approved(pins) | Standing::Outdated(pins) => Some(pins),
+            Standing::Trusted | Standing::Waiting => None,
+        }
+    }
+
+    /// Whether it is listed under this event. That involves no pattern, so it is safe to ask of a
+    /// hook that nobody has approved.
+    pub(crate) fn listens_to(&self, call: &Call) -> bool {
+        let Definition { event, agent, .. } = &self.definition;
+        match agent {
+            Some(agent) => agent == call.agent().name() && call.is_named(event),
+            None => EventKind::parse(event) == Some(call.event().kind) || call.is_named(event),
+        }
+    }
+
+    pub(crate) fn matches(&self, call: &Call) -> Result<bool> {
+        match (&self.definition.agent, self.definition.matcher.as_str()) {
+            (_, pattern) if matcher::matches_all(pattern) => Ok(true),
+            (Some(_), pattern) => call.matches_natively(pattern),
+            (None, pattern) => matcher::matches_event(pattern, call.event()),
+        }
+    }
+
+    /// Whether its failure stops the action, or withholds the output.
+    pub(crate) fn blocks_on_failure(&self, call: &Call) -> bool {
+        let kind = call.event().kind;
+        let by_default = self.is_wasm() && (kind.is_gate() || (kind.has_output() && self.entry().grants.modify_output));
+        let blocks = self.entry().on_failure.map_or(by_default, |choice| choice == OnFailure::Block);
+        blocks && !call.ends_turn() && !self.entry().observe
+    }
+
+    /// Whether it might redact output. Any command might, but claw's never can.
+    pub(crate) fn may_redact(&self) -> bool {
+        if self.is_wasm() { self.entry().grants.modify_output } else { !self.definition.bare }
+    }
+}

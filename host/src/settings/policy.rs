@@ -1,0 +1,242 @@
+//! Adds the layers of settings up to one list of hooks.
+
+use super::defaults;
+use super::hook::{Hook, Layer, Origin, Standing};
+use super::parse::{self, Listed, SettingsFile};
+use super::types::{EntryKind, LogSettings, Root};
+use crate::error::{Context, Error, Result, error};
+use crate::project::{self, Project};
+use crate::store::Dirs;
+use crate::store::files::{self, Stamp};
+use crate::trust::Approvals;
+use crate::{paths, text};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// Everything that the settings say for one project.
+#[derive(Debug, Default)]
+pub struct Policy {
+    /// Every hook, in running order.
+    pub hooks: Vec<Hook>,
+    /// Files that count but cannot be read. Nothing can be judged until they are mended.
+    pub faults: Vec<Error>,
+    /// Mistakes that belong to no hook. The user is told on every event.
+    pub problems: Vec<Error>,
+    /// Unapproved project files that have mistakes. Only `check` and `trust` show what they are,
+    /// since the text comes from the repository.
+    pub unapproved_problems: Vec<(PathBuf, Error)>,
+    /// Things that work but are probably not meant. Only `check` shows them.
+    pub doubts: Vec<Error>,
+    /// The decision log's settings.
+    pub log: LogSettings,
+    /// The root keys of the system and user files, or of `--config`'s, in that order.
+    pub roots: Vec<(PathBuf, Root)>,
+    watched: Vec<(PathBuf, Option<Stamp>)>,
+}
+
+impl Policy {
+    /// Reads all layers. `config` takes the place of the built-in, user and project hooks.
+    pub fn load(dirs: &Dirs, project: &Project, config: Option<&Path>) -> Self {
+        let mut policy = Self::default();
+        let user_path = dirs.user_settings();
+        let system = policy.read_trusted(&dirs.system_settings, false);
+        let user = policy.read_trusted(&user_path, false);
+
+        let choices = |file: &'_ SettingsFile| file.root.defaults.clone();
+        let (system_choices, user_choices) = (choices(&system), choices(&user).filter(|_| config.is_none()));
+        policy.hooks = defaults::hooks(
+            system_choices.as_ref().map(|choices| (choices, &*dirs.system_settings)),
+            user_choices.as_ref().map(|choices| (choices, &*user_path)),
+            config.is_none(),
+        );
+        policy.log = system.root.log.or(user.root.log).unwrap_or_default();
+        policy.add(Layer::System, &dirs.system_settings, system);
+        if let Some(config) = config {
+            policy.roots.push((user_path, user.root));
+            let config = std::path::absolute(config).unwrap_or_else(|_| config.into());
+            let file = policy.read_trusted(&config, true);
+            policy.add(Layer::Config, &config, file);
+        } else {
+            policy.add(Layer::User, &user_path, user);
+            project.layers.iter().for_each(|root| policy.add_project(dirs, root));
+        }
+        policy
+    }
+
+    /// Whether loading again would give the same policy.
+    pub(crate) fn is_current(&self) -> bool {
+        (self.watched.iter()).all(|(path, stamp)| Stamp::of(path).ok() == *stamp)
+    }
+
+    /// Whether [`Self::is_current`] can be relied on from now on.
+    pub(crate) fn is_settled(&self) -> bool {
+        self.faults.is_empty() && self.watched.iter().flat_map(|(_, stamp)| stamp).all(Stamp::is_settled)
+    }
+
+    /// Notes a file's state, and returns whether it is there.
+    fn watch(&mut self, path: &Path) -> bool {
+        let stamp = Stamp::of(path);
+        let is_absent =
+            stamp.as_ref().is_err_and(|fault| matches!(fault.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory));
+        self.watched.push((path.into(), stamp.ok()));
+        !is_absent
+    }
+
+    fn read_trusted(&mut self, path: &Path, is_required: bool) -> SettingsFile {
+        if !self.watch(path) && !is_required {
+            return SettingsFile::default();
+        }
+        let file = read(path, None).and_then(|file| {
+            let defaults = file.root.defaults.as_ref();
+            defaults.map_or(Ok(()), |defaults| defaults::validate(defaults, path)).map(|()| file)
+        });
+        file.unwrap_or_else(|fault| {
+            self.faults.push(fault);
+            SettingsFile::default()
+        })
+    }
+
+    fn add(&mut self, layer: Layer, path: &Path, file: SettingsFile) {
+        self.doubt_keys(layer, path, &file);
+        self.roots.push((path.into(), file.root));
+        self.problems.extend(file.problems);
+        self.add_hooks(layer, path, None, file.hooks.into_iter().map(|listed| (listed, Standing::Trusted)));
+    }
+
+    fn add_project(&mut self, dirs: &Dirs, root: &Path) {
+        let path = root.join(project::SETTINGS);
+        let file = if self.watch(&path) { read(&path, Some(root)) } else { Ok(SettingsFile::default()) };
+        let (mut file, fault) = match file {
+            Ok(file) => (file, None),
+            Err(fault) => (SettingsFile::default(), Some(fault)),
+        };
+        self.doubt_keys(Layer::Project, &path, &file);
+        if self.trusts(root) {
+            self.faults.extend(fault);
+            self.problems.append(&mut file.problems);
+            let hooks = file.hooks.into_iter().map(|listed| (listed, Standing::Trusted));
+            return self.add_hooks(Layer::Project, &path, Some(root), hooks);
+        }
+        let problems = file.problems.into_iter().chain(fault);
+        self.unapproved_problems.extend(problems.map(|problem| (path.clone(), problem)));
+        let approvals = if self.watch(&Approvals::path(dirs, root)) {
+            Approvals::load(dirs, root)
+        } else {
+            Ok(Approvals::default())
+        };
+        let approvals = approvals.unwrap_or_else(|fault| {
+            self.faults.push(fault);
+            Approvals::default()
+        });
+        self.add_hooks(Layer::Project, &path, Some(root), approvals.reconcile(file.hooks).into_iter());
+    }
+
+    /// The hooks in a project's file as it is now, each waiting for approval.
+    pub fn project_file(&self, root: &Path) -> Result<Vec<Hook>> {
+        let path = root.join(project::SETTINGS);
+        let listed = if path.exists() { read(&path, Some(root))?.hooks } else { Vec::new() };
+        Ok(self.restricted(
+            Layer::Project,
+            &path,
+            Some(root),
+            listed.into_iter().map(|listed| (listed, Standing::Waiting)),
+        ))
+    }
+
+    /// Whether the project is among the `trustedProjects`.
+    pub fn trusts(&self, root: &Path) -> bool {
+        let mut folders =
+            self.roots.iter().flat_map(|(file, keys)| keys.trusted_projects.iter().map(move |folder| (file, folder)));
+        folders.any(|(file, folder)| {
+            let home = std::env::home_dir().unwrap_or_default();
+            root.starts_with(paths::resolve(&paths::absolute(folder, file.parent().unwrap_or(file), &home)))
+        })
+    }
+
+    /// A layer's hooks under the restrictions of its own file and all earlier ones.
+    pub fn restricted(
+        &self,
+        layer: Layer,
+        file: &Path,
+        root: Option<&Path>,
+        hooks: impl Iterator<Item = (Listed, Standing)>,
+    ) -> Vec<Hook> {
+        let origin = Arc::new(Origin {
+            layer,
+            file: file.into(),
+            root: root.map(Box::from),
+            trusted_keys: self.roots.iter().filter_map(|(_, keys)| keys.trusted_keys.clone()).collect(),
+        });
+        let restrict = |(listed, standing)| {
+            let mut hook = Hook::new(listed, &origin, standing);
+            hook.fault = hook.fault.take().or_else(|| self.restriction_on(&hook));
+            hook
+        };
+        hooks.map(restrict).collect()
+    }
+
+    fn add_hooks(
+        &mut self,
+        layer: Layer,
+        file: &Path,
+        root: Option<&Path>,
+        hooks: impl Iterator<Item = (Listed, Standing)>,
+    ) {
+        self.hooks.extend(self.restricted(layer, file, root, hooks));
+    }
+
+    fn restriction_on(&self, hook: &Hook) -> Option<Error> {
+        self.roots.iter().find_map(|(file, keys)| {
+            if hook.entry().kind == EntryKind::Command && keys.command_hooks == Some(false) {
+                return Some(error!("command hooks are switched off by `commandHooks` in {}", file.display()));
+            }
+            let grant = keys.allowed_grants.as_ref()?.first_refused(&hook.entry().grants)?;
+            Some(error!("the grant `{grant}` is not among the `allowedGrants` of {}", file.display()))
+        })
+    }
+
+    fn doubt_keys(&mut self, layer: Layer, path: &Path, file: &SettingsFile) {
+        for (key, line) in &file.keys {
+            let is_ignored = match layer {
+                Layer::Project => Root::KEYS.contains(&key.as_str()),
+                Layer::Config => matches!(key.as_str(), "defaults" | "trustedProjects" | "log"),
+                _ => false,
+            };
+            let known = Root::KEYS.into_iter().chain(["hooks"]);
+            let doubt = if is_ignored {
+                format!("`{key}` is ignored here; it counts only in the system and user settings")
+            } else if known.clone().any(|known| known == key) {
+                continue;
+            } else if let Some(near) = text::nearest(key, known) {
+                format!("`{key}` is ignored; did you mean `{near}`?")
+            } else {
+                continue;
+            };
+            self.doubts.push(error!("{}:{line}: {doubt}", path.display()));
+        }
+    }
+}
+
+/// Reads a settings file. A project's must lie inside its `root`.
+pub fn read(path: &Path, root: Option<&Path>) -> Result<SettingsFile> {
+    let attempt = || {
+        let bytes = match root {
+            Some(root) => files::read_beneath(root, path, parse::SIZE_LIMIT),
+            None => files::read(path, parse::SIZE_LIMIT),
+        };
+        parse::parse(path, &text::decode(&bytes.context(format_args!("cannot read {}", path.display()))?))
+    };
+    // An editor that saves in place leaves the file empty or cut off for a moment.
+    for _ in 0..10 {
+        let before = Stamp::of(path).ok().filter(Stamp::is_settled);
+        let file = attempt();
+        let looks_whole = file.as_ref().is_ok_and(|file| !file.keys.is_empty());
+        if looks_whole || before == Stamp::of(path).ok() {
+            return file;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    attempt()
+}

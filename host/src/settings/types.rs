@@ -1,0 +1,226 @@
+//! The shape of a settings file. The doc comments here become the JSON Schema's descriptions.
+
+use super::grants::{AllowedGrants, Grants};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The root keys other than `hooks`. They count only in the system and user files.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Root {
+    /// The version of the settings format.
+    pub version: Option<u32>,
+    /// Changes the built-in guards: `false` for none of them, or each guard's name with `false`,
+    /// `true` or its config.
+    pub defaults: Option<Defaults>,
+    /// With `false`, only sandboxed hooks run, in this file and all later ones.
+    pub command_hooks: Option<bool>,
+    /// The grants that hooks in this file and all later ones may hold.
+    pub allowed_grants: Option<AllowedGrants>,
+    /// Minisign public keys. Every plugin but the built-ins must be signed by one of them.
+    pub trusted_keys: Option<Vec<String>>,
+    /// Folders in which project hooks run without approval.
+    pub trusted_projects: Vec<String>,
+    /// The decision log.
+    pub log: Option<LogSettings>,
+}
+
+impl Root {
+    /// The keys as settings spell them.
+    pub const KEYS: [&str; 6] = ["defaults", "commandHooks", "allowedGrants", "trustedKeys", "trustedProjects", "log"];
+}
+
+/// All built-in guards at once, or each by name.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected `true`, `false` or an object of guards by name")]
+pub enum Defaults {
+    /// Every guard on, or every guard off.
+    All(bool),
+    /// For each guard, `false`, `true` or its config.
+    Each(BTreeMap<String, Value>),
+}
+
+/// The decision log.
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LogSettings {
+    /// Whether decisions are logged.
+    pub enabled: bool,
+    /// Also keep whole events, secrets and all, for `hookbox replay`.
+    pub record: bool,
+    /// The most space that the log takes, and likewise the recorded events.
+    #[serde(rename = "maxMiB")]
+    pub max_mib: u32,
+}
+
+impl Default for LogSettings {
+    fn default() -> Self {
+        Self { enabled: true, record: false, max_mib: 16 }
+    }
+}
+
+/// Hooks that share a matcher.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    /// A regular expression that must match the whole tool name, portable or the agent's own.
+    pub matcher: Option<String>,
+    /// A note for readers.
+    pub description: Option<String>,
+    /// The one agent that the group was written for. It runs only there, in that agent's protocol.
+    pub agent: Option<String>,
+    /// Accepted for DeepV's sake. Hooks run in order unless they are marked `parallel`.
+    pub sequential: Option<bool>,
+    /// The hooks, in the order in which they run.
+    pub hooks: Vec<Entry>,
+}
+
+/// One hook.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Entry {
+    /// What kind of hook it is.
+    #[serde(rename = "type")]
+    pub kind: EntryKind,
+    /// Its name in messages and the log.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// A note for readers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: Option<String>,
+    /// In milliseconds. By default 5,000 for wasm and 60,000 for a command.
+    #[serde(skip_serializing_if = "is_default")]
+    pub timeout: Option<u32>,
+    /// What a failure of the hook does.
+    #[serde(skip_serializing_if = "is_default")]
+    pub on_failure: Option<OnFailure>,
+    /// Only log what the hook would decide.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub observe: bool,
+
+    /// Command hooks: shell text or, with `args`, a program.
+    #[serde(skip_serializing_if = "is_default")]
+    pub command: Option<String>,
+    /// Command hooks: the program's arguments. No shell is involved.
+    #[serde(skip_serializing_if = "is_default")]
+    pub args: Option<Vec<String>>,
+    /// Command hooks: start together with neighbours that are also `parallel`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parallel: bool,
+    /// Command hooks: further project files or folders that an approval covers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files: Vec<String>,
+    /// Command hooks: extra environment variables.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub env: BTreeMap<String, String>,
+    /// Command hooks: the folder to start in, relative to the project's root.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cwd: Option<String>,
+
+    /// Wasm hooks: a path, `builtin:NAME`, or an `oci://` or `https://` address.
+    #[serde(skip_serializing_if = "is_default")]
+    pub module: Option<String>,
+    /// Wasm hooks: the module's digest in hex. An address needs one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sha256: Option<String>,
+    /// Wasm hooks: given to the plugin's `configure`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub config: Option<Value>,
+    /// Wasm hooks: what the plugin may do beyond judging.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub grants: Grants,
+    /// Wasm hooks: what the plugin may use up.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limits: Limits,
+}
+
+/// The two back ends.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum EntryKind {
+    /// A program with all the user's rights.
+    // DeepV runs its `plugin` type as a command.
+    #[default]
+    #[serde(alias = "plugin")]
+    Command,
+    /// A sandboxed WebAssembly component.
+    Wasm,
+}
+
+/// What a hook's failure does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OnFailure {
+    /// Deny the action, or withhold the output.
+    Block,
+    /// Tell the user and go on.
+    Warn,
+}
+
+/// What a plugin may use up in one event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// All its memories together, beyond four times the event's size.
+    #[serde(rename = "memoryMiB")]
+    pub memory_mib: u32,
+    /// The elements of all its tables together.
+    #[serde(rename = "tableElements")]
+    pub table_elements: u32,
+    /// Open files, streams and other handles.
+    pub handles: u32,
+    /// Its log, stdout and stderr together.
+    #[serde(rename = "logKiB")]
+    pub log_kib: u32,
+    /// Its answer, beyond twice the event's size.
+    #[serde(rename = "resultKiB")]
+    pub result_kib: u32,
+    /// Its `.wasm` file.
+    #[serde(rename = "moduleMiB")]
+    pub module_mib: u32,
+    /// Its state, for each session and for the project.
+    #[serde(rename = "stateKiB")]
+    pub state_kib: u32,
+    /// The body of each HTTP request and response.
+    #[serde(rename = "httpKiB")]
+    pub http_kib: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            memory_mib: 128,
+            table_elements: 100_000,
+            handles: 256,
+            log_kib: 64,
+            result_kib: 1024,
+            module_mib: 64,
+            state_kib: 256,
+            http_kib: 4096,
+        }
+    }
+}
+
+/// One hook with all that its place in a file says about it. This is what an approval covers.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Definition {
+    /// The event, as the file spells it.
+    pub event: String,
+    /// The group's matcher.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub matcher: String,
+    /// The one agent that the group was written for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub agent: Option<String>,
+    /// Whether it is a claw-style hook: a bare string in the event's list.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bare: bool,
+    /// The hook's own keys.
+    pub entry: Entry,
+}

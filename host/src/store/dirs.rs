@@ -1,0 +1,82 @@
+//! Where Hookbox keeps things.
+
+use std::env;
+use std::path::PathBuf;
+
+/// Hookbox's folders. None need exist.
+#[derive(Debug, Clone)]
+pub struct Dirs {
+    /// The system's settings file.
+    pub system_settings: PathBuf,
+    /// Holds the user's settings.
+    pub config: PathBuf,
+    /// Holds compiled plugins. Deleting it loses nothing.
+    pub cache: PathBuf,
+    /// Holds approvals, approved and fetched plugins, and the log.
+    pub state: PathBuf,
+    /// Holds what events leave behind: plugin state and memos. A rehearsal moves it elsewhere.
+    pub runtime: PathBuf,
+}
+
+impl Dirs {
+    /// The standard places, as the environment names them.
+    pub fn from_env() -> Self {
+        let state = folder("XDG_STATE_HOME", ".local/state", "LOCALAPPDATA", "state");
+        Self {
+            system_settings: system_settings(),
+            config: folder("XDG_CONFIG_HOME", ".config", "APPDATA", "config"),
+            cache: folder("XDG_CACHE_HOME", ".cache", "LOCALAPPDATA", "cache"),
+            runtime: state.join("runtime"),
+            state,
+        }
+    }
+
+    /// The user's settings file.
+    pub fn user_settings(&self) -> PathBuf {
+        self.config.join("settings.json")
+    }
+
+    /// Where an approved or fetched plugin with this digest is kept.
+    pub fn module(&self, sha256: &str) -> PathBuf {
+        self.state.join(format!("modules/{sha256}.wasm"))
+    }
+
+    /// The folders that hold settings.
+    pub(crate) fn settings_folders(&self) -> [PathBuf; 2] {
+        let system = self.system_settings.parent().unwrap_or(&self.system_settings);
+        [system.into(), self.config.clone()]
+    }
+
+    /// The folders that no plugin may even read.
+    pub(crate) fn private_folders(&self) -> [PathBuf; 2] {
+        [self.cache.clone(), self.state.clone()]
+    }
+}
+
+fn absolute_variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
+fn folder(xdg_variable: &str, in_home: &str, windows_variable: &str, on_windows: &str) -> PathBuf {
+    if let Some(base) = absolute_variable(xdg_variable) {
+        return base.join("hookbox");
+    }
+    if let Some(base) = absolute_variable(windows_variable).filter(|_| cfg!(windows)) {
+        return base.join("hookbox").join(on_windows);
+    }
+    // Never relative: the working folder is a repository, which must not supply native code.
+    let home = env::home_dir().filter(|home| home.is_absolute());
+    home.unwrap_or_else(|| "/nonexistent".into()).join(in_home).join("hookbox")
+}
+
+/// The variable counts only where the standard file is absent, so it cannot lift its rules.
+fn system_settings() -> PathBuf {
+    let base = match absolute_variable("ProgramData") {
+        Some(program_data) if cfg!(windows) => program_data,
+        _ if cfg!(windows) => r"C:\ProgramData".into(),
+        _ => "/etc".into(),
+    };
+    let standard = base.join("hookbox").join("settings.json");
+    let is_absent = |_: &PathBuf| matches!(standard.try_exists(), Ok(false));
+    absolute_variable("HOOKBOX_SYSTEM_SETTINGS").filter(is_absent).unwrap_or(standard)
+}

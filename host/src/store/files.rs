@@ -1,0 +1,153 @@
+//! Bounded reads, atomic owner-only writes, and a cheap way to see that a file has changed.
+
+use crate::{paths, text};
+use cap_std::ambient_authority;
+use cap_std::fs::Dir;
+use serde::{Deserialize, Serialize};
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+/// File times advance in ticks of up to 16 ms, so a younger file may change again unnoticed.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
+
+/// Reads a regular file of at most `limit` bytes.
+pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, NO_WAIT);
+    read_open(options.read(true).open(path)?, limit)
+}
+
+/// Like [`read`], for a file that must really lie inside the resolved folder `root`.
+pub(crate) fn read_beneath(root: &Path, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let target = paths::resolve(path);
+    let Ok(inside) = target.strip_prefix(root) else {
+        return Err(io::Error::other("it leads outside the project"));
+    };
+    let mut options = cap_std::fs::OpenOptions::new();
+    #[cfg(unix)]
+    cap_std::fs::OpenOptionsExt::custom_flags(&mut options, NO_WAIT);
+    let file = Dir::open_ambient_dir(root, ambient_authority())?.open_with(inside, options.read(true))?;
+    read_open(file.into_std(), limit)
+}
+
+/// Without it, opening a FIFO waits for a writer.
+#[cfg(unix)]
+const NO_WAIT: i32 = rustix::fs::OFlags::NONBLOCK.bits().cast_signed();
+
+pub(crate) fn read_open(file: File, limit: usize) -> io::Result<Vec<u8>> {
+    let metadata = file.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let too_large = || io::Error::other(format!("it is larger than the limit of {}", text::size(limit)));
+    if metadata.len() > limit as u64 {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Creates a folder, and any above it, for the owner alone.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Opens a file for the owner alone, creating it and its folder if need be.
+pub(crate) fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    options.create(true).open(path).or_else(|_| {
+        create_private_folder(path.parent().unwrap_or(path))?;
+        options.open(path)
+    })
+}
+
+/// Replaces a file in one step, for the owner alone. A crash leaves the old or the new content.
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    create_private_folder(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Takes a file's lock without blocking the thread, so that a timeout can still fire.
+pub(crate) async fn lock(file: &File) -> io::Result<()> {
+    loop {
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => tokio::time::sleep(Duration::from_millis(1)).await,
+            result => return Ok(result?),
+        }
+    }
+}
+
+/// How long ago a file was written.
+pub(crate) fn age(metadata: &Metadata) -> Duration {
+    let since = metadata.modified().ok().and_then(|time| time.elapsed().ok());
+    since.unwrap_or_default()
+}
+
+/// Deletes the files in a folder whose names start with `prefix` and that are older than `limit`.
+pub(crate) fn remove_old(folder: &Path, prefix: &str, limit: Duration) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_old = || entry.metadata().is_ok_and(|metadata| age(&metadata) > limit);
+        if entry.file_name().to_string_lossy().starts_with(prefix) && is_old() {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// Identifies one state of a file without reading it. On Unix it holds the change time, which
+/// no program can set back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    inode: u64,
+    size: u64,
+    changed_ns: u64,
+}
+
+impl Stamp {
+    /// Looks at the file that `path` leads to.
+    pub fn of(path: &Path) -> io::Result<Self> {
+        let metadata = fs::metadata(path)?;
+        #[cfg(unix)]
+        let (inode, changed) = {
+            use std::os::unix::fs::MetadataExt;
+            let changed = Duration::new(metadata.ctime() as u64, metadata.ctime_nsec() as u32);
+            (metadata.ino(), changed)
+        };
+        #[cfg(not(unix))]
+        let (inode, changed) = (0, metadata.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default());
+        Ok(Self { inode, size: metadata.len(), changed_ns: changed.as_nanos() as u64 })
+    }
+
+    /// Whether any further change is sure to give another stamp.
+    pub(crate) fn is_settled(&self) -> bool {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        now.abs_diff(Duration::from_nanos(self.changed_ns)) > CLOCK_TICK
+    }
+
+    /// Reads a file, with a stamp that stands for exactly these bytes.
+    pub(crate) fn read(path: &Path, limit: usize) -> io::Result<(Vec<u8>, Self)> {
+        for _ in 0..50 {
+            let stamp = Self::of(path)?;
+            if stamp.is_settled() {
+                let bytes = read(path, limit)?;
+                if stamp == Self::of(path)? {
+                    return Ok((bytes, stamp));
+                }
+            }
+            std::thread::sleep(CLOCK_TICK);
+        }
+        Err(io::Error::other("it keeps changing"))
+    }
+}

@@ -1,0 +1,8 @@
+//! Hookbox's own files: where they are, and how they are read and written.
+
+mod dirs;
+pub mod files;
+pub(crate) mod memo;
+pub mod once;
+
+pub use dirs::Dirs;
