@@ -13,6 +13,7 @@ from wit_world.imports import environment, host, types
 
 from hookbox_sdk import Plugin, Scope, _convert
 from hookbox_sdk._errors import describe
+from hookbox_sdk._no_files import no_files
 from hookbox_sdk.plugin import exported
 
 
@@ -57,7 +58,8 @@ class WitWorld(wit_world.WitWorld):
     def configure(self, config: str) -> None:
         trace.running = True
         try:
-            WitWorld.plugin = exported[0](json.loads(config))
+            with no_files():
+                WitWorld.plugin = exported[0](json.loads(config))
         except BaseException as error:
             raise Err(describe(error, SOURCE_FOLDER)) from None
         # A collection would otherwise touch, and so copy, every page of the snapshot.

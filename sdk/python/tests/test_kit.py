@@ -5,6 +5,7 @@ import pytest
 
 from hookbox_sdk import Outcome, Plugin, testing
 from hookbox_sdk._errors import describe
+from hookbox_sdk._no_files import no_files
 
 
 def test_each_constructor_gives_its_verdict():
@@ -41,6 +42,13 @@ def test_a_plugin_with_no_constructor_rejects_a_config():
 
     with pytest.raises(ValueError, match="no config"):
         Quiet({"key": 1})
+
+
+def test_files_are_hidden_only_while_configuring():
+    with no_files():
+        hidden = not os.path.exists(__file__)
+    assert hidden
+    assert os.path.exists(__file__)
 
 
 def test_an_error_names_the_innermost_place_in_the_plugins_own_source():

@@ -32,16 +32,20 @@ pub(crate) fn from_json<P: Plugin>(config: &str) -> crate::Result<P> {
     P::configure(serde_path_to_error::deserialize(&mut json)?)
 }
 
-/// The C library reads the environment once. Had `configure` made it do so, the empty result
-/// would hide the `env` grant from every event.
+/// The C library asks for the environment and the granted folders once. Had `configure` made it
+/// do so, the empty answers would hide those grants from every event.
 fn forget_empty_grants() {
     #[cfg(target_os = "wasi")]
     {
         unsafe extern "C" {
             fn __wasilibc_deinitialize_environ();
+            fn __wasilibc_reset_preopens();
         }
-        // SAFETY: the guest has one thread, and nothing borrows the environment here.
-        unsafe { __wasilibc_deinitialize_environ() }
+        // SAFETY: the guest has one thread, and nothing borrows the environment or a folder here.
+        unsafe {
+            __wasilibc_deinitialize_environ();
+            __wasilibc_reset_preopens();
+        }
     }
 }
 
