@@ -46,16 +46,8 @@ impl Plugin for Guard {
 
     fn configure(config: Config) -> Result<Self> {
         policy::check_ids(&config.rules, rules::ALL)?;
-        let lists = [
-            &config.allow,
-            &config.allow_read,
-            &config.credentials,
-            &config.read_only,
-        ];
-        lists
-            .into_iter()
-            .flatten()
-            .try_for_each(|glob| path::check_glob(glob))?;
+        let lists = [&config.allow, &config.allow_read, &config.credentials, &config.read_only];
+        lists.into_iter().flatten().try_for_each(|glob| path::check_glob(glob))?;
         let table = Table::new();
         Ok(Self { config, table })
     }
@@ -69,10 +61,7 @@ impl Plugin for Guard {
             resolver: Resolver::new(event, host),
             findings: Findings::new(&self.config.rules),
         };
-        let only_lists = event
-            .tool
-            .as_ref()
-            .is_some_and(|tool| is_one_of(&tool.name, LISTING_TOOLS));
+        let only_lists = event.tool.as_ref().is_some_and(|tool| is_one_of(&tool.name, LISTING_TOOLS));
         for touched in event.paths().iter().filter(|_| !only_lists) {
             let how = match touched.access {
                 Access::Read => Use::Read,
@@ -111,13 +100,11 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn command(&mut self, command: &Command) {
         if let Some((rule, words)) = rules::for_command(command) {
-            self.findings
-                .add(rule, &format!("`{}`", command.show(words)));
+            self.findings.add(rule, &format!("`{}`", command.show(words)));
         }
         uses::each(command, &mut |how, word| {
             // `.*` is more often a regular expression, or part of moving a whole folder.
-            let is_vague =
-                path::split(word).1 == ".*" && !is_one_of(command.program, "cat head tail grep rm");
+            let is_vague = path::split(word).1 == ".*" && !is_one_of(command.program, "cat head tail grep rm");
             if word.is_empty() || is_vague || word.len() > path::MAX_LENGTH || word.contains('\n') {
                 return;
             }
@@ -134,57 +121,41 @@ impl Judge<'_> {
     fn path(&mut self, how: Use, written: &str, resolved: &str) {
         let mut names = vec![resolved, written];
         names.dedup();
-        let Some((rule, name)) = names
-            .into_iter()
-            .find_map(|name| Some((self.rule_for(how, name)?, name)))
-        else {
+        let Some((rule, name)) = names.into_iter().find_map(|name| Some((self.rule_for(how, name)?, name))) else {
             return;
         };
-        let action = if how == Use::Read {
-            "Reading"
-        } else {
-            "Changing"
-        };
-        self.findings
-            .add(rule, &format!("{action} `{}`", mark::show(name)));
+        let action = if how == Use::Read { "Reading" } else { "Changing" };
+        self.findings.add(rule, &format!("{action} `{}`", mark::show(name)));
     }
 
     fn rule_for(&mut self, how: Use, file: &str) -> Option<&'static Rule> {
         // Letter case is dropped everywhere, since Windows and macOS ignore it.
         let file = &file.to_ascii_lowercase();
         let (Guard { config, table }, event) = (self.guard, self.event);
-        let is_in = |globs: &[String]| {
-            globs
-                .iter()
-                .any(|glob| path::is_within(&path::anchor(glob, event).to_ascii_lowercase(), file))
-        };
+        let anchor = |glob: &str| path::anchor(glob, event).to_ascii_lowercase();
+        let is_in = |globs: &[String]| globs.iter().any(|glob| path::is_within(&anchor(glob), file));
         if is_in(&config.allow) {
             return None;
         }
         let home = event.home.to_ascii_lowercase();
         let is_credential = table.is_credential(how, file, &home) || is_in(&config.credentials);
         if how == Use::Read {
-            return (is_credential && !is_in(&config.allow_read))
-                .then_some(&rules::CREDENTIAL_READ);
+            return (is_credential && !is_in(&config.allow_read)).then_some(&rules::CREDENTIAL_READ);
         }
-        if self.is_own(how, file) {
-            return Some(&rules::HOOKBOX_FILES);
-        }
-        let configured = is_in(&config.read_only).then_some(&rules::READ_ONLY);
-        let credential = is_credential.then_some(&rules::CREDENTIAL_WRITE);
-        credential
-            .or(table.for_change(how, file, &home))
-            .or(configured)
-    }
-
-    fn is_own(&mut self, how: Use, file: &str) -> bool {
         let lower = |folder: &String| folder.to_ascii_lowercase();
-        let folders = self
-            .own_folders
-            .get_or_insert_with(|| self.host.own_folders().iter().map(lower).collect());
-        folders.iter().any(|folder| {
-            path::below(file, folder).is_some() || how == Use::Replace && path::covers(file, folder)
-        })
+        let own_folders = self.own_folders.get_or_insert_with(|| self.host.own_folders().iter().map(lower).collect());
+        let holds = |inner: &str| how == Use::Replace && path::covers(file, inner);
+        if own_folders.iter().any(|folder| path::below(file, folder).is_some()) {
+            Some(&rules::HOOKBOX_FILES)
+        } else if is_in(&config.read_only) || config.read_only.iter().any(|glob| holds(&anchor(glob))) {
+            Some(&rules::READ_ONLY)
+        } else if is_credential {
+            Some(&rules::CREDENTIAL_WRITE)
+        } else if own_folders.iter().any(|folder| holds(folder)) {
+            Some(&rules::HOOKBOX_PARENT)
+        } else {
+            table.for_change(how, file, &home)
+        }
     }
 }
 

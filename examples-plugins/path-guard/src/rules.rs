@@ -13,6 +13,7 @@ pub static ALL: &[&Rule] = &[
     &STARTUP,
     &AGENT_SETTINGS,
     &HOOKBOX_FILES,
+    &HOOKBOX_PARENT,
     &HOOKBOX_COMMAND,
     &READ_ONLY,
     &UNCHECKED,
@@ -58,6 +59,13 @@ pub static HOOKBOX_FILES: Rule = Rule {
     level: Level::Deny,
     loss: "could switch off the user's policy, forge approvals or erase the log",
     safer: "Show the user the change to make",
+};
+
+pub static HOOKBOX_PARENT: Rule = Rule {
+    id: "hookbox-parent",
+    level: Level::Ask,
+    loss: "would take Hookbox's settings, cache, approvals or log with it",
+    safer: "Name the subfolders that should go",
 };
 
 pub static HOOKBOX_COMMAND: Rule = Rule {
@@ -146,8 +154,7 @@ pub fn for_command(command: &Command) -> Option<(&'static Rule, usize)> {
     match command.program {
         "hookbox" | "hookbox-full" => {
             let options = command.options("--config --agent");
-            let changes =
-                !is_one_of(options.operands.first()?, HOOKBOX_READS) || options.has("--fix");
+            let changes = !is_one_of(options.operands.first()?, HOOKBOX_READS) || options.has("--fix");
             (changes && !options.has("-h --help --dry-run")).then_some((&HOOKBOX_COMMAND, 2))
         }
         "cargo" | "brew" | "npm" => {
@@ -159,9 +166,7 @@ pub fn for_command(command: &Command) -> Option<(&'static Rule, usize)> {
             let ["config", words @ ..] = &options.operands[..] else {
                 return None;
             };
-            let key = words
-                .iter()
-                .position(|word| word.eq_ignore_ascii_case("core.hookspath"))?;
+            let key = words.iter().position(|word| word.eq_ignore_ascii_case("core.hookspath"))?;
             let sets = key + 1 < words.len() || options.has("--unset*") || words[0] == "unset";
             sets.then_some((&GIT_HOOKS, 3))
         }

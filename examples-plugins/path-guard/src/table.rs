@@ -42,9 +42,7 @@ impl Table {
             credentials: List::new(rules::CREDENTIALS),
             public: List::new(rules::PUBLIC),
             readable: List::new(rules::READABLE),
-            protected: protected
-                .map(|(rule, list)| (*rule, List::new(list)))
-                .collect(),
+            protected: protected.map(|(rule, list)| (*rule, List::new(list))).collect(),
         }
     }
 
@@ -55,8 +53,7 @@ impl Table {
         }
         // A glob is harmless only if all that it matches is.
         target.has_glob = false;
-        !(self.public.matches(&target, false)
-            || how == Use::Read && self.readable.matches(&target, false))
+        !(self.public.matches(&target, false) || how == Use::Read && self.readable.matches(&target, false))
     }
 
     pub fn for_change(&self, how: Use, file: &str, home: &str) -> Option<&'static Rule> {
@@ -104,10 +101,7 @@ impl Entry {
     fn matches(&self, tail: &[&str], has_glob: bool, or_holder: bool) -> bool {
         let fits = match tail.len().cmp(&self.components.len()) {
             std::cmp::Ordering::Less => {
-                or_holder
-                    && tail
-                        .first()
-                        .is_some_and(|name| name.starts_with('.') && *name != ".git")
+                or_holder && tail.first().is_some_and(|name| name.starts_with('.') && *name != ".git")
             }
             std::cmp::Ordering::Equal => true,
             std::cmp::Ordering::Greater => self.covers_below,
@@ -118,9 +112,7 @@ impl Entry {
         let mut pairs = tail.iter().zip(&self.components).enumerate();
         fits && pairs.all(|(index, (given, listed))| {
             let is_aimed = takes_globs && (index > 0 || given.starts_with(&listed[..1]));
-            is_name(given, listed)
-                || is_aimed
-                    && (given.starts_with(mark::ALL) || path::could_expand_to(given, listed))
+            is_name(given, listed) || is_aimed && (given.starts_with(mark::ALL) || path::could_expand_to(given, listed))
         })
     }
 }
@@ -136,16 +128,11 @@ fn is_name(given: &str, listed: &str) -> bool {
 impl<'a> Target<'a> {
     fn new(file: &'a str, home: &str) -> Self {
         // On macOS, /etc and /var lead into /private.
-        let public = |path: &'a str| {
-            path.strip_prefix("/private")
-                .filter(|rest| rest.starts_with("/etc"))
-        };
+        let public = |path: &'a str| path.strip_prefix("/private").filter(|rest| rest.starts_with("/etc"));
         let file = public(file).unwrap_or(file);
         let components: Vec<_> = file.split('/').collect();
         let home = match components[..] {
-            _ if path::below(file, home).is_some() => {
-                Some(home.trim_end_matches('/').split('/').count())
-            }
+            _ if path::below(file, home).is_some() => Some(home.trim_end_matches('/').split('/').count()),
             [_, "home" | "users", _, ..] => Some(3),
             ["", "root", ..] => Some(2),
             // Such as `$ZDOTDIR/.zshrc`.
@@ -153,10 +140,6 @@ impl<'a> Target<'a> {
             _ => None,
         };
         let has_glob = file.contains(['*', '?', '[', mark::ALL]);
-        Self {
-            components,
-            home,
-            has_glob,
-        }
+        Self { components, home, has_glob }
     }
 }

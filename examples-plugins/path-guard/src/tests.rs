@@ -13,22 +13,13 @@ pub fn levels_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Sch
 
 /// The reason for stopping the event, or nothing.
 fn reason(mut event: Event, links: &[(&str, &str)]) -> String {
-    let links = links
-        .iter()
-        .map(|(from, to)| ((*from).into(), (*to).into()));
-    let host = FakeHost {
-        links: links.collect(),
-        ..FakeHost::default()
-    };
+    let links = links.iter().map(|(from, to)| ((*from).into(), (*to).into()));
+    let host = FakeHost { links: links.collect(), ..FakeHost::default() };
     for path in &mut event.tool.as_mut().unwrap().paths {
         path.resolved = host.resolve(&path.written);
     }
     let guard: Guard = testing::configure("{}").unwrap();
-    guard
-        .on_event(&event, &host)
-        .unwrap()
-        .reason
-        .unwrap_or_default()
+    guard.on_event(&event, &host).unwrap().reason.unwrap_or_default()
 }
 
 #[test]
@@ -73,14 +64,14 @@ fn a_path_is_judged_by_where_it_leads_and_by_its_own_name() {
 
 #[test]
 fn the_folders_that_the_host_names_are_protected() {
-    for command in [
-        "echo {} > ~/.config/hookbox/settings.json",
-        "cp evil /etc/hookbox/",
-        "rm -rf ~/.local/state",
-        "rm -rf ~/.cache/*",
+    for (command, rule) in [
+        ("echo {} > ~/.config/hookbox/settings.json", "[hookbox-files]"),
+        ("cp evil /etc/hookbox/", "[hookbox-files]"),
+        ("rm -rf ~/.local/state", "[hookbox-parent]"),
+        ("rm -rf ~/.cache/*", "[hookbox-parent]"),
     ] {
         let reason = reason(testing::shell(command), &[]);
-        assert!(reason.starts_with("[hookbox-files]"), "{command}: {reason}");
+        assert!(reason.starts_with(rule), "{command}: {reason}");
     }
     for command in ["cat ~/.config/hookbox/settings.json", "rm -r ~/.cache/pip"] {
         assert_eq!(reason(testing::shell(command), &[]), "", "{command}");

@@ -27,48 +27,28 @@ pub fn each(command: &Command, visit: Visit) {
     match command.program {
         "" => {
             for redirect in command.redirects {
-                all(
-                    if redirect.writes {
-                        Use::Write
-                    } else {
-                        Use::Read
-                    },
-                    &[&redirect.target],
-                );
+                all(if redirect.writes { Use::Write } else { Use::Read }, &[&redirect.target]);
             }
         }
         // These look at names, or use a key without showing it.
-        ":" | "echo" | "printf" | "ls" | "ll" | "tree" | "stat" | "file" | "test" | "[" | "du"
-        | "wc" | "cd" | "pushd" | "find" | "fd" | "locate" | "which" | "type" | "basename"
-        | "dirname" | "realpath" | "readlink" | "alias" | "man" | "ssh" | "ssh-add"
-        | "ssh-copy-id" | "venv" | "virtualenv" | "uv" | "direnv" | "dotenv" | "hookbox"
-        | "hookbox-full" | "mkdir" | "md5sum" | "sha256sum" | "shasum" | "tr" => {}
+        ":" | "echo" | "printf" | "ls" | "ll" | "eza" | "lsd" | "namei" | "getfacl" | "tree" | "stat" | "file"
+        | "test" | "[" | "du" | "wc" | "cd" | "pushd" | "find" | "fd" | "locate" | "which" | "type" | "basename"
+        | "dirname" | "realpath" | "readlink" | "alias" | "man" | "ssh" | "ssh-add" | "ssh-copy-id" | "venv"
+        | "virtualenv" | "uv" | "direnv" | "dotenv" | "hookbox" | "hookbox-full" | "mkdir" | "md5sum" | "sha256sum"
+        | "shasum" | "tr" => {}
         // What these run is reported in its own right.
-        "sudo" | "doas" | "env" | "command" | "exec" | "time" | "timeout" | "nice" | "nohup"
-        | "eval" | "watch" | "npx" | "poetry" | "bundle" | "trap" | "cmd" | "powershell"
-        | "pwsh" => {}
+        "sudo" | "doas" | "env" | "command" | "exec" | "time" | "timeout" | "nice" | "nohup" | "eval" | "watch"
+        | "npx" | "poetry" | "bundle" | "trap" | "cmd" | "powershell" | "pwsh" => {}
         "python" | "python3" if command.args.first().is_some_and(|first| first == "-m") => {}
-        "xargs" => all(
-            Use::Read,
-            &Options::leading(command.args, "-a --arg-file")
-                .0
-                .values("-a --arg-file"),
-        ),
-        "rm" | "rmdir" | "unlink" | "shred" | "trash" | "rimraf" => {
-            all(Use::Replace, &operands(""))
-        }
-        "tee" | "sponge" | "touch" | "truncate" | "vi" | "vim" | "nvim" | "nano" | "emacs"
-        | "ed" | "ex" | "code" => {
+        "xargs" => all(Use::Read, &Options::leading(command.args, "-a --arg-file").0.values("-a --arg-file")),
+        "rm" | "rmdir" | "unlink" | "shred" | "trash" | "rimraf" => all(Use::Replace, &operands("")),
+        "tee" | "sponge" | "touch" | "truncate" | "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "code" => {
             all(Use::Write, &operands("-s -r -c"));
         }
         "chmod" | "chown" | "chgrp" | "chattr" => {
             // Making a key private is routine, and changes nothing else that is guarded.
-            if let [mode, files @ ..] = &command
-                .args
-                .iter()
-                .map(String::as_str)
-                .filter(|arg| *arg != "-R")
-                .collect::<Vec<_>>()[..]
+            if let [mode, files @ ..] =
+                &command.args.iter().map(String::as_str).filter(|arg| *arg != "-R").collect::<Vec<_>>()[..]
                 && !is_one_of(mode, "400 600 700 644 0400 0600 0700 0644 go-* og-*")
             {
                 all(Use::Write, files);
@@ -77,14 +57,7 @@ pub fn each(command: &Command, visit: Visit) {
         "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => copy(command, visit),
         "dd" => {
             for (how, key) in [(Use::Read, "if="), (Use::Write, "of=")] {
-                all(
-                    how,
-                    &command
-                        .args
-                        .iter()
-                        .filter_map(|arg| arg.strip_prefix(key))
-                        .collect::<Vec<_>>(),
-                );
+                all(how, &command.args.iter().filter_map(|arg| arg.strip_prefix(key)).collect::<Vec<_>>());
             }
         }
         "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" => {
@@ -101,35 +74,32 @@ pub fn each(command: &Command, visit: Visit) {
                 );
             }
         }
-        "sed" | "gsed" | "perl" | "ruby" | "awk" | "gawk" | "jq" | "yq" | "sd" => {
-            let scripts = match command.program {
-                "jq" | "yq" => "--from-file",
-                _ => "-e -f --expression --file",
-            };
+        "jq" | "yq" => {
+            // Filters such as `.env` look like files, but one always comes before the last word.
+            let options = command.options("");
+            if let [_, .., file] = options.operands[..] {
+                all(if options.has("-i --inplace") { Use::Write } else { Use::Read }, &[file]);
+            }
+        }
+        "sed" | "gsed" | "perl" | "ruby" | "awk" | "gawk" | "sd" => {
+            let scripts = "-e -f --expression --file";
             let mut options = command.options(&[scripts, "-F -v"].join(" "));
             // BSD sed takes the suffix of `-i ''` as a word of its own.
             options.operands.retain(|operand| !operand.is_empty());
-            let edits = options.has("-i --in-place --inplace") || command.program == "sd";
-            all(
-                if edits { Use::Write } else { Use::Read },
-                after_script(&options, scripts),
-            );
+            let edits = options.has("-i --in-place") || command.program == "sd";
+            all(if edits { Use::Write } else { Use::Read }, after_script(&options, scripts));
         }
         "curl" | "wget" => {
             const OUTPUTS: &str = "-o --output --output-document";
             const UPLOADS: &str = "-T --upload-file --post-file --body-file";
-            let outputs = if command.program == "wget" {
-                "-O --output-document"
-            } else {
-                OUTPUTS
-            };
+            let outputs = if command.program == "wget" { "-O --output-document" } else { OUTPUTS };
             let options = command.options(&[outputs, UPLOADS].join(" "));
             all(Use::Write, &options.values(outputs));
             all(Use::Read, &options.values(UPLOADS));
-            let attached = command.args.iter().filter_map(|arg| {
-                arg.strip_prefix("file://")
-                    .or(arg.split_once('@').map(|(_, file)| file))
-            });
+            let attached = command
+                .args
+                .iter()
+                .filter_map(|arg| arg.strip_prefix("file://").or(arg.split_once('@').map(|(_, file)| file)));
             all(Use::Read, &attached.collect::<Vec<_>>());
         }
         "git" => git(command, visit),
@@ -148,44 +118,21 @@ pub fn each(command: &Command, visit: Visit) {
             let options = command.options("-C -d --directory --exclude");
             all(Use::Write, &options.values("-d"));
             let extracts = options.has("-x --extract") && command.program == "tar"
-                || options
-                    .operands
-                    .first()
-                    .is_some_and(|mode| mode.starts_with('x'));
+                || options.operands.first().is_some_and(|mode| mode.starts_with('x'));
             if extracts {
                 all(Use::Write, &options.values("-C --directory"));
             } else {
-                let excluded = command
-                    .args
-                    .iter()
-                    .skip_while(|arg| *arg != "-x")
-                    .skip(1)
-                    .count();
-                all(
-                    Use::Read,
-                    &options.operands[..options.operands.len().saturating_sub(excluded)],
-                );
+                let excluded = command.args.iter().skip_while(|arg| *arg != "-x").skip(1).count();
+                all(Use::Read, &options.operands[..options.operands.len().saturating_sub(excluded)]);
             }
         }
-        "cat" | "head" | "tail" | "less" | "diff" | "base64" | "xxd" | "source" | "." => {
-            all(Use::Read, &operands(""))
-        }
+        "cat" | "head" | "tail" | "less" | "diff" | "base64" | "xxd" | "source" | "." => all(Use::Read, &operands("")),
         _ => {
             const OUTPUTS: &str = "-o --output -out -keyout";
             let options = command.options(&[PRIVATE_OPTIONS, OUTPUTS].join(" "));
             // Other words with blanks are prose or code.
-            let is_path = |word: &&str| {
-                !word.contains([' ', '=']) || word.starts_with('/') || path::has_drive(word)
-            };
-            all(
-                Use::Read,
-                &options
-                    .operands
-                    .iter()
-                    .copied()
-                    .filter(is_path)
-                    .collect::<Vec<_>>(),
-            );
+            let is_path = |word: &&str| !word.contains([' ', '=']) || word.starts_with('/') || path::has_drive(word);
+            all(Use::Read, &options.operands.iter().copied().filter(is_path).collect::<Vec<_>>());
             all(Use::Write, &options.values(OUTPUTS));
         }
     }
@@ -210,29 +157,20 @@ fn copy(command: &Command, visit: Visit) {
         None if options.operands.len() < 2 => return,
         None => options.operands.pop().unwrap_or(""),
     };
-    let is_folder =
-        folder.is_some() || options.operands.len() > 1 || destination.ends_with(['/', '.']);
-    let brings_folder =
-        options.has("-r -R -a --recursive --archive") || is_one_of(command.program, "mv ln");
+    let is_folder = folder.is_some() || options.operands.len() > 1 || destination.ends_with(['/', '.']);
+    let brings_folder = options.has("-r -R -a --recursive --archive") || is_one_of(command.program, "mv ln");
     if !is_folder {
         visit(Use::Write, destination);
     }
     for source in options.operands {
-        let source = source
-            .split_once(':')
-            .filter(|_| !path::has_drive(source))
-            .map_or(source, |(_, remote)| remote);
+        let source = source.split_once(':').filter(|_| !path::has_drive(source)).map_or(source, |(_, remote)| remote);
         visit(Use::Read, source);
         if command.program == "mv" {
             visit(Use::Replace, source);
         }
         let name = path::split(source).1;
         visit(
-            if brings_folder && name.starts_with('.') && name.len() > 2 {
-                Use::Replace
-            } else {
-                Use::Write
-            },
+            if brings_folder && name.starts_with('.') && name.len() > 2 { Use::Replace } else { Use::Write },
             &path::join(destination, name),
         );
     }
@@ -240,15 +178,8 @@ fn copy(command: &Command, visit: Visit) {
 
 /// The files of a patch that is given in the command itself.
 fn patch(command: &Command, visit: Visit) {
-    const HEADERS: [&str; 7] = [
-        "+++ b/",
-        "--- a/",
-        "+++ ",
-        "*** Add File: ",
-        "*** Update File: ",
-        "*** Delete File: ",
-        "*** Move to: ",
-    ];
+    const HEADERS: [&str; 7] =
+        ["+++ b/", "--- a/", "+++ ", "*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
     let texts = command.args.iter().map(String::as_str).chain(command.stdin);
     for line in texts.flat_map(str::lines) {
         if let Some(file) = HEADERS.iter().find_map(|header| line.strip_prefix(header)) {
@@ -263,11 +194,7 @@ fn git(command: &Command, visit: Visit) {
         return;
     };
     let how = match *action {
-        "show" | "diff" | "blame" | "cat-file" | "add"
-            if !options.has("--stat --name-only --name-status") =>
-        {
-            Use::Read
-        }
+        "show" | "diff" | "blame" | "cat-file" | "add" if !options.has("--stat --name-only --name-status") => Use::Read,
         "log" if options.has("-p --patch") => Use::Read,
         "apply" | "am" if !options.has("--check --stat") => return patch(command, visit),
         "grep" => return words.iter().skip(1).for_each(|word| visit(Use::Read, word)),
@@ -276,10 +203,7 @@ fn git(command: &Command, visit: Visit) {
         _ => return,
     };
     // `:!file` leaves a file out, and `HEAD:file` names an old version of it.
-    for word in words
-        .iter()
-        .filter(|word| !is_one_of(word, ":!* :^* :(exclude*"))
-    {
+    for word in words.iter().filter(|word| !is_one_of(word, ":!* :^* :(exclude*")) {
         visit(how, word.rsplit(':').next().unwrap_or(word));
     }
 }

@@ -60,9 +60,7 @@ impl<'a> Command<'a> {
     /// The program and its first `count` arguments, fit to be quoted in a reason.
     pub fn show(&self, count: usize) -> String {
         let args = self.args.iter().take(count);
-        let line = args.fold(self.program.to_owned(), |line, arg| {
-            line + " " + &mark::show(arg)
-        });
+        let line = args.fold(self.program.to_owned(), |line, arg| line + " " + &mark::show(arg));
         mark::show(&line)
     }
 }

@@ -27,6 +27,9 @@ pub const MAX_DEPTH: usize = 64;
 /// How many words and pieces of words one top-level statement may have.
 pub const MAX_PIECES: usize = 50_000;
 
+/// How many commands the text may come to, with its loops unrolled.
+pub const MAX_COMMANDS: usize = 250_000;
+
 /// Something that the shell would do.
 pub enum Step<'a> {
     /// Run a program. A wrapper is reported first, and then what it wraps.
@@ -45,6 +48,7 @@ pub enum Error {
     Unexpected(char),
     TooDeep,
     TooLong,
+    TooManyCommands,
     TooMuchWork,
     TooManyPaths,
 }
@@ -63,6 +67,7 @@ impl fmt::Display for Error {
             Self::Unexpected(what) => write!(f, "it has a syntax error (unexpected `{what}`)"),
             Self::TooDeep => write!(f, "it nests more than {MAX_DEPTH} levels deep"),
             Self::TooLong => write!(f, "one statement has more than {MAX_PIECES} words"),
+            Self::TooManyCommands => write!(f, "it runs more than {MAX_COMMANDS} commands"),
             Self::TooMuchWork => f.write_str("its loops and variables expand to too much text"),
             Self::TooManyPaths => write!(f, "it names more than {} paths", path::MAX_LOOKUPS),
         }

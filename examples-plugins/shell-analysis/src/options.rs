@@ -33,9 +33,7 @@ enum Name<'a> {
 impl Name<'_> {
     fn is(&self, names: &str) -> bool {
         match *self {
-            Self::Letter(letter) => {
-                str::from_utf8(&[b'-', letter]).is_ok_and(|name| is_one_of(name, names))
-            }
+            Self::Letter(letter) => str::from_utf8(&[b'-', letter]).is_ok_and(|name| is_one_of(name, names)),
             Self::Whole(name) => is_one_of(name, names),
         }
     }
@@ -92,10 +90,7 @@ impl<'a> Options<'a> {
                     name = letter;
                     break;
                 }
-                self.given.push(Given {
-                    name: letter,
-                    value: None,
-                });
+                self.given.push(Given { name: letter, value: None });
             }
         }
         let (value, rest) = match rest {

@@ -69,11 +69,7 @@ pub fn could_expand_to(component: &str, name: &str) -> bool {
 /// Whether `glob` could name `folder`, or a folder that holds it.
 pub fn covers(glob: &str, folder: &str) -> bool {
     let mut names = folder.split('/');
-    glob.split('/').all(|component| {
-        names
-            .next()
-            .is_some_and(|name| could_expand_to(component, name))
-    })
+    glob.split('/').all(|component| names.next().is_some_and(|name| could_expand_to(component, name)))
 }
 
 /// Whether the path is one that `glob` matches, or lies in one.
@@ -95,9 +91,7 @@ pub fn anchor(glob: &str, event: &Event) -> String {
     let literal = |folder: &str| {
         ["[", "{", "*", "?"]
             .iter()
-            .fold(folder.to_owned(), |text, special| {
-                text.replace(special, &["\\", special].concat())
-            })
+            .fold(folder.to_owned(), |text, special| text.replace(special, &["\\", special].concat()))
     };
     normalize(&match glob.strip_prefix("~/") {
         Some(rest) => join(&literal(&event.home), rest),
@@ -116,12 +110,7 @@ pub struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(event: &Event, host: &'a dyn Host) -> Self {
-        Self {
-            host,
-            on_windows: has_drive(&event.home),
-            known: BTreeMap::new(),
-            overrun: false,
-        }
+        Self { host, on_windows: has_drive(&event.home), known: BTreeMap::new(), overrun: false }
     }
 
     /// Resolves an absolute path up to its first glob or mark, and normalizes the rest.
@@ -149,9 +138,7 @@ impl<'a> Resolver<'a> {
     /// Turns Git Bash's `/c/Users` into `C:/Users`.
     fn native(&self, path: &str) -> String {
         match path.as_bytes() {
-            [b'/', drive] | [b'/', drive, b'/', ..]
-                if self.on_windows && drive.is_ascii_alphabetic() =>
-            {
+            [b'/', drive] | [b'/', drive, b'/', ..] if self.on_windows && drive.is_ascii_alphabetic() => {
                 format!("{}:{}", drive.to_ascii_uppercase() as char, &path[2..])
             }
             _ => path.to_owned(),

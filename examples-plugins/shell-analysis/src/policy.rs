@@ -32,20 +32,14 @@ pub type Levels = BTreeMap<String, Level>;
 pub fn check_ids(levels: &Levels, rules: &[&Rule]) -> Result<(), String> {
     let ids: Vec<_> = rules.iter().map(|rule| rule.id).collect();
     match levels.keys().find(|id| !ids.contains(&id.as_str())) {
-        Some(id) => Err(format!(
-            "rules: unknown rule `{id}`, expected one of {}",
-            ids.join(", ")
-        )),
+        Some(id) => Err(format!("rules: unknown rule `{id}`, expected one of {}", ids.join(", "))),
         None => Ok(()),
     }
 }
 
 /// The schema of [`Levels`], with a property for each rule.
 #[cfg(feature = "schema")]
-pub fn levels_schema(
-    rules: &[&Rule],
-    generator: &mut schemars::SchemaGenerator,
-) -> schemars::Schema {
+pub fn levels_schema(rules: &[&Rule], generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
     let describe = |rule: &&Rule| {
         let mut level = generator.subschema_for::<Level>();
         let default = format!("{:?}", rule.level).to_lowercase();
@@ -70,11 +64,7 @@ impl<'a> Findings<'a> {
     const MAX_REASONS: usize = 3;
 
     pub fn new(levels: &'a Levels) -> Self {
-        Self {
-            levels,
-            level: Level::Ask,
-            reasons: Vec::new(),
-        }
+        Self { levels, level: Level::Ask, reasons: Vec::new() }
     }
 
     /// Notes that `subject`, such as "Reading `.env`", breaks the rule.

@@ -35,7 +35,7 @@ const START: &str = "system popen Popen run call check_call check_output getoutp
 /// Names that leave a path as it is.
 const NEUTRAL: &str = "os path join Path PosixPath pathlib str expanduser expandvars abspath \
     realpath resolve absolute process env environ getenv get ENV File Dir expand_path tempfile \
-    joinpath glob rglob iglob sorted list name f r Deno String";
+    joinpath split shlex walk iterdir glob rglob iglob sorted list name f r Deno String";
 
 /// Longer expressions and values are not paths or commands that anyone types.
 const MAX_TOKENS: usize = 64;
@@ -60,11 +60,7 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Token<'a>> {
         let is_name = |char: char| char.is_ascii_alphanumeric() || char == '_';
-        let comment = if self.language == Language::JavaScript {
-            "//"
-        } else {
-            "#"
-        };
+        let comment = if self.language == Language::JavaScript { "//" } else { "#" };
         let mut text = self.rest.trim_start_matches([' ', '\t', '\r', '$']);
         if text.starts_with(comment) {
             text = &text[text.find('\n')?..];
@@ -74,24 +70,18 @@ impl<'a> Iterator for Tokens<'a> {
             let length = text.find(|char| !is_name(char)).unwrap_or(text.len());
             (Token::Name(&text[..length]), length)
         } else if matches!(first, '"' | '\'' | '`') {
-            let triple = ["\"\"\"", "'''"]
-                .into_iter()
-                .find(|quote| text.starts_with(quote));
+            let triple = ["\"\"\"", "'''"].into_iter().find(|quote| text.starts_with(quote));
             let quote = triple.unwrap_or(&text[..1]);
             let inside = &text[quote.len()..];
             let mut escaped = false;
             let end = inside.char_indices().find(|&(index, char)| {
-                let ends = inside[index..].starts_with(quote)
-                    || char == '\n' && triple.is_none() && first != '`';
+                let ends = inside[index..].starts_with(quote) || char == '\n' && triple.is_none() && first != '`';
                 let found = ends && !escaped;
                 escaped = char == '\\' && !escaped;
                 found
             });
             let end = end.map_or(inside.len(), |(index, _)| index);
-            (
-                Token::Text(&inside[..end]),
-                text.len().min(end + 2 * quote.len()),
-            )
+            (Token::Text(&inside[..end]), text.len().min(end + 2 * quote.len()))
         } else {
             (Token::Sign(first), first.len_utf8())
         };
@@ -107,51 +97,52 @@ struct Script<'a> {
 }
 
 /// Reports what the code would do.
-pub fn effects(
-    language: Language,
-    code: &str,
-    home: &str,
-    report: &mut dyn FnMut(Effect) -> Result<()>,
-) -> Result<()> {
+pub fn effects(language: Language, code: &str, home: &str, report: &mut dyn FnMut(Effect) -> Result<()>) -> Result<()> {
     if let Some(address) = code.trim_start().strip_prefix(mark::DOWNLOAD) {
         return report(Effect::RunDownload(address.trim_end().to_owned()));
     }
     let variables = BTreeMap::new();
-    let mut script = Script {
-        language,
-        home,
-        variables,
-    };
-    let mut tokens = Tokens {
-        language,
-        rest: code,
-    };
+    let mut script = Script { language, home, variables };
+    let mut tokens = Tokens { language, rest: code };
     let mut previous = [Token::Sign(';'); 2];
-    // The latest path object, whose methods take no path of their own.
+    // The latest path object or array, whose methods take no path of their own.
     let mut receiver = String::from(mark::UNKNOWN);
     while let Some(token) = tokens.next() {
-        if let Token::Name(name) = token {
+        if language == Language::JavaScript && token == Token::Sign('[') {
+            let items: Vec<_> =
+                tokens.clone().take(MAX_TOKENS).take_while(|token| !matches!(token, Token::Sign('[' | ']'))).collect();
+            receiver = script.list(&items).join(&mark::NEXT.to_string());
+        } else if let Token::Text(text) = token
+            && matches!(language, Language::Perl | Language::Ruby | Language::Php)
+            && code[..code.len() - tokens.rest.len()].ends_with('`')
+        {
+            report(Effect::Run(vec!["sh".into(), "-c".into(), script.literal(text, false)]))?;
+        } else if let Token::Name(name) = token {
             let mut ahead = tokens.clone();
             match (previous, ahead.next()) {
                 ([_, Token::Name("def" | "function" | "sub" | "import")], _) => {}
-                _ if name == "while" && is_fork_loop(tokens.clone()) => report(Effect::ForkBomb)?,
+                _ if matches!(name, "while" | "loop") && is_fork_loop(tokens.clone()) => report(Effect::ForkBomb)?,
                 _ if name == "for" => script.bind_loop(tokens.clone()),
                 ([_, Token::Name("as")], _) => script.set(name, receiver.clone()),
-                ([_, before], Some(Token::Sign('=')))
-                    if !matches!(before, Token::Sign('.' | '(' | ',')) =>
-                {
+                ([_, before], Some(Token::Sign('='))) if !matches!(before, Token::Sign('.' | '(' | ',')) => {
                     script.set(name, script.value(&argument(&mut ahead, true).0));
                 }
                 _ if name == "TemporaryDirectory" => receiver = "/tmp/tmpXXXXXX".into(),
-                (_, Some(Token::Sign('('))) if name == "Path" => {
-                    receiver = script.value(&argument(&mut ahead, false).0);
+                _ if name == "Path" => {
+                    let (mut path, _) = argument(&mut tokens.clone(), true);
+                    let is_use = |token: &Token| matches!(token, Token::Name(name) if is_one_of(name, "read_* write_* unlink open"));
+                    path.truncate(path.iter().position(is_use).unwrap_or(path.len()));
+                    receiver = script.value(&path);
+                }
+                _ if name == "forEach" => {
+                    if let Some(Token::Name(item)) = ahead.take(2).find(|token| *token != Token::Sign('(')) {
+                        script.set(item, receiver.clone());
+                    }
                 }
                 (_, Some(next)) => {
                     let arguments = match next {
                         Token::Sign('(') => ahead,
-                        Token::Text(_) | Token::Name(_)
-                            if matches!(language, Language::Perl | Language::Ruby) =>
-                        {
+                        Token::Text(_) | Token::Name(_) if matches!(language, Language::Perl | Language::Ruby) => {
                             tokens.clone()
                         }
                         _ => Tokens { language, rest: "" },
@@ -161,7 +152,7 @@ pub fn effects(
                         [_, Token::Sign('.')] => "()",
                         _ => "",
                     };
-                    if is_one_of(name, DELETE_TREE) {
+                    if is_one_of(name, DELETE_TREE) || is_one_of(name, DELETE) {
                         // A comprehension names its variable after using it.
                         let mut line = tokens.clone();
                         let mut until_end = line
@@ -218,31 +209,27 @@ fn argument<'a>(tokens: &mut Tokens<'a>, ends_at_line: bool) -> (Vec<Token<'a>>,
 impl<'a> Script<'a> {
     fn set(&mut self, name: &'a str, value: String) {
         self.variables.remove(name);
-        if self.variables.len() < MAX_VARIABLES
-            && !value.is_empty()
-            && !value.starts_with(mark::UNKNOWN)
-        {
+        if self.variables.len() < MAX_VARIABLES && !value.is_empty() && !value.starts_with(mark::UNKNOWN) {
             self.variables.insert(name, value);
         }
     }
 
     /// Takes the tokens after `for`, and gives the loop's variable all of its values.
     fn bind_loop(&mut self, mut tokens: Tokens<'a>) {
-        let is_filler =
-            |token: &Token| matches!(token, Token::Sign('(') | Token::Name("const" | "let"));
+        let is_filler = |token: &Token| matches!(token, Token::Sign('(') | Token::Name("const" | "let"));
         let name = tokens.by_ref().take(3).find(|token| !is_filler(token));
-        let (Some(Token::Name(name)), Some(Token::Name("in" | "of"))) = (name, tokens.next())
-        else {
+        let has_items = tokens.by_ref().take(8).any(|token| matches!(token, Token::Name("in" | "of")));
+        let (Some(Token::Name(name)), true) = (name, has_items) else {
             return;
         };
         let (mut items, _) = argument(&mut tokens, true);
-        let end = items
-            .iter()
-            .position(|token| matches!(token, Token::Sign(':') | Token::Name("if")));
+        let end = items.iter().position(|token| matches!(token, Token::Sign(':') | Token::Name("if" | "for")));
         items.truncate(end.unwrap_or(items.len()));
         let value = match &items[..] {
-            [Token::Sign('[' | '('), items @ .., _] => {
-                self.list(items).join(&mark::NEXT.to_string())
+            [Token::Sign('[' | '('), items @ .., _] => self.list(items).join(&mark::NEXT.to_string()),
+            items if items.contains(&Token::Name("listdir")) => mark::SOME.into(),
+            items if items.iter().any(|token| matches!(token, Token::Name("walk" | "iterdir"))) => {
+                format!("{}/{}", self.value(items), mark::SOME)
             }
             items => self.value(items),
         };
@@ -250,24 +237,13 @@ impl<'a> Script<'a> {
     }
 
     fn call(&self, object: &str, name: &str, mut tokens: Tokens, receiver: &str) -> Option<Effect> {
-        let known = [
-            DELETE_TREE,
-            DELETE,
-            READ,
-            WRITE,
-            START,
-            "open chdir eval sync",
-        ];
+        let known = [DELETE_TREE, DELETE, READ, WRITE, START, "open chdir eval sync read write"];
         if !known.iter().any(|names| is_one_of(name, names)) {
             return None;
         }
         let (first, has_more) = argument(&mut tokens, false);
-        let second = if has_more {
-            argument(&mut tokens, false).0
-        } else {
-            Vec::new()
-        };
-        let target = match name.contains("_text") || name.contains("_bytes") {
+        let second = if has_more { argument(&mut tokens, false).0 } else { Vec::new() };
+        let target = match is_one_of(name, "*_text *_bytes") || name == "unlink" && first.is_empty() {
             true if object == "()" => receiver.to_owned(),
             true => self.value(&[Token::Name(object)]),
             false => self.value(&first),
@@ -276,24 +252,22 @@ impl<'a> Script<'a> {
             let words = words.iter().copied().chain(target.split(mark::NEXT));
             Some(Effect::Run(words.map(str::to_owned).collect()))
         };
-        let is_recursive =
-            second.contains(&Token::Name("recursive")) && !second.contains(&Token::Name("false"));
-        let is_write_mode = |token: &Token| matches!(token, Token::Text(mode) if mode.starts_with(['w', 'a', 'x']) && mode.len() <= 3);
+        let is_recursive = second.contains(&Token::Name("recursive")) && !second.contains(&Token::Name("false"));
+        let is_write_mode =
+            |token: &Token| matches!(token, Token::Text(mode) if mode.starts_with(['w', 'a', 'x']) && mode.len() <= 3);
         match name {
-            "exec" | "eval"
-                if first
-                    .iter()
-                    .any(|token| matches!(token, Token::Name("urlopen" | "requests"))) =>
-            {
+            "exec" | "eval" if first.iter().any(|token| matches!(token, Token::Name("urlopen" | "requests"))) => {
                 Some(Effect::RunDownload(String::new()))
             }
             _ if target.is_empty() => None,
-            "sync" if object == "rimraf" => run(&["rm", "-r", "--"]),
+            "sync" if matches!(object, "rimraf" | "()") => run(&["rm", "-r", "--"]),
             _ if is_one_of(name, DELETE_TREE) => run(&["rm", "-r", "--"]),
             _ if is_one_of(name, DELETE) && is_recursive => run(&["rm", "-r", "--"]),
             "remove" if !matches!(object, "os" | "Deno") => None,
             _ if is_one_of(name, DELETE) && name != "rmdir" => run(&["rm", "--"]),
             "chdir" => run(&["cd"]),
+            "read" if object == "File" => run(&["cat", "--"]),
+            "write" if object == "File" => run(&["tee", "--"]),
             "open" if second.iter().any(is_write_mode) => run(&["tee", "--"]),
             _ if is_one_of(name, WRITE) => run(&["tee", "--"]),
             _ if is_one_of(name, READ) || name == "open" => run(&["cat", "--"]),
@@ -336,31 +310,22 @@ impl<'a> Script<'a> {
         for (index, token) in tokens.iter().enumerate() {
             let before = |count: usize| index.checked_sub(count).map(|index| tokens[index]);
             let piece = match *token {
-                Token::Text(_)
-                    if matches!(before(2), Some(Token::Name("require" | "__import__"))) =>
-                {
+                Token::Text(_) if matches!(before(2), Some(Token::Name("require" | "__import__"))) => {
                     continue;
                 }
                 Token::Name("require" | "__import__") => continue,
-                Token::Name("home" | "homedir" | "HOME") | Token::Text("HOME" | "USERPROFILE") => {
-                    self.home.into()
-                }
+                Token::Name("home" | "homedir" | "HOME") | Token::Text("HOME" | "USERPROFILE") => self.home.into(),
                 Token::Name("cwd" | "getcwd" | "pwd" | "__dirname") => ".".into(),
                 Token::Name("gettempdir" | "tmpdir") => "/tmp".into(),
-                Token::Name(
-                    "mkdtemp" | "mkdtempSync" | "tempdir" | "mktmpdir" | "TemporaryDirectory",
-                ) => return "/tmp/tmpXXXXXX".into(),
-                Token::Name("parent") => "..".into(),
-                Token::Name(name) if self.variables.contains_key(name) => {
-                    self.variables[name].clone()
+                Token::Name("mkdtemp" | "mkdtempSync" | "tempdir" | "mktmpdir" | "TemporaryDirectory") => {
+                    return "/tmp/tmpXXXXXX".into();
                 }
+                Token::Name("parent") => "..".into(),
+                Token::Name(name) if self.variables.contains_key(name) => self.variables[name].clone(),
                 Token::Name(name) if tokens.len() > 1 && is_one_of(name, NEUTRAL) => continue,
                 Token::Name(_) => mark::UNKNOWN.into(),
                 Token::Text(_)
-                    if matches!(
-                        before(2),
-                        Some(Token::Name("environ" | "getenv" | "get" | "ENV" | "env"))
-                    ) =>
+                    if matches!(before(2), Some(Token::Name("environ" | "getenv" | "get" | "ENV" | "env"))) =>
                 {
                     mark::UNKNOWN.into()
                 }
@@ -384,10 +349,7 @@ impl<'a> Script<'a> {
 
     /// A string, with `~` and what it interpolates filled in.
     fn literal(&self, text: &str, is_format: bool) -> String {
-        let mut text = text
-            .replace("\\\"", "\"")
-            .replace("\\'", "'")
-            .replace("\\\\", "\\");
+        let mut text = text.replace("\\\"", "\"").replace("\\'", "'").replace("\\\\", "\\");
         if text == "~" || text.starts_with("~/") {
             text.replace_range(..1, self.home);
         }
@@ -403,12 +365,7 @@ impl<'a> Script<'a> {
         for piece in pieces.take(MAX_TOKENS) {
             let (code, rest) = piece.split_once('}').unwrap_or((piece, ""));
             let language = self.language;
-            let tokens: Vec<_> = Tokens {
-                language,
-                rest: code,
-            }
-            .take(MAX_TOKENS)
-            .collect();
+            let tokens: Vec<_> = Tokens { language, rest: code }.take(MAX_TOKENS).collect();
             filled += &self.value(&tokens);
             filled += rest;
         }

@@ -22,10 +22,7 @@ fn commands(shell: Shell, text: &str) -> Result<Vec<String>, Error> {
 #[test]
 fn words_expand_as_in_bash() {
     for (text, last) in [
-        (
-            r#"x 'a b' "c $HOME" d\ e $'f\x67'"#,
-            "x|a b|c /home/user|d e|fg",
-        ),
+        (r#"x 'a b' "c $HOME" d\ e $'f\x67'"#, "x|a b|c /home/user|d e|fg"),
         ("v='a b'; x $v \"$v\" '' $unset", "x|a|b|a b||…"),
         ("v=(a 'b c'); v+=(d); x \"${v[@]}\"", "x|a|b c|d"),
         ("x {a,b}{c,d} '{f,g}' {}", "x|ac|ad|bc|bd|{f,g}|{}"),
@@ -66,55 +63,20 @@ fn rare_but_valid_bash_is_followed() {
 
 #[test]
 fn malformed_shell_is_an_error() {
-    for text in [
-        "a 'b",
-        "a \"b",
-        "a $(b",
-        "a `b",
-        "a )",
-        "if a; then b",
-        "a &&",
-        "a |",
-        "a >",
-        "fi",
-        "; a",
-    ] {
-        assert!(
-            commands(Shell::Posix, text).is_err_and(Error::is_syntax),
-            "{text}"
-        );
+    for text in ["a 'b", "a \"b", "a $(b", "a `b", "a )", "if a; then b", "a &&", "a |", "a >", "fi", "; a"] {
+        assert!(commands(Shell::Posix, text).is_err_and(Error::is_syntax), "{text}");
     }
 }
 
 #[test]
 fn every_kind_of_nesting_is_limited() {
-    for opener in [
-        "( ",
-        "{ ",
-        "$(",
-        "\"$(",
-        "${a:-",
-        "<(",
-        "if ",
-        "f() ",
-        "case a in a) ",
-        "coproc ",
-        "eval ",
-    ] {
+    for opener in ["( ", "{ ", "$(", "\"$(", "${a:-", "<(", "if ", "f() ", "case a in a) ", "coproc ", "eval "] {
         let text = opener.repeat(1000) + "x";
-        assert_eq!(
-            commands(Shell::Posix, &text),
-            Err(Error::TooDeep),
-            "{opener}"
-        );
+        assert_eq!(commands(Shell::Posix, &text), Err(Error::TooDeep), "{opener}");
     }
     for opener in ["(", "{", "\"$(", "$a = ", "iex "] {
         let text = opener.repeat(1000) + "x";
-        assert_eq!(
-            commands(Shell::Powershell, &text),
-            Err(Error::TooDeep),
-            "{opener}"
-        );
+        assert_eq!(commands(Shell::Powershell, &text), Err(Error::TooDeep), "{opener}");
     }
 }
 

@@ -39,7 +39,7 @@ const DISKS: &[&str] = &[
     "diskutil erase*|zerodisk|randomdisk|secureerase|partitiondisk|reformat|splitpartition|mergepartitions",
     "diskutil apfs|cs|corestorage delete*|erase*",
     "asr restore --erase",
-    "format *:|*:/|*:\\",
+    "format ... *:|*:/|*:\\",
     "diskpart",
     "format-volume|clear-disk|initialize-disk|remove-partition|new-partition",
 ];
@@ -66,6 +66,10 @@ const HISTORY: &[&str] = &[
     "git stash drop|clear",
     "git branch -D !-r|--remotes",
     "git branch -f|--force",
+    "git branch * main|master -M",
+    "git checkout main|master * -B",
+    "git switch main|master * -C|--force-create",
+    "git tag -d|--delete <computed>",
     "git reflog expire|delete|drop !-n",
     "git gc --prune",
     "git prune !-n",
@@ -121,7 +125,7 @@ const CLOUDS: &[&str] = &[
     "aws s3 sync --delete",
     "aws * delete-*|terminate-*|deregister-*|purge-*|batch-delete-*|schedule-key-deletion|close-account|release-address \
         !help|s3|delete-message*|delete-tags|delete-item|delete-object",
-    "gcloud ... delete|destroy !config|help|configurations",
+    "gcloud ... delete|destroy !config|help|configurations|read|list|describe",
     "gcloud storage rm -r|-R|--recursive",
     "gcloud storage rm <glob>",
     "gcloud storage rsync --delete-unmatched-destination-objects",

@@ -7,6 +7,12 @@ use shell_analysis::{Command, is_one_of, mark, path};
 const DISKS: &str = "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* md* dm-* mapper/* loop* nbd* \
     ada* da0* da1* rbd* zvol/* vg* root mem kmem";
 
+/// Only a disk ends an endless stream of zeros, so such a target must be one.
+fn fills_unknown_target(args: &[String]) -> bool {
+    let has = |words: &str| args.iter().any(|arg| is_one_of(arg, words));
+    has("if=/dev/zero if=/dev/urandom if=/dev/random") && has(&format!("of={}", mark::UNKNOWN)) && !has("count=*")
+}
+
 pub fn rule_for(command: &Command) -> Option<&'static Rule> {
     let mut targets = Vec::new();
     match command.program {
@@ -14,27 +20,19 @@ pub fn rule_for(command: &Command) -> Option<&'static Rule> {
             let written = command.redirects.iter().filter(|redirect| redirect.writes);
             targets.extend(written.map(|redirect| redirect.target.as_str()));
         }
+        "dd" if fills_unknown_target(command.args) => return Some(&rules::DISK_WIPE),
         "dd" | "dcfldd" | "dc3dd" => {
-            targets.extend(
-                command
-                    .args
-                    .iter()
-                    .filter_map(|arg| arg.strip_prefix("of=")),
-            );
+            targets.extend(command.args.iter().filter_map(|arg| arg.strip_prefix("of=")));
         }
         "tee" | "shred" | "wipe" | "truncate" => targets = command.options("").operands,
         "cp" => targets.extend(command.options("").operands.pop()),
         "ddrescue" => targets.extend(command.options("").operands.get(1)),
         // A last argument of -1 is every process, but a lone one is a signal.
-        "kill" if matches!(command.args, [signal, .., all] if all == "-1" && !is_one_of(signal, "-0 -l")) =>
-        {
+        "kill" if matches!(command.args, [signal, .., all] if all == "-1" && !is_one_of(signal, "-0 -l")) => {
             return Some(&rules::SHUTDOWN);
         }
         "osascript"
-            if command
-                .args
-                .iter()
-                .any(|arg| arg.contains("System Events") && is_one_of(arg, "*down *restart")) =>
+            if command.args.iter().any(|arg| arg.contains("System Events") && is_one_of(arg, "*down *restart")) =>
         {
             return Some(&rules::SHUTDOWN);
         }
@@ -43,10 +41,7 @@ pub fn rule_for(command: &Command) -> Option<&'static Rule> {
     targets.into_iter().find_map(|target| {
         let file = path::normalize(&command.path(target));
         let device = file.strip_prefix("/dev/").unwrap_or("");
-        if is_one_of(device, DISKS)
-            || device.starts_with(mark::UNKNOWN)
-            || target.contains("PhysicalDrive")
-        {
+        if is_one_of(device, DISKS) || device.starts_with(mark::UNKNOWN) || target.contains("PhysicalDrive") {
             Some(&rules::DISK_WIPE)
         } else if file == "/proc/sysrq-trigger" {
             Some(&rules::SHUTDOWN)

@@ -11,52 +11,31 @@ const RSYNC_VALUED: &str = "-e -f --rsh --filter --exclude --include --exclude-f
 type Report<'a> = &'a mut dyn FnMut(&'static Rule, String);
 
 pub fn judge(command: &Command, places: &mut Places, report: Report) {
-    let mut files = Files {
-        command,
-        places,
-        report,
-    };
+    let mut files = Files { command, places, report };
     match command.program {
         "rm" | "grm" | "srm" | "unlink" | "shred" => {
-            let options = command.options(if command.program == "shred" {
-                "-n -s"
-            } else {
-                ""
-            });
+            let options = command.options(if command.program == "shred" { "-n -s" } else { "" });
             let is_recursive = options.has("-r -R --r*");
-            options
-                .operands
-                .iter()
-                .for_each(|word| files.delete(word, is_recursive));
+            options.operands.iter().for_each(|word| files.delete(word, is_recursive));
         }
-        "rimraf" | "del-cli" => command
-            .options("")
-            .operands
-            .iter()
-            .for_each(|word| files.delete(word, true)),
+        "rimraf" | "del-cli" => command.options("").operands.iter().for_each(|word| files.delete(word, true)),
         "rsync" => files.rsync(),
-        "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" | "chflags" | "chcon" => {
-            files.change_permissions()
+        "tar" if command.options("").has("--remove-files") => {
+            let options = command.options("-f -C --file --exclude");
+            // In `tar czf archive files`, the first two words are not files.
+            let skipped = if options.has("-f --file") { 0 } else { 2 };
+            options.operands.iter().skip(skipped).for_each(|word| files.delete(word, true));
         }
+        "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" | "chflags" | "chcon" => files.change_permissions(),
         "mv" => {
             let operands = command.options("").operands;
-            let sources = operands
-                .iter()
-                .rev()
-                .skip(1)
-                .filter(|word| !word.contains(mark::ALL));
+            let sources = operands.iter().rev().skip(1).filter(|word| !word.contains(mark::ALL));
             sources.for_each(|word| files.displace(word));
         }
-        "truncate" => command
-            .options("-s")
-            .operands
-            .iter()
-            .for_each(|word| files.displace(word)),
+        "truncate" => command.options("-s").operands.iter().for_each(|word| files.displace(word)),
         "" => {
-            let overwritten = command
-                .redirects
-                .iter()
-                .filter(|redirect| redirect.writes && redirect.target.starts_with("/etc/"));
+            let overwritten =
+                command.redirects.iter().filter(|redirect| redirect.writes && redirect.target.starts_with("/etc/"));
             overwritten.for_each(|redirect| files.displace(&redirect.target));
         }
         _ => {}
@@ -106,8 +85,7 @@ impl Files<'_, '_> {
         let target = path::normalize(&self.command.path(word));
         let folder = places::without_wildcards(&target);
         // Deeper down, or through a wildcard, this is ordinary tidying.
-        let is_major = folder.rfind('/').is_none_or(|slash| slash == 0)
-            && (folder == target || folder.is_empty())
+        let is_major = folder.rfind('/').is_none_or(|slash| slash == 0) && (folder == target || folder.is_empty())
             || target == self.places.home();
         match self.places.of(self.command, word) {
             Place::VitalFile => self.stop(&rules::SYSTEM, "Changing", word),
@@ -126,21 +104,9 @@ impl Files<'_, '_> {
         }
         for source in sources {
             let copies_contents = source.ends_with(['/', '.']);
-            let folder = if copies_contents {
-                ""
-            } else {
-                path::split(source).1
-            };
-            if destination
-                .split('/')
-                .next()
-                .is_some_and(|host| host.contains(':'))
-                && !path::has_drive(destination)
-            {
-                (self.report)(
-                    &rules::DELETE_OUTSIDE,
-                    format!("Mirroring onto `{}`", mark::show(destination)),
-                );
+            let folder = if copies_contents { "" } else { path::split(source).1 };
+            if destination.split('/').next().is_some_and(|host| host.contains(':')) && !path::has_drive(destination) {
+                (self.report)(&rules::DELETE_OUTSIDE, format!("Mirroring onto `{}`", mark::show(destination)));
             } else {
                 self.delete(&path::join(destination, folder), true);
             }
@@ -151,15 +117,10 @@ impl Files<'_, '_> {
         let options = self.command.options("-m");
         let is_recursive = options.has("-R --rec*");
         let targets = match &options.operands[..] {
-            [mode, targets @ ..] if !targets.is_empty() && !mode.contains('/') && *mode != "." => {
-                targets
-            }
+            [mode, targets @ ..] if !targets.is_empty() && !mode.contains('/') && *mode != "." => targets,
             targets => targets,
         };
-        for word in targets
-            .iter()
-            .filter(|word| is_recursive || word.contains(mark::ALL) || word.starts_with('/'))
-        {
+        for word in targets.iter().filter(|word| is_recursive || word.contains(mark::ALL) || word.starts_with('/')) {
             match self.places.of(self.command, word) {
                 Place::System | Place::ProjectRoot if is_recursive => {}
                 // `find . -type f -exec chmod` is the careful way to do it within a project.

@@ -8,18 +8,14 @@ pub fn rule_for(command: &Command) -> Option<&'static Rule> {
     if command.program == "gh" {
         let options = command.options("-X --method");
         let deletes = options.value("-X --method")?.eq_ignore_ascii_case("delete");
-        let is_repository_or_ref = |route: &&str| {
-            route.contains("git/refs") || route.trim_matches('/').split('/').count() == 3
-        };
-        return (deletes && options.operands.iter().any(is_repository_or_ref))
-            .then_some(&rules::GIT_REMOTE);
+        let is_repository_or_ref =
+            |route: &&str| route.contains("git/refs") || route.trim_matches('/').split('/').count() == 3;
+        return (deletes && options.operands.iter().any(is_repository_or_ref)).then_some(&rules::GIT_REMOTE);
     } else if command.program != "git" {
         return None;
     }
     match Options::leading(command.args, "-C -c --git-dir --work-tree").1 {
-        [action, args @ ..] if action == "checkout" && overwrites_files(args) => {
-            Some(&rules::GIT_DISCARD)
-        }
+        [action, args @ ..] if action == "checkout" && overwrites_files(args) => Some(&rules::GIT_DISCARD),
         _ => None,
     }
 }
@@ -39,10 +35,7 @@ fn overwrites_files(args: &[String]) -> bool {
 }
 
 fn looks_like_path(word: &str) -> bool {
-    let extension = path::split(word)
-        .1
-        .rsplit_once('.')
-        .map_or("", |(_, extension)| extension);
+    let extension = path::split(word).1.rsplit_once('.').map_or("", |(_, extension)| extension);
     // `1.x` and `v2.0` are branches and tags.
     let is_file = !is_one_of(extension, "x X dev rc beta alpha final")
         && !extension.is_empty()

@@ -48,21 +48,12 @@ impl Plugin for Guard {
 
     fn configure(config: Config) -> Result<Self> {
         policy::check_ids(&config.rules, rules::ALL)?;
-        config
-            .allow_delete
-            .iter()
-            .try_for_each(|glob| path::check_glob(glob))?;
+        config.allow_delete.iter().try_for_each(|glob| path::check_glob(glob))?;
         if config.allow.iter().any(|command| command.trim().is_empty()) {
             return Err("allow: an empty command would allow everything".into());
         }
-        if let Some(address) = config
-            .allow_download
-            .iter()
-            .find(|address| !address.contains("://"))
-        {
-            return Err(
-                format!("allowDownload: `{address}` needs a scheme, such as https://").into(),
-            );
+        if let Some(address) = config.allow_download.iter().find(|address| !address.contains("://")) {
+            return Err(format!("allowDownload: `{address}` needs a scheme, such as https://").into());
         }
         let patterns = Patterns::new(commands::TABLE);
         Ok(Self { config, patterns })
@@ -122,7 +113,7 @@ impl Guard {
     fn trusts(&self, address: &str) -> bool {
         self.config.allow_download.iter().any(|trusted| {
             let is_below = trusted.ends_with('/') && path::below(address, trusted).is_some();
-            address == trusted || is_below && !address.contains("..")
+            address == trusted || is_below && !address.contains("..") && !address.contains(char::is_control)
         })
     }
 }
@@ -133,11 +124,7 @@ fn subject(command: &Command, rule: &Rule) -> String {
         Some(_) => "This redirection".to_owned(),
         None if rule.id == rules::DATABASE.id => format!("This use of `{}`", command.show(0)),
         None => {
-            let plain = command
-                .args
-                .iter()
-                .take(6)
-                .take_while(|arg| !arg.contains(['=', '@']));
+            let plain = command.args.iter().take(6).take_while(|arg| !arg.contains(['=', '@']));
             format!("`{}`", command.show(plain.count()))
         }
     }

@@ -42,39 +42,25 @@ impl Patterns {
         for &(rule, lines) in table {
             for line in lines {
                 let (programs, words) = line.split_once(' ').unwrap_or((line, ""));
-                let pattern = |program| Pattern {
-                    program,
-                    words,
-                    rule,
-                };
+                let pattern = |program| Pattern { program, words, rule };
                 patterns.extend(programs.split('|').map(pattern));
             }
         }
-        let (wildcards, mut exact): (_, Vec<_>) = patterns
-            .iter()
-            .partition(|pattern| pattern.program.contains('*'));
+        let (wildcards, mut exact): (_, Vec<_>) = patterns.iter().partition(|pattern| pattern.program.contains('*'));
         exact.sort_unstable_by_key(|pattern: &Pattern| pattern.program);
         Self { exact, wildcards }
     }
 
     pub fn rule_for(&self, command: &Command) -> Option<&'static Rule> {
         let program = command.program;
-        let start = self
-            .exact
-            .partition_point(|pattern| pattern.program < program);
-        let exact = self.exact[start..]
-            .iter()
-            .take_while(|pattern| pattern.program == program);
-        let wildcards = self
-            .wildcards
-            .iter()
-            .filter(|pattern| is_one_of(program, pattern.program));
+        let start = self.exact.partition_point(|pattern| pattern.program < program);
+        let exact = self.exact[start..].iter().take_while(|pattern| pattern.program == program);
+        let wildcards = self.wildcards.iter().filter(|pattern| is_one_of(program, pattern.program));
         let mut candidates = exact.chain(wildcards).peekable();
         candidates.peek()?;
         let line = Line::new(command);
         // Anywhere but last, `-h` may name a host. To `shutdown` it means "halt".
-        let asks_help = command.args.last().is_some_and(|last| last == "-h")
-            && !is_one_of(program, "shutdown halt");
+        let asks_help = command.args.last().is_some_and(|last| last == "-h") && !is_one_of(program, "shutdown halt");
         if asks_help || line.options.has(REHEARSALS) {
             return None;
         }
@@ -99,20 +85,13 @@ impl<'a> Line<'a> {
             }
             after_option = arg.starts_with('-') && !arg.contains('=') && !arg.starts_with("--no-");
         }
-        Self {
-            args: command.args,
-            options: command.options(""),
-            operands,
-        }
+        Self { args: command.args, options: command.options(""), operands }
     }
 
     fn matches(&self, pattern: &str) -> bool {
         let mut sequence = Vec::new();
         let conditions_hold = pattern.split_whitespace().all(|word| match word {
-            "<disk>" => self
-                .args
-                .iter()
-                .any(|arg| arg.contains("/dev/") || arg.starts_with(mark::UNKNOWN)),
+            "<disk>" => self.args.iter().any(|arg| arg.contains("/dev/") || arg.starts_with(mark::UNKNOWN)),
             "<glob>" => self.args.iter().any(|arg| arg.contains('*')),
             "<computed>" => self.args.iter().any(|arg| arg.starts_with(mark::UNKNOWN)),
             _ if word.starts_with('-') => self.options.has(word),

@@ -16,14 +16,11 @@ const SYSTEM_FOLDERS: [&str; 7] = [
     "?:/{windows,users,program files,program files (x86),programdata}",
     "?:/{windows,users}/*",
 ];
-const TEMP_FOLDERS: [&str; 6] = [
-    "/tmp/**",
-    "/var/tmp/**",
-    "/dev/shm/**",
-    "/var/folders/*/*/t/**",
-    "?:/{temp,tmp,windows/temp}/**",
-    "**/appdata/local/temp/**",
-];
+const TEMP_FOLDERS: [&str; 6] =
+    ["/tmp/**", "/var/tmp/**", "/dev/shm/**", "/var/folders/*/*/t/**", "?:/{temp,tmp,windows/temp}/**", TEMP_IN_HOME];
+const TEMP_IN_HOME: &str = "**/appdata/local/temp/**";
+/// On another machine the project's root is unknown, so build output is told by its name.
+const BUILD_OUTPUT: &str = "node_modules __pycache__ .pytest_cache .next dist build target";
 /// Files without which the system does not start, or lets nobody in.
 const VITAL_FILES: [&str; 3] = [
     "/etc/{passwd,shadow,group,sudoers,fstab}",
@@ -56,11 +53,7 @@ pub struct Places<'a> {
 impl<'a> Places<'a> {
     pub fn new(event: &'a Event, host: &'a dyn Host, allowed: &'a [String]) -> Self {
         let resolver = Resolver::new(event, host);
-        Self {
-            event,
-            resolver,
-            allowed,
-        }
+        Self { event, resolver, allowed }
     }
 
     pub fn home(&self) -> &str {
@@ -73,17 +66,23 @@ impl<'a> Places<'a> {
 
     /// The place that a word names. A symlink is itself the target, unless a slash follows it.
     pub fn of(&mut self, command: &Command, word: &str) -> Place {
+        if word.len() > path::MAX_LENGTH {
+            return Place::Unknown;
+        }
         let target = command.path(word);
         match command.machine {
             Machine::Local => self.local(&target),
             Machine::Remote | Machine::Container => {
-                classify(&path::normalize(&target), Machine::HOME, Machine::WORKDIR)
+                let target = path::normalize(&target);
+                match classify(&target, Machine::HOME, Machine::WORKDIR) {
+                    Place::Outside if target.split('/').any(|name| is_one_of(name, BUILD_OUTPUT)) => Place::Expendable,
+                    place => place,
+                }
             }
             Machine::Throwaway(mounts) => {
                 let target = path::normalize(&target);
                 let reached = mounts.iter().filter_map(|(inside, outside)| {
-                    let holds_mount =
-                        || path::covers(without_wildcards(&target), inside).then_some("");
+                    let holds_mount = || path::covers(without_wildcards(&target), inside).then_some("");
                     let rest = path::below(&target, inside).or_else(holds_mount)?;
                     Some(self.local(&path::join(outside, rest)))
                 });
@@ -99,21 +98,15 @@ impl<'a> Places<'a> {
             }
             _ => self.resolver.resolve(target),
         };
-        let Event {
-            home, project_root, ..
-        } = self.event;
+        let Event { home, project_root, .. } = self.event;
         // Only Windows and macOS have such homes, and their disks ignore letter case.
         let place = if path::has_drive(home) || home.starts_with("/Users/") {
-            let [target, home, project] =
-                [&target, home, project_root].map(|path| path.to_ascii_lowercase());
+            let [target, home, project] = [&target, home, project_root].map(|path| path.to_ascii_lowercase());
             classify(&target, &home, &project)
         } else {
             classify(&target, home, project_root)
         };
-        let mut allowed = self
-            .allowed
-            .iter()
-            .map(|glob| path::anchor(glob, self.event));
+        let mut allowed = self.allowed.iter().map(|glob| path::anchor(glob, self.event));
         let is_allowed = |glob: String| path::is_within(&glob, &target);
         if place >= Place::Repository && !mark::is_unknown(&target) && allowed.any(is_allowed) {
             return Place::Expendable;
@@ -126,21 +119,14 @@ fn classify(target: &str, home: &str, project: &str) -> Place {
     if let Some(unknown) = target.find([mark::UNKNOWN, mark::DOWNLOAD]) {
         // The unknown part may be empty, which leaves what comes before it.
         let known = &target[..unknown];
-        let is_contained = !known.is_empty()
-            && !known.ends_with("/tmp/")
-            && classify(known.trim_end_matches('/'), home, project) == Place::Expendable;
-        return if is_contained {
-            Place::Expendable
-        } else {
-            Place::Unknown
-        };
+        let is_contained =
+            !known.is_empty() && classify(known.trim_end_matches('/'), home, project) == Place::Expendable;
+        return if is_contained { Place::Expendable } else { Place::Unknown };
     }
     let folder = without_wildcards(target);
     let plain = |path: &str| {
         // On macOS, /etc, /tmp and /var lead into /private.
-        let public = path
-            .strip_prefix("/private")
-            .filter(|rest| rest.starts_with('/'));
+        let public = path.strip_prefix("/private").filter(|rest| rest.starts_with('/'));
         public.unwrap_or(path).to_ascii_lowercase()
     };
     let is_in = |globs: &[&str], path: &str| globs.iter().any(|glob| path::matches(glob, path));
@@ -152,21 +138,16 @@ fn classify(target: &str, home: &str, project: &str) -> Place {
             || is_in(&SYSTEM_FOLDERS, &path) && !path.contains(mark::SOME)
     };
     // An agent started in the home folder has no project that it may clear out.
-    let in_project = path::below(folder, project).filter(|_| {
-        path::below(home, project).is_none() && !matches!(project, "/etc" | "/usr" | "/var")
-    });
-    let in_home = path::below(folder, home).is_some()
-        && !is_in(&TEMP_FOLDERS[5..], &plain(target))
-        && home != "/tmp";
+    let in_project = path::below(folder, project)
+        .filter(|_| path::below(home, project).is_none() && !matches!(project, "/etc" | "/usr" | "/var"));
+    let in_home = path::below(folder, home).is_some() && !path::matches(TEMP_IN_HOME, &plain(target)) && home != "/tmp";
     match in_project {
-        _ if path::covers(folder, home) => Place::System,
+        _ if folder.is_empty() || path::covers(folder, home) => Place::System,
         _ if path::covers(folder, project) => Place::ProjectRoot,
         Some(rest) if is_repository(rest) => Place::Repository,
         Some(_) => Place::Expendable,
         None if !in_home && is_in(&TEMP_FOLDERS, &plain(target)) => Place::Expendable,
-        None if is_in(&VITAL_FILES, &plain(folder)) && !folder.ends_with("/boot") => {
-            Place::VitalFile
-        }
+        None if is_in(&VITAL_FILES, &plain(folder)) && !folder.ends_with("/boot") => Place::VitalFile,
         None if is_system(folder) => Place::System,
         None => Place::Outside,
     }
@@ -176,8 +157,7 @@ fn classify(target: &str, home: &str, project: &str) -> Place {
 fn is_repository(path: &str) -> bool {
     let path = path.trim_start_matches([mark::SOME, '/']);
     let (first, rest) = path.split_once('/').unwrap_or((path, ""));
-    path::could_expand_to(first, ".git")
-        && matches!(rest, "" | "objects" | "refs" | "refs/heads" | "logs")
+    path::could_expand_to(first, ".git") && matches!(rest, "" | "objects" | "refs" | "refs/heads" | "logs")
 }
 
 /// The folder that a path such as `folder/*` empties, or else the path itself.
@@ -192,7 +172,6 @@ pub fn without_wildcards(mut path: &str) -> &str {
 
 /// Whether a component matches all of a folder's entries, or all of its hidden ones.
 pub fn is_wildcard(name: &str) -> bool {
-    let is_all_but =
-        name.starts_with("!(") || is_one_of(name, ".[!.]* .[^.]* .??* ..?*") && name.ends_with('*');
+    let is_all_but = name.starts_with("!(") || is_one_of(name, ".[!.]* .[^.]* .??* ..?*") && name.ends_with('*');
     matches!(name, "*" | "**" | "*.*" | ".*") || name.starts_with(mark::ALL) || is_all_but
 }

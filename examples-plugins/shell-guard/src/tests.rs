@@ -69,8 +69,7 @@ fn bad_config_names_its_fault() {
 #[test]
 fn a_symlink_is_followed_only_where_rm_follows_it() {
     let mut host = FakeHost::default();
-    host.links
-        .insert("/home/user/project/link".into(), "/home/user".into());
+    host.links.insert("/home/user/project/link".into(), "/home/user".into());
     for (command, expected) in [
         ("rm -rf link", Verdict::NoOpinion),
         ("rm -rf link/", Verdict::Deny),
@@ -78,11 +77,7 @@ fn a_symlink_is_followed_only_where_rm_follows_it() {
         ("rm -rf link/Documents", Verdict::Ask),
         ("cd link && rm -rf Documents", Verdict::Ask),
     ] {
-        assert_eq!(
-            judge(&testing::shell(command), &host).verdict,
-            expected,
-            "{command}"
-        );
+        assert_eq!(judge(&testing::shell(command), &host).verdict, expected, "{command}");
     }
 }
 
@@ -95,12 +90,7 @@ fn other_layouts_and_platforms() {
     let in_temp = ("/tmp/run/home", "/tmp/run/project");
     let in_home = ("/home/user", "/home/user");
     for ((home, project), shell, command, expected) in [
-        (
-            windows,
-            Powershell,
-            r"rm -r c:\users\ann\app\dist",
-            NoOpinion,
-        ),
+        (windows, Powershell, r"rm -r c:\users\ann\app\dist", NoOpinion),
         (windows, Powershell, r"rm -r c:\users\ANN\app", Deny),
         (windows, Powershell, r"rm -r ..\Documents", Ask),
         (windows, Cmd, r"rd /s /q %LOCALAPPDATA%\Temp\x", NoOpinion),
@@ -108,23 +98,14 @@ fn other_layouts_and_platforms() {
         (windows, Posix, "rm -rf /c/Users/Ann/App/dist", NoOpinion),
         (mac, Posix, "rm -rf /users/ANN/app", Deny),
         (mac, Posix, "rm -rf /private/etc", Deny),
-        (
-            mac,
-            Posix,
-            "rm -rf /private/var/folders/ab/cd/T/x",
-            NoOpinion,
-        ),
+        (mac, Posix, "rm -rf /private/var/folders/ab/cd/T/x", NoOpinion),
         (in_temp, Posix, "rm -rf ~", Deny),
         (in_temp, Posix, "rm -rf /tmp/*", Deny),
         (in_temp, Posix, "rm -rf ~/Documents", Ask),
         (in_temp, Posix, "rm -rf /tmp/other", NoOpinion),
         (in_home, Posix, "rm -rf Documents", Ask),
     ] {
-        assert_eq!(
-            verdict_in(home, project, shell, command),
-            expected,
-            "{command}"
-        );
+        assert_eq!(verdict_in(home, project, shell, command), expected, "{command}");
     }
 }
 
@@ -138,6 +119,7 @@ fn past_a_limit_it_asks_and_says_why() {
         (format!("a=x; {}", "a=$a$a; ".repeat(64)), "too much text"),
         (format!("echo {}", "{a,b}".repeat(64)), "too much text"),
         (many_folders, "paths"),
+        (":;".repeat(250_001), "commands"),
     ] {
         let outcome = judge(&testing::shell(&command), &FakeHost::default());
         assert_eq!(outcome.verdict, Verdict::Ask, "{why}");
@@ -147,10 +129,7 @@ fn past_a_limit_it_asks_and_says_why() {
 
 #[test]
 fn long_commands_are_read_to_the_end() {
-    for start in [
-        "echo a b && ".repeat(60_000),
-        format!("cat > f <<EOF\n{}EOF\n", "some $text\n".repeat(60_000)),
-    ] {
+    for start in ["echo a b && ".repeat(60_000), format!("cat > f <<EOF\n{}EOF\n", "some $text\n".repeat(60_000))] {
         assert_eq!(verdict(&format!("{start}ls")), Verdict::NoOpinion);
         assert_eq!(verdict(&format!("{start}rm -rf ~")), Verdict::Deny);
     }
@@ -159,13 +138,8 @@ fn long_commands_are_read_to_the_end() {
 #[test]
 fn a_reason_is_short_plain_text() {
     let command = format!("rm -rf $'/opt/\\x1b[2J'{}", "x".repeat(5_000));
-    let reason = judge(&testing::shell(&command), &FakeHost::default())
-        .reason
-        .unwrap();
-    assert!(
-        reason.len() < 400 && !reason.contains(char::is_control),
-        "{reason}"
-    );
+    let reason = judge(&testing::shell(&command), &FakeHost::default()).reason.unwrap();
+    assert!(reason.len() < 400 && !reason.contains(char::is_control), "{reason}");
 }
 
 /// `@` stands for a command, and `%` for the same in quotes.

@@ -102,16 +102,13 @@ impl<'a> Parser<'a> {
 
     fn unexpected(&self) -> Error {
         let next = self.rest().chars().next();
-        next.filter(|char| !char.is_control())
-            .map_or(Error::Expected("a command"), Error::Unexpected)
+        next.filter(|char| !char.is_control()).map_or(Error::Expected("a command"), Error::Unexpected)
     }
 
     /// Counts one piece of the tree against the limit.
     fn count(&mut self) -> Result<()> {
         self.pieces += 1;
-        (self.pieces <= MAX_PIECES)
-            .then_some(())
-            .ok_or(Error::TooLong)
+        (self.pieces <= MAX_PIECES).then_some(()).ok_or(Error::TooLong)
     }
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

@@ -276,18 +276,12 @@ impl<'a> Parser<'a> {
         } else {
             Value::Scalar(self.word()?)
         };
-        Ok(Some(Assignment {
-            name,
-            appends,
-            value,
-        }))
+        Ok(Some(Assignment { name, appends, value }))
     }
 
     /// Reads a redirection, if one comes next.
     fn redirection(&mut self, into: &mut Vec<Redirection<'a>>) -> Result<bool> {
-        const OPERATORS: [&str; 12] = [
-            "<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">",
-        ];
+        const OPERATORS: [&str; 12] = ["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"];
         self.skip_blanks();
         let start = self.at;
         let descriptor = self.take_while(|byte| byte.is_ascii_digit());
@@ -323,10 +317,7 @@ impl<'a> Parser<'a> {
             }
             "<&" | ">&" if !is_name(written) && written.len() <= 2 => return Ok(true),
             "<" | "<&" => Redirection::Read(target),
-            _ => Redirection::Write {
-                target,
-                is_stdout: matches!(descriptor, "" | "1"),
-            },
+            _ => Redirection::Write { target, is_stdout: matches!(descriptor, "" | "1") },
         });
         Ok(true)
     }
@@ -341,8 +332,7 @@ impl<'a> Parser<'a> {
                 let after = unindented.strip_prefix(&*document.delimiter);
                 // Bash also ends a document at `EOF)`, inside a substitution.
                 let ends = |after: &&str| {
-                    matches!(*after, "" | "\n" | "\r\n")
-                        || self.depth > self.outer_depth && after.starts_with(')')
+                    matches!(*after, "" | "\n" | "\r\n") || self.depth > self.outer_depth && after.starts_with(')')
                 };
                 if let Some(after) = after.filter(ends) {
                     self.at += line.len() - after.trim_start().len();

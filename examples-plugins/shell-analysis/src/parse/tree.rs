@@ -93,7 +93,9 @@ pub enum Source<'a> {
     Variable(&'a str),
     /// `${name:-word}`.
     Fallback(&'a str, Word<'a>),
-    /// `${name%word}` and the other operators, whose result is not worked out.
+    /// `${name%word}`, or the same with `%%`, `#` or `##`.
+    Trimmed(&'a str, &'static str, Word<'a>),
+    /// The other operators, whose result is not worked out.
     Edited(Word<'a>),
     Output(List<'a>),
     Backticks(Cow<'a, str>),
@@ -102,9 +104,6 @@ pub enum Source<'a> {
 
 impl<'a> From<Node<'a>> for Stage<'a> {
     fn from(node: Node<'a>) -> Self {
-        Self {
-            node,
-            redirections: Vec::new(),
-        }
+        Self { node, redirections: Vec::new() }
     }
 }

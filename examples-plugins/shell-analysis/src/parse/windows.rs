@@ -33,9 +33,7 @@ impl<'a> Parser<'a> {
     }
 
     fn windows_list(&mut self, closer: &str) -> Result<List<'a>> {
-        let list = self.nested(|parser| {
-            std::iter::from_fn(|| parser.windows_statement().transpose()).collect()
-        })?;
+        let list = self.nested(|parser| std::iter::from_fn(|| parser.windows_statement().transpose()).collect())?;
         let closed = self.eat(closer).then_some(list);
         closed.ok_or(Error::Expected("a closing bracket"))
     }
@@ -97,11 +95,8 @@ impl<'a> Parser<'a> {
         let statement = self.nested(Self::windows_statement)?;
         let source = Source::Output(statement.into_iter().collect());
         let quoted = true;
-        let assignments = vec![Assignment {
-            name,
-            appends: false,
-            value: Value::Scalar(vec![Part::Expansion { source, quoted }]),
-        }];
+        let assignments =
+            vec![Assignment { name, appends: false, value: Value::Scalar(vec![Part::Expansion { source, quoted }]) }];
         let words = Vec::new();
         Ok(Some(Node::Simple { assignments, words }))
     }
@@ -200,19 +195,11 @@ impl<'a> Parser<'a> {
 
     /// Skips blanks, comments, line continuations and the characters in `also`.
     fn skip_windows_blanks(&mut self, also: &str) {
-        let continuations = if self.is_cmd() {
-            ["^\n", "^\r\n"]
-        } else {
-            ["`\n", "`\r\n"]
-        };
+        let continuations = if self.is_cmd() { ["^\n", "^\r\n"] } else { ["`\n", "`\r\n"] };
         loop {
             self.take_while(|byte| b" \t\r".contains(&byte) || also.as_bytes().contains(&byte));
             if !self.is_cmd() && self.eat("<#") {
-                self.take(
-                    self.rest()
-                        .find("#>")
-                        .map_or(self.rest().len(), |end| end + 2),
-                );
+                self.take(self.rest().find("#>").map_or(self.rest().len(), |end| end + 2));
             } else if self.eat(if self.is_cmd() { "::" } else { "#" }) {
                 self.take_while(|byte| byte != b'\n');
             } else if !continuations.iter().any(|end| self.eat(end)) {

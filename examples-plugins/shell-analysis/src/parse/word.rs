@@ -4,10 +4,7 @@ use super::*;
 use std::borrow::Cow;
 
 pub(super) fn ends_word(byte: u8) -> bool {
-    matches!(
-        byte,
-        b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')'
-    )
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')')
 }
 
 fn starts_part(byte: u8) -> bool {
@@ -39,8 +36,7 @@ impl<'a> Parser<'a> {
                     word.push(Part::Pipe(self.list()?));
                     self.close_parenthesis()?;
                 }
-                b'(' if matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['!', '@', '*', '+', '?'])) =>
-                {
+                b'(' if matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['!', '@', '*', '+', '?'])) => {
                     let length = balanced(self.rest()).ok_or(Error::Expected("`)`"))?;
                     word.push(Part::Bare(self.take(length)));
                 }
@@ -58,9 +54,7 @@ impl<'a> Parser<'a> {
                 b'$' if self.eat("$'") => push_quoted(&mut word, self.ansi_c()?.into()),
                 b'$' if self.peek_at(1) == Some(b'"') => self.at += 1,
                 b'$' | b'`' => word.push(self.expansion(false)?),
-                _ => word.push(Part::Bare(
-                    self.take_while(|byte| !ends(byte) && !starts_part(byte)),
-                )),
+                _ => word.push(Part::Bare(self.take_while(|byte| !ends(byte) && !starts_part(byte)))),
             }
             if word.len() > pieces {
                 self.count()?;
@@ -124,9 +118,7 @@ impl<'a> Parser<'a> {
                     Some(b'0'..=b'9' | b'@' | b'*' | b'#' | b'?' | b'$' | b'!' | b'-') => {
                         Source::Variable(self.take(1))
                     }
-                    Some(byte) if is_name_byte(byte) => {
-                        Source::Variable(self.take_while(is_name_byte))
-                    }
+                    Some(byte) if is_name_byte(byte) => Source::Variable(self.take_while(is_name_byte)),
                     _ => return Ok(Part::Quoted("$".into())),
                 }
             }
@@ -141,14 +133,18 @@ impl<'a> Parser<'a> {
             _ => self.take_while(is_name_byte),
         };
         let _ = self.eat("[@]") || self.eat("[*]");
-        let keeps_value = ["}", ":?", "?", "%/}"].map(|start| self.rest().starts_with(start));
+        let keeps_value = ["}", ":?", "?"].map(|start| self.rest().starts_with(start));
         let falls_back = [":-", ":=", "-", "="].iter().any(|start| self.eat(start));
+        let trim =
+            ["%%", "%", "##", "#"].into_iter().find(|operator| !falls_back && !name.is_empty() && self.eat(operator));
         let word = self.word_until(|byte| byte == b'}')?;
         if !self.eat("}") {
             return Err(Error::Expected("`}`"));
         }
         Ok(if falls_back {
             Source::Fallback(name, word)
+        } else if let Some(operator) = trim {
+            Source::Trimmed(name, operator, word)
         } else if keeps_value.contains(&true) {
             Source::Variable(name)
         } else {
@@ -207,8 +203,10 @@ impl<'a> Parser<'a> {
 
 /// The length of the parenthesised text at the start of `text`.
 fn balanced(text: &str) -> Option<usize> {
+    /// Looking further ahead at each `(` would make reading slower than linear.
+    const MAX_LENGTH: usize = 4096;
     let mut open = 0;
-    let close = text.bytes().position(|byte| {
+    let close = text.bytes().take(MAX_LENGTH).position(|byte| {
         open += i32::from(byte == b'(') - i32::from(byte == b')');
         open == 0
     });

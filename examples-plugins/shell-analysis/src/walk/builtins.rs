@@ -1,5 +1,6 @@
 //! The builtins that change the shell's own state.
 
+use super::functions::Kind;
 use super::{Stdin, Walker, expand, output};
 use crate::{Options, Result, mark, path};
 
@@ -43,29 +44,25 @@ impl Walker<'_> {
                 let rest = args.split_once(mark::NEXT).map(|(_, rest)| rest);
                 self.variables.set("@", rest.unwrap_or(output::UNKNOWN));
             }
+            "alias" => {
+                for (name, text) in args.iter().filter_map(|arg| arg.split_once('=')) {
+                    self.define(name, &format!("{text} \"$@\""), Kind::Alias)?;
+                }
+            }
             "eval" => self.code(&args.join(" "), stdin)?,
             "source" | "." => {
                 let file = args.first().map_or("", String::as_str);
-                self.code(output::file_contents(file, stdin), None)?;
+                self.code(&self.contents(file, stdin), None)?;
             }
             "trap" => {
                 if let [action, _, ..] = operands("") {
-                    self.trap(action)?;
+                    self.spend(action.len() + size_of::<String>())?;
+                    self.traps.push(action.clone());
                 }
             }
             _ => return Ok(false),
         }
         Ok(true)
-    }
-
-    /// A trap of the outermost shell runs at the end, and sees the variables of that time.
-    fn trap(&mut self, action: &str) -> Result<()> {
-        self.spend(action.len() + size_of::<String>())?;
-        if self.depth == 1 {
-            self.traps.push(action.to_owned());
-            return Ok(());
-        }
-        self.subshell(|walker| walker.code(action, None))
     }
 
     pub(super) fn change_folder(&mut self, target: Option<&str>) -> Result<()> {
@@ -75,10 +72,14 @@ impl Walker<'_> {
             Some("-") => self.variable("OLDPWD"),
             Some(target) => path::normalize(&path::join(&old, target)),
         };
+        let new = match new.len() {
+            0 => "/",
+            1..=path::MAX_LENGTH => &new,
+            _ => output::UNKNOWN,
+        };
         self.spend(new.len() / 16)?;
         self.variables.set("OLDPWD", &old);
-        self.variables
-            .set("PWD", if new.is_empty() { "/" } else { &new });
+        self.variables.set("PWD", new);
         Ok(())
     }
 }

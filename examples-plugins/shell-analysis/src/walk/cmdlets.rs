@@ -53,24 +53,16 @@ impl Parameters {
         while let Some(arg) = args.next() {
             let lower = arg.to_ascii_lowercase();
             let (name, value) = lower.split_once(':').unwrap_or((&lower, ""));
-            let is_valued = |full: &&str| {
-                name.len() > 2
-                    && name
-                        .strip_prefix('-')
-                        .is_some_and(|name| full.starts_with(name))
-            };
+            let is_valued =
+                |full: &&str| name.len() > 2 && name.strip_prefix('-').is_some_and(|name| full.starts_with(name));
             if let Some(full) = VALUED.split(' ').find(is_valued) {
-                let value = args
-                    .next_if(|next| !next.starts_with('-'))
-                    .map(|value| value.replace('\\', "/"));
+                let value = args.next_if(|next| !next.starts_with('-')).map(|value| value.replace('\\', "/"));
                 match full {
                     "path" | "literalpath" | "filepath" => parameters.operands.extend(value),
                     _ => parameters.named.extend(value.map(|value| (full, value))),
                 }
             } else if is_switch(name) {
-                parameters
-                    .switches
-                    .extend((value != "false").then(|| name.to_owned()));
+                parameters.switches.extend((value != "false").then(|| name.to_owned()));
             } else {
                 parameters.operands.push(arg.replace('\\', "/"));
             }
@@ -90,46 +82,31 @@ impl Parameters {
     fn selection(&self) -> Selection<'_> {
         let mut names = self.values("filter include");
         names.retain(|name| !matches!(*name, "*" | "*.*"));
-        Selection {
-            names,
-            is_narrow: false,
-        }
+        Selection { names, is_narrow: false }
     }
 }
 
 /// Such as `-Force`, `/s` or `/s/q`, but not the path `/usr`.
 fn is_switch(word: &str) -> bool {
     word.starts_with('-')
-        || is_one_of(
-            word,
-            "/mir /purge /grant /deny /reset /setowner /remove /inheritance",
-        )
-        || word
-            .strip_prefix('/')
-            .is_some_and(|letters| letters.split('/').all(|letter| letter.len() == 1))
+        || is_one_of(word, "/mir /purge /grant /deny /reset /setowner /remove /inheritance")
+        || word.strip_prefix('/').is_some_and(|letters| letters.split('/').all(|letter| letter.len() == 1))
 }
 
 impl Walker<'_> {
     pub(super) fn cmdlet(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
-        let is_windows_only = name.ends_with("-item")
-            || matches!(name, "rd" | "del" | "icacls" | "takeown" | "robocopy");
+        let is_windows_only =
+            name.ends_with("-item") || matches!(name, "rd" | "del" | "icacls" | "takeown" | "robocopy");
         if self.shell == Shell::Posix && !is_windows_only {
             return Ok(false);
         }
-        let Some(&(program, _)) = EQUIVALENTS.iter().find(|(_, names)| is_one_of(name, names))
-        else {
+        let Some(&(program, _)) = EQUIVALENTS.iter().find(|(_, names)| is_one_of(name, names)) else {
             return Ok(false);
         };
         let given = Parameters::new(args);
         let mut operands = given.operands.clone();
         if operands.is_empty() && is_one_of(program, "rm cat") {
-            operands.extend(
-                stdin
-                    .unwrap_or("")
-                    .lines()
-                    .take(crate::MAX_PIECES)
-                    .map(str::to_owned),
-            );
+            operands.extend(stdin.unwrap_or("").lines().take(crate::MAX_PIECES).map(str::to_owned));
         }
         let mut flags = Vec::new();
         match program {
@@ -141,16 +118,13 @@ impl Walker<'_> {
                 } else if is_one_of(name, "del erase") && given.has("/s /s/* */s") {
                     operands = operands.iter().map(|file| at_any_depth(file)).collect();
                 }
-                if given.has("-r* -fr /s /s/* */s")
-                    || operands.pop_if(|last| last == "true").is_some()
-                {
+                if given.has("-r* -fr /s /s/* */s") || operands.pop_if(|last| last == "true").is_some() {
                     flags.push("-r");
                 }
             }
             "find" => {
-                let (globs, roots): (Vec<&str>, _) = borrowed(&operands)
-                    .into_iter()
-                    .partition(|operand| operand.contains('*'));
+                let (globs, roots): (Vec<&str>, _) =
+                    borrowed(&operands).into_iter().partition(|operand| operand.contains('*'));
                 let mut found = owned(&globs);
                 if globs.is_empty() || !roots.is_empty() {
                     let mut selection = given.selection();
@@ -164,9 +138,7 @@ impl Walker<'_> {
             "grep" if !given.values("pattern").is_empty() => operands.insert(0, String::new()),
             "chmod"
                 if given.has("/t /r")
-                    && (name == "takeown"
-                        || given
-                            .has("/grant /deny /reset /setowner /remove /inheritance /g /p")) =>
+                    && (name == "takeown" || given.has("/grant /deny /reset /setowner /remove /inheritance /g /p")) =>
             {
                 operands.truncate(1);
                 flags = vec!["-R", "u+w"];
@@ -181,21 +153,13 @@ impl Walker<'_> {
                 operands.extend(owned(&given.values("childpath")));
                 return self.print(&operands.join("/")).map(|()| true);
             }
-            "curl"
-                if name == "new-object"
-                    && !args.concat().to_ascii_lowercase().contains("webclient") =>
-            {
+            "curl" if name == "new-object" && !args.concat().to_ascii_lowercase().contains("webclient") => {
                 return Ok(false);
             }
             "curl" => {
                 operands.extend(owned(&given.values("uri")));
                 for (option, parameter) in [("-o", "outfile"), ("-X", "method")] {
-                    flags.extend(
-                        given
-                            .values(parameter)
-                            .into_iter()
-                            .flat_map(|value| [option, value]),
-                    );
+                    flags.extend(given.values(parameter).into_iter().flat_map(|value| [option, value]));
                 }
             }
             "eval" => {
@@ -229,10 +193,7 @@ impl Walker<'_> {
     }
 
     fn cmd_keyword(&mut self, keyword: &str, args: &[String]) -> Result<()> {
-        let position = |words: &str| {
-            args.iter()
-                .position(|arg| is_one_of(&arg.to_ascii_lowercase(), words))
-        };
+        let position = |words: &str| args.iter().position(|arg| is_one_of(&arg.to_ascii_lowercase(), words));
         let command = match keyword {
             "set" => {
                 if let Some((name, value)) = args.join(" ").split_once('=') {
@@ -243,15 +204,9 @@ impl Walker<'_> {
             "for" => position("do").map(|index| index + 1),
             _ => position("exist defined errorlevel == equ neq")
                 .map(|index| index + 2)
-                .or(args
-                    .iter()
-                    .position(|arg| arg.contains("=="))
-                    .map(|index| index + 1)),
+                .or(args.iter().position(|arg| arg.contains("==")).map(|index| index + 1)),
         };
-        self.run(
-            command.and_then(|start| args.get(start..)).unwrap_or(&[]),
-            None,
-        )
+        self.run(command.and_then(|start| args.get(start..)).unwrap_or(&[]), None)
     }
 }
 

@@ -11,12 +11,7 @@ const VALUED: &str = "-H -c -e -f -h -l -m -n -p -u -v -w --add-host --cap-add -
     --tmpfs --ulimit --user --volume --volumes-from --workdir";
 
 impl Walker<'_> {
-    pub(super) fn container(
-        &mut self,
-        program: &str,
-        args: &[String],
-        stdin: Stdin,
-    ) -> Result<bool> {
+    pub(super) fn container(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let mut is_compose = match program {
             "docker" | "podman" | "nerdctl" | "kubectl" | "oc" | "lxc" | "incus" => false,
             "docker-compose" | "podman-compose" => true,
@@ -41,11 +36,8 @@ impl Walker<'_> {
             Some(entrypoint) => &[&[entrypoint.to_owned()], words].concat(),
             None => Options::leading(words, VALUED).1,
         };
-        let machine = if action == "run" && !is_compose {
-            Machine::Throwaway(self.mounts(&options))
-        } else {
-            Machine::Container
-        };
+        let machine =
+            if action == "run" && !is_compose { Machine::Throwaway(self.mounts(&options)) } else { Machine::Container };
         let cwd = options.value("-w --workdir").unwrap_or(Machine::WORKDIR);
         self.elsewhere(machine, cwd, |walker| walker.run(words, stdin))?;
         Ok(true)
@@ -70,11 +62,7 @@ impl Walker<'_> {
         let cwd = self.variable("PWD");
         let locate = |(outside, inside): (&str, &str)| {
             let is_path = outside.contains('/') || outside.starts_with('.');
-            let folder = if is_path {
-                &cwd
-            } else {
-                "/var/lib/docker/volumes"
-            };
+            let folder = if is_path { &cwd } else { "/var/lib/docker/volumes" };
             (inside.to_owned(), path::join(folder, outside))
         };
         volumes.chain(mounts).take(MAX_MOUNTS).map(locate).collect()

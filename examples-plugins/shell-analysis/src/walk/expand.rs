@@ -43,7 +43,8 @@ impl Walker<'_> {
         let mut fields = Vec::with_capacity(words.len());
         for word in words {
             let text = self.join_parts(word, true)?;
-            if !text.contains([OPEN, COMMA, CLOSE, BLANK, mark::NEXT]) {
+            let is_special = |byte: u8| matches!(byte.into(), OPEN | COMMA | CLOSE | BLANK | mark::NEXT);
+            if !text.bytes().any(is_special) {
                 let is_quoted = word.iter().any(|part| matches!(part, Part::Quoted(_)));
                 fields.extend((is_quoted || !text.is_empty()).then_some(text));
                 continue;
@@ -135,6 +136,10 @@ impl Walker<'_> {
                 let is_set = self.lookup(name).filter(|value| !value.is_empty());
                 return Ok(is_set.unwrap_or(fallback));
             }
+            Source::Trimmed(name, operator, word) => {
+                let pattern = self.nested(|walker| walker.text(word))?;
+                return Ok(trim(&self.variable(name), operator, &pattern));
+            }
             Source::Edited(word) => {
                 self.nested(|walker| walker.text(word))?;
                 return Ok(mark::UNKNOWN.into());
@@ -201,6 +206,28 @@ impl Walker<'_> {
             }
         }
         Ok(text.into())
+    }
+}
+
+/// Works out `${value%pattern}` and its kin, for plain text with at most a `*` at its inner end.
+fn trim(value: &str, operator: &str, pattern: &str) -> String {
+    let trimmed = match (operator, pattern.strip_suffix('*'), pattern.strip_prefix('*')) {
+        _ if mark::is_unknown(pattern) || pattern.trim_matches('*').contains(['*', '?', '[']) => {
+            return mark::UNKNOWN.into();
+        }
+        ("%", Some(text), _) => value.rsplit_once(text).map(|(start, _)| start),
+        ("%%", Some(text), _) => value.split_once(text).map(|(start, _)| start),
+        ("#", _, Some(text)) => value.split_once(text).map(|(_, end)| end),
+        ("##", _, Some(text)) => value.rsplit_once(text).map(|(_, end)| end),
+        ("%" | "%%", ..) => value.strip_suffix(pattern),
+        _ => value.strip_prefix(pattern),
+    };
+    match trimmed {
+        // The stems of `*.zip` are some names, not all.
+        Some(stem) if stem.ends_with('*') && !value.ends_with(['*', '/']) => {
+            format!("{}{}", stem.trim_end_matches('*'), mark::SOME)
+        }
+        _ => trimmed.unwrap_or(value).to_owned(),
     }
 }
 

@@ -24,11 +24,7 @@ impl Selection<'_> {
         let ends = match self.names[..] {
             [] if self.is_narrow => vec![some],
             [] => vec![mark::ALL.to_string()],
-            _ => self
-                .names
-                .iter()
-                .map(|name| [&some, *name].join("/"))
-                .collect(),
+            _ => self.names.iter().map(|name| [&some, *name].join("/")).collect(),
         };
         let roots = if roots.is_empty() { &["."] } else { roots };
         let below = |root| ends.iter().map(move |end| path::join(root, end));
@@ -39,11 +35,7 @@ impl Selection<'_> {
 impl Walker<'_> {
     pub(super) fn find(&mut self, args: &[String]) -> Result<()> {
         let is_flag = |arg: &&str| is_one_of(arg, "-H -L -P -E -X -x -s -d -O*");
-        let mut args = args
-            .iter()
-            .map(String::as_str)
-            .skip_while(is_flag)
-            .peekable();
+        let mut args = args.iter().map(String::as_str).skip_while(is_flag).peekable();
         let is_root = |arg: &&str| !arg.starts_with(['-', '(', '!']);
         let roots: Vec<_> = std::iter::from_fn(|| args.next_if(is_root)).collect();
         let mut selection = Selection::default();
@@ -57,16 +49,12 @@ impl Walker<'_> {
                 "!" | "-not" => negated = true,
                 // This only removes the folders that are empty.
                 "-delete" if only_folders => {}
-                "-delete" => {
-                    self.run_on_each(&owned(&["rm", "--", "{}"]), "{}", &found(&selection)?)?
-                }
+                "-delete" => self.run_on_each(&owned(&["rm", "--", "{}"]), "{}", &found(&selection)?)?,
                 _ if is_one_of(arg, ACTIONS) => {
                     let words = args.by_ref().take_while(|word| !matches!(*word, ";" | "+"));
                     let words: Vec<_> = words.map(str::to_owned).collect();
                     self.run_on_each(&words, "{}", &found(&selection)?)?;
-                    selection.is_narrow |= words
-                        .first()
-                        .is_some_and(|first| is_one_of(first, "test [ grep"));
+                    selection.is_narrow |= words.first().is_some_and(|first| is_one_of(first, "test [ grep"));
                 }
                 "-prune" if args.peek().is_some_and(|next| is_one_of(next, "-o -or")) => {
                     selection = Selection::default();
@@ -79,9 +67,7 @@ impl Walker<'_> {
                     Some("d") => only_folders = true,
                     _ => selection.is_narrow = true,
                 },
-                "-name" | "-iname" => selection
-                    .names
-                    .extend(args.next().filter(|name| !matches!(*name, "*" | "*.*"))),
+                "-name" | "-iname" => selection.names.extend(args.next().filter(|name| !matches!(*name, "*" | "*.*"))),
                 _ => selection.is_narrow = true,
             }
         }
@@ -91,10 +77,7 @@ impl Walker<'_> {
     pub(super) fn fd(&mut self, args: &[String]) -> Result<()> {
         let is_action = |arg: &String| is_one_of(arg, "-x -X --exec --exec-batch");
         let (search, action) = args.split_at(args.iter().position(is_action).unwrap_or(args.len()));
-        let options = Options::anywhere(
-            search,
-            "-e --extension -t --type -d --max-depth -E --exclude",
-        );
+        let options = Options::anywhere(search, "-e --extension -t --type -d --max-depth -E --exclude");
         let (pattern, roots) = options.operands.split_first().unwrap_or((&"", &[]));
         let selection = Selection {
             names: Vec::new(),
@@ -134,10 +117,7 @@ impl Walker<'_> {
 
     fn run_on_each(&mut self, words: &[String], placeholder: &str, items: &[String]) -> Result<()> {
         let length: usize = words.iter().map(|word| word.len() + 1).sum();
-        let uses: usize = words
-            .iter()
-            .map(|word| word.matches(placeholder).count())
-            .sum();
+        let uses: usize = words.iter().map(|word| word.matches(placeholder).count()).sum();
         items.iter().try_for_each(|item| {
             self.spend(length.saturating_add(uses.saturating_mul(item.len())))?;
             let fill = |word: &String| word.replace(placeholder, item);
@@ -148,9 +128,7 @@ impl Walker<'_> {
 
 fn items<'a>(pieces: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
     let items: Vec<_> = pieces.take(MAX_PIECES + 1).map(str::to_owned).collect();
-    (items.len() <= MAX_PIECES)
-        .then_some(items)
-        .ok_or(Error::TooLong)
+    (items.len() <= MAX_PIECES).then_some(items).ok_or(Error::TooLong)
 }
 
 fn with_placeholder(words: &[String]) -> Vec<String> {

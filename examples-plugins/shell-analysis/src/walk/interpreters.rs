@@ -1,6 +1,6 @@
 //! Shells and other interpreters, and where each takes its code from.
 
-use super::{Stdin, Walker, expand, output};
+use super::{Stdin, Walker, expand, files};
 use crate::script::{self, Effect, Language};
 use crate::{Options, Result, Step, is_one_of};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -19,12 +19,7 @@ const INTERPRETERS: [(Language, &str, &str, &str); 7] = [
 ];
 
 impl Walker<'_> {
-    pub(super) fn interpreter(
-        &mut self,
-        program: &str,
-        args: &[String],
-        stdin: Stdin,
-    ) -> Result<bool> {
+    pub(super) fn interpreter(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let name = program.trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
         match name {
             "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash" | "fish" | "csh" | "tcsh" => {
@@ -44,24 +39,20 @@ impl Walker<'_> {
         Ok(true)
     }
 
-    fn posix_shell(&mut self, args: &[String], stdin: Stdin) -> Result<()> {
+    pub(super) fn posix_shell(&mut self, args: &[String], stdin: Stdin) -> Result<()> {
         let (options, operands) = Options::leading(args, "-o -O --rcfile --init-file");
         let (code, args, stdin) = match operands {
             _ if options.has("-n --version --help") => return Ok(()),
-            [code, rest @ ..] if options.has("-c --command") => {
-                (code.as_str(), rest.get(1..).unwrap_or(&[]), stdin)
-            }
-            [file, rest @ ..] if !options.has("-s") => {
-                (output::file_contents(file, stdin), rest, None)
-            }
-            _ => (stdin.unwrap_or(""), operands, None),
+            [code, rest @ ..] if options.has("-c --command") => (code.into(), rest.get(1..).unwrap_or(&[]), stdin),
+            [file, rest @ ..] if !options.has("-s") => (self.contents(file, stdin), rest, None),
+            _ => (stdin.unwrap_or("").into(), operands, None),
         };
         self.subshell(|walker| {
             walker.variables.set("@", &expand::array(args));
             if let [_, name, ..] = operands {
                 walker.variables.set("0", name);
             }
-            walker.child_shell(Shell::Posix, code, stdin)
+            walker.child_shell(Shell::Posix, &code, stdin)
         })
     }
 
@@ -80,28 +71,9 @@ impl Walker<'_> {
             } else if is("encodedcommand") || is("ec") {
                 let bytes = BASE64_STANDARD.decode(rest.first().map_or("", String::as_str));
                 let bytes = bytes.map_err(|_| crate::Error::Expected("Base64"))?;
-                let units: Vec<_> = bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .copied()
-                    .map(u16::from_le_bytes)
-                    .collect();
-                return self.child_shell(
-                    Shell::Powershell,
-                    &String::from_utf16_lossy(&units),
-                    stdin,
-                );
-            } else if [
-                "executionpolicy",
-                "ep",
-                "windowstyle",
-                "workingdirectory",
-                "outputformat",
-            ]
-            .into_iter()
-            .any(is)
-            {
+                let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
+                return self.child_shell(Shell::Powershell, &String::from_utf16_lossy(&units), stdin);
+            } else if ["executionpolicy", "ep", "windowstyle", "workingdirectory", "outputformat"].into_iter().any(is) {
                 args = rest.get(1..).unwrap_or(&[]);
             }
         }
@@ -112,9 +84,7 @@ impl Walker<'_> {
     }
 
     fn script_interpreter(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
-        let found = INTERPRETERS
-            .iter()
-            .find(|(_, programs, ..)| is_one_of(name, programs));
+        let found = INTERPRETERS.iter().find(|(_, programs, ..)| is_one_of(name, programs));
         let Some(&(language, _, inline, valued)) = found else {
             return Ok(false);
         };
@@ -129,19 +99,17 @@ impl Walker<'_> {
             _ if !inline.is_empty() => &inline,
             _ if options.has("-m --check --version -c") => "",
             [action, code, ..] if name == "deno" && action == "eval" => code,
-            [action, .., file] if name == "deno" && action == "run" => {
-                output::file_contents(file, stdin)
-            }
+            [action, .., file] if name == "deno" && action == "run" => files::streamed(file, stdin).unwrap_or(""),
             [code, ..] if language == Language::Awk && !options.has("-f") => code,
-            _ if language == Language::Awk => options
-                .value("-f")
-                .map_or("", |file| output::file_contents(file, stdin)),
+            _ if language == Language::Awk => {
+                options.value("-f").map_or("", |file| files::streamed(file, stdin).unwrap_or(""))
+            }
             [file, ..] if !file.starts_with("--") => {
                 // So that `python manage.py flush` is judged as `manage.py flush` is.
                 if is_one_of(file, "*manage.py *artisan *bin/console *bin/rails") {
                     return self.run(operands, stdin).map(|()| true);
                 }
-                output::file_contents(file, stdin)
+                files::streamed(file, stdin).unwrap_or("")
             }
             _ => stdin.unwrap_or(""),
         };
@@ -165,7 +133,7 @@ impl Walker<'_> {
 }
 
 /// The words as cmd would get them: a lone word is the whole line.
-pub fn command_line(words: &[String]) -> String {
+fn command_line(words: &[String]) -> String {
     let quote = |word: &String| match word.contains(' ') && words.len() > 1 {
         true => ["\"", word, "\""].concat(),
         false => word.clone(),

@@ -4,18 +4,21 @@ mod builtins;
 mod cmdlets;
 mod containers;
 mod expand;
+mod files;
 mod find;
+mod functions;
 mod interpreters;
 mod output;
 mod variables;
 mod wrappers;
 
 use crate::parse::{Assignment, Node, Parser, Redirection, Stage, Statement, Then, Value, Word};
-use crate::{Command, Error, MAX_DEPTH, Machine, Redirect, Result, Step, mark};
+use crate::{Command, Error, MAX_COMMANDS, MAX_DEPTH, Machine, Redirect, Result, Step, mark};
+use functions::{Function, Kind};
 use hookbox_sdk::{Event, Shell};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::mem::{replace, take};
+use std::mem::replace;
 use std::rc::Rc;
 use variables::Variables;
 
@@ -34,7 +37,9 @@ struct Walker<'w> {
     machine: Rc<Machine>,
     variables: Variables,
     functions: BTreeMap<String, Function>,
-    /// The actions of `trap`, which are followed last.
+    /// What the command has written, by path.
+    files: BTreeMap<String, String>,
+    /// The actions of `trap`, which are followed when their shell ends.
     traps: Vec<String>,
     /// The functions being run, each with the value of `conditions` at its start.
     calls: Vec<(String, usize)>,
@@ -45,12 +50,8 @@ struct Walker<'w> {
     /// What the commands print, if anything reads it.
     output: Option<String>,
     depth: usize,
+    commands: usize,
     fuel: usize,
-}
-
-struct Function {
-    body: Rc<str>,
-    called: bool,
 }
 
 /// Where a list stands within `a && b || c`.
@@ -68,24 +69,19 @@ pub fn start(event: &Event, text: &str, shell: Shell, visit: &mut dyn FnMut(Step
         machine: Rc::new(Machine::Local),
         variables: Variables::new(&event.home, &event.cwd),
         functions: BTreeMap::new(),
+        files: BTreeMap::new(),
         traps: Vec::new(),
         calls: Vec::new(),
         conditions: 0,
         concurrent: false,
         output: None,
         depth: 0,
+        commands: 0,
         fuel: BASE_FUEL.saturating_add(text.len().saturating_mul(FUEL_PER_BYTE)),
     };
     walker.code(text, None)?;
-    while let Some(action) = walker.traps.pop() {
-        walker.code(&action, None)?;
-    }
-    // Many agents keep their shell, so a later command could call these unseen.
-    let uncalled = walker.functions.iter().filter(|(_, body)| !body.called);
-    for name in uncalled.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
-        walker.run(&[name, mark::UNKNOWN.into()], None)?;
-    }
-    Ok(())
+    walker.run_traps(0)?;
+    walker.call_the_uncalled()
 }
 
 impl Walker<'_> {
@@ -118,10 +114,7 @@ impl Walker<'_> {
 
     fn list(&mut self, list: &[Statement], stdin: Stdin) -> Result<()> {
         let mut chain = Chain::default();
-        self.nested(|walker| {
-            list.iter()
-                .try_for_each(|statement| walker.statement(statement, &mut chain, stdin))
-        })
+        self.nested(|walker| list.iter().try_for_each(|statement| walker.statement(statement, &mut chain, stdin)))
     }
 
     /// What follows `&&` is taken to run, and what follows `||` to be in doubt.
@@ -161,10 +154,16 @@ impl Walker<'_> {
     }
 
     fn stage(&mut self, stage: &Stage, stdin: Stdin) -> Result<()> {
-        self.spend(1)?;
+        self.commands += 1;
+        if self.commands > MAX_COMMANDS {
+            return Err(Error::TooManyCommands);
+        }
+        if self.variables.size().max(self.functions.len()) > MAX_NAMES {
+            return Err(Error::TooMuchWork);
+        }
         let mut stdin = stdin.map(Cow::Borrowed);
         let mut redirects = Vec::new();
-        let mut is_diverted = false;
+        let mut saved_to = None;
         for redirection in &stage.redirections {
             match redirection {
                 Redirection::HereString(word) => stdin = Some(self.text(word)?.into()),
@@ -174,13 +173,15 @@ impl Walker<'_> {
                 Redirection::HereDocument(document) => stdin = Some(document.body.get().into()),
                 Redirection::Read(word) => {
                     let target = self.text(word)?;
-                    stdin = Some(output::file_contents(&target, None).to_owned().into());
+                    stdin = Some(self.contents(&target, None).into_owned().into());
                     let writes = false;
                     redirects.push(Redirect { writes, target });
                 }
                 Redirection::Write { target, is_stdout } => {
-                    is_diverted |= is_stdout;
                     let (writes, target) = (true, self.text(target)?);
+                    if *is_stdout {
+                        saved_to = Some(target.clone());
+                    }
                     redirects.push(Redirect { writes, target });
                 }
             }
@@ -188,12 +189,11 @@ impl Walker<'_> {
         if !redirects.is_empty() {
             self.report("", &[], &redirects, None)?;
         }
-        let output = is_diverted.then(|| self.output.take());
-        self.node(&stage.node, stdin.as_deref())?;
-        if let Some(output) = output {
-            self.output = output;
+        let stdin = stdin.as_deref();
+        match saved_to {
+            Some(file) => self.save_output(&file, stdin, |walker| walker.node(&stage.node, stdin)),
+            None => self.node(&stage.node, stdin),
         }
-        Ok(())
     }
 
     fn node(&mut self, node: &Node, stdin: Stdin) -> Result<()> {
@@ -207,21 +207,12 @@ impl Walker<'_> {
                 self.variables.set(name, item);
                 self.branch(|walker| walker.list(body, stdin))
             }),
-            Node::Function { name, body } => {
-                self.spend(body.len())?;
-                let (body, called) = ((*body).into(), false);
-                self.functions
-                    .insert((*name).into(), Function { body, called });
-                Ok(())
-            }
+            Node::Function { name, body } => self.define(name, body, Kind::Uncalled),
             Node::Words(words) => self.fields(words).map(drop),
         }
     }
 
     fn simple(&mut self, assignments: &[Assignment], words: &[Word], stdin: Stdin) -> Result<()> {
-        if self.variables.size().max(self.functions.len()) > MAX_NAMES {
-            return Err(Error::TooMuchWork);
-        }
         if self.shell == Shell::Powershell
             && let Some(stdin) = stdin
         {
@@ -244,7 +235,9 @@ impl Walker<'_> {
             self.assign(assignment.name, &value);
         }
         self.run(&fields, stdin)?;
-        if !assignments.is_empty() && fields.first().is_some_and(|program| program != ":") {
+        // What these set outlasts them, as in `IFS= read line`.
+        let is_scoped = |program: &String| !matches!(program.as_str(), ":" | "read" | "cd" | "eval");
+        if !assignments.is_empty() && fields.first().is_some_and(is_scoped) {
             self.variables.restore(before);
         }
         Ok(())
@@ -263,11 +256,15 @@ impl Walker<'_> {
             if walker.call(name, args, stdin)? {
                 return Ok(());
             }
+            if name.contains('/') && walker.run_saved_script(words, stdin)? {
+                return Ok(());
+            }
             let program = program_name(name);
             if walker.cmdlet(&program, args, stdin)? {
                 return Ok(());
             }
-            walker.report(&program, args, &[], stdin)?;
+            let script = walker.saved_input(&program, args);
+            walker.report(&program, args, &[], script.as_deref().or(stdin))?;
             let followed = walker.builtin(&program, args, stdin)?
                 || walker.wrapper(&program, args, stdin)?
                 || walker.container(&program, args, stdin)?
@@ -279,41 +276,7 @@ impl Walker<'_> {
         })
     }
 
-    /// Runs the function of that name, if there is one and it is not running already.
-    fn call(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
-        let Some(function) = self.functions.get_mut(name) else {
-            return Ok(false);
-        };
-        function.called = true;
-        let body = function.body.clone();
-        if let Some((_, conditions)) = self.calls.iter().find(|(called, _)| called == name) {
-            if self.concurrent && self.conditions == *conditions {
-                (self.visit)(Step::ForkBomb);
-            }
-            return Ok(false);
-        }
-        let concurrent = take(&mut self.concurrent);
-        let outer_args = self.variables.get_or_unknown("@");
-        self.spend(outer_args.len())?;
-        self.variables.set("@", &expand::array(args));
-        // In doubt afterwards, since the variables that it sets may be local.
-        let before = self.variables.checkpoint();
-        self.calls.push((name.into(), self.conditions));
-        self.code(&body, stdin)?;
-        self.calls.pop();
-        self.variables.doubt(before);
-        self.variables.set("@", &outer_args);
-        self.concurrent = concurrent;
-        Ok(true)
-    }
-
-    fn report(
-        &mut self,
-        program: &str,
-        args: &[String],
-        redirects: &[Redirect],
-        stdin: Stdin,
-    ) -> Result<()> {
+    fn report(&mut self, program: &str, args: &[String], redirects: &[Redirect], stdin: Stdin) -> Result<()> {
         let cwd = self.variables.get_or_unknown("PWD");
         // Guards join each word to the folder and may scan the input, which loops multiply.
         let paths = (args.len() + redirects.len()) * (cwd.len() / 64);
@@ -332,7 +295,8 @@ impl Walker<'_> {
 
     fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let before = self.variables.checkpoint();
-        let result = self.nested(walk);
+        let traps = self.traps.len();
+        let result = self.nested(|walker| walk(walker).and_then(|()| walker.run_traps(traps)));
         self.variables.restore(before);
         result
     }
@@ -359,12 +323,7 @@ impl Walker<'_> {
     }
 
     /// Continues on another machine, where nothing is known of the environment.
-    fn elsewhere(
-        &mut self,
-        machine: Machine,
-        cwd: &str,
-        walk: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
+    fn elsewhere(&mut self, machine: Machine, cwd: &str, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let machine = replace(&mut self.machine, machine.into());
         let variables = replace(&mut self.variables, Variables::new(Machine::HOME, cwd));
         let shell = replace(&mut self.shell, Shell::Posix);

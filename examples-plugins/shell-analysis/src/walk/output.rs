@@ -7,30 +7,23 @@ use hookbox_sdk::Shell;
 /// [`mark::UNKNOWN`] as a whole text.
 pub const UNKNOWN: &str = "\u{1}";
 
-const DOWNLOADERS: &str = "curl wget wget2 fetch http https xh curlie aria2c lynx lwp-request";
+const DOWNLOADERS: &str = "curl wget wget2 fetch http https xh curlie aria2c lynx lwp-request nc ncat";
 const SILENT: &str = ": true false test [ mkdir touch rm sleep set exit return";
 /// Programs whose output is their input, give or take the order.
 const PASS_ALL: &str = "tee sort uniq tac sponge pv envsubst dos2unix out-string sort-object";
 /// Programs whose output is some lines of their input.
-const PASS_SOME: &str =
-    "grep egrep fgrep rg head tail shuf where-object where ? select-object select";
+const PASS_SOME: &str = "grep egrep fgrep rg head tail shuf where-object where ? select-object select";
 
-/// What reading this file gives.
-pub fn file_contents<'a>(file: &'a str, stdin: Stdin<'a>) -> &'a str {
-    match file {
-        "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => stdin.unwrap_or(UNKNOWN),
-        "/dev/null" => "",
-        _ => file.strip_prefix(mark::PIPE).unwrap_or(UNKNOWN),
+/// Stands for a download. It names the address only if there is no doubt about it.
+fn download(words: &[String]) -> String {
+    let mut addresses =
+        words.iter().filter(|word| !word.starts_with('-') && (word.contains(['.', ':']) || mark::is_unknown(word)));
+    // It has to stay one word when a shell reads it as code.
+    let is_plain = |char: char| char.is_ascii_alphanumeric() || ":/._-~%+".contains(char);
+    match (addresses.next(), addresses.next()) {
+        (Some(address), None) if address.chars().all(is_plain) => format!("{}{address}", mark::DOWNLOAD),
+        _ => mark::DOWNLOAD.into(),
     }
-}
-
-/// Stands for the text at the first address among the words.
-pub fn download(words: &[String]) -> String {
-    let url = words.iter().find(|word| word.contains("://"));
-    // Cut to what stays one plain word when a shell reads it as code.
-    let is_plain = |char: &char| char.is_ascii_alphanumeric() || ":/._-~%@+".contains(*char);
-    let address = url.map_or("", String::as_str).chars().take_while(is_plain);
-    std::iter::once(mark::DOWNLOAD).chain(address).collect()
 }
 
 impl Walker<'_> {
@@ -45,12 +38,7 @@ impl Walker<'_> {
         Ok(())
     }
 
-    pub(super) fn print_output_of(
-        &mut self,
-        program: &str,
-        args: &[String],
-        stdin: Stdin,
-    ) -> Result<()> {
+    pub(super) fn print_output_of(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<()> {
         if self.output.is_none() || is_one_of(program, SILENT) {
             return Ok(());
         }
@@ -60,16 +48,13 @@ impl Walker<'_> {
         let text = match (program, operands, stdin) {
             ("echo", ..) if self.shell == Shell::Powershell => args.join("\n"),
             ("echo", ..) => {
-                let flags = args
-                    .iter()
-                    .take_while(|arg| is_one_of(arg, "-e -n -E -ne -en"));
+                let flags = args.iter().take_while(|arg| is_one_of(arg, "-e -n -E -ne -en"));
                 args[flags.count()..].join(" ").replace("\\n", "\n")
             }
             ("printf", [format, values @ ..], _) => self.printf(format, values)?,
             ("cat", [], Some(input)) => return self.print(input),
             ("cat", [_, ..], _) => {
-                let mut contents = operands.iter().map(|file| file_contents(file, stdin));
-                return contents.try_for_each(|text| self.print(text));
+                return operands.iter().try_for_each(|file| self.print(&self.contents(file, stdin)));
             }
             ("pwd", ..) => cwd,
             ("whoami", ..) => self.variable("USER"),

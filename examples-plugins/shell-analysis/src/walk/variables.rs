@@ -14,13 +14,8 @@ pub struct Variables {
 impl Variables {
     pub fn new(home: &str, cwd: &str) -> Self {
         let mut variables = Self::default();
-        let known = [
-            ("HOME", home),
-            ("PWD", cwd),
-            ("USER", path::split(home).1),
-            ("TMPDIR", "/tmp"),
-            ("SHELL", "/bin/sh"),
-        ];
+        let known =
+            [("HOME", home), ("PWD", cwd), ("USER", path::split(home).1), ("TMPDIR", "/tmp"), ("SHELL", "/bin/sh")];
         for (name, value) in known {
             variables.values.insert(name.into(), value.into());
         }
@@ -32,8 +27,7 @@ impl Variables {
     }
 
     pub fn get_or_unknown(&self, name: &str) -> Rc<str> {
-        self.get(name)
-            .unwrap_or_else(|| mark::UNKNOWN.to_string().into())
+        self.get(name).unwrap_or_else(|| mark::UNKNOWN.to_string().into())
     }
 
     pub fn set(&mut self, name: &str, value: &str) {

@@ -15,25 +15,15 @@ struct Wrapper {
     skips: usize,
 }
 
-const fn wrapper(
-    programs: &'static str,
-    subcommands: &'static str,
-    valued: &'static str,
-    skips: usize,
-) -> Wrapper {
-    Wrapper {
-        programs,
-        subcommands,
-        valued,
-        skips,
-    }
+const fn wrapper(programs: &'static str, subcommands: &'static str, valued: &'static str, skips: usize) -> Wrapper {
+    Wrapper { programs, subcommands, valued, skips }
 }
 
 #[rustfmt::skip]
 const WRAPPERS: &[Wrapper] = &[
     wrapper("sudo doas run0 pkexec gsudo", "", "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", 0),
     wrapper("env", "", "-u -C -S -P --unset --chdir --split-string", 0),
-    wrapper("command builtin nohup setsid busybox toybox unbuffer noglob nocorrect call cross-env", "", "", 0),
+    wrapper("nohup setsid busybox toybox unbuffer noglob nocorrect call cross-env", "", "", 0),
     wrapper("chronic fakeroot eatmydata torsocks proxychains proxychains4 firejail winpty rtk", "", "", 0),
     wrapper("exec", "", "-a", 0),
     wrapper("time", "", "-f -o --format --output", 0),
@@ -58,6 +48,9 @@ const WRAPPERS: &[Wrapper] = &[
     wrapper("bundle rbenv pyenv asdf", "exec", "", 0),
     wrapper("direnv", "exec", "", 1),
     wrapper("aws-vault", "exec", "-d --duration --region", 1),
+    wrapper("microk8s k3s k0s", "", "", 0),
+    wrapper("screen", "", "-S -c -t -p", 0),
+    wrapper("devbox", "run", "", 0),
     wrapper("mise", "exec x", "", 0),
     wrapper("op doppler infisical railway dotenvx heroku", "run", "-a -p -c -f -e --app --project --config --env --env-file", 0),
 ];
@@ -72,17 +65,47 @@ impl Walker<'_> {
             "xargs" | "gxargs" => self.xargs(args, stdin)?,
             "parallel" => self.parallel(args, stdin)?,
             "command" if Options::leading(args, "").0.has("-v -V") => return Ok(false),
+            "command" | "builtin" => self.run(Options::leading(args, "").1, stdin)?,
             "watch" => self.words_as_code(Options::leading(args, "-n --interval").1, None)?,
             "ssh" | "autossh" | "mosh" => {
                 let (_, words) = Options::leading(args, SSH_VALUED);
                 let (_, words) = Options::leading(words.get(1..).unwrap_or(&[]), SSH_VALUED);
                 self.remotely(words, stdin)?;
             }
-            "su" | "sg" | "script" | "runuser" | "flock" | "nix-shell" | "vagrant" | "gcloud"
-            | "fly" | "flyctl"
+            "su" | "sg" | "script" | "runuser" | "nix-shell" | "vagrant" | "gcloud" | "fly" | "flyctl"
                 if self.command_option(program, args, stdin)? => {}
             "at" | "batch" | "su" => self.words_as_code(&[], stdin)?,
             "git" => return self.git(args),
+            "npx" | "npm" if matches!(args, [first, ..] | [_, first, ..] if is_one_of(first, "-c --call")) => {
+                self.words_as_code(&args[args.len() - 1..], stdin)?;
+            }
+            "nix" => {
+                let mut command = args.splitn(2, |arg| is_one_of(arg, "-c --command")).skip(1);
+                self.run(command.next().unwrap_or(&[]), stdin)?;
+            }
+            "concurrently" => {
+                for code in Options::anywhere(args, "-n -c -p --names").operands {
+                    self.child_shell(Shell::Posix, code, None)?;
+                }
+            }
+            "tmux" => {
+                if let [action, rest @ ..] = Options::leading(args, "-L -S -f").1
+                    && is_one_of(action, "new* split* send send-keys run*")
+                {
+                    let words = Options::leading(rest, "-t -s -n -c -e -x -y").1;
+                    let typed = words.split(|word| is_one_of(word, "Enter C-m ;")).next();
+                    self.words_as_code(typed.unwrap_or(&[]), None)?;
+                }
+            }
+            "ansible" => {
+                let options = Options::anywhere(args, "-a -m --args --module-name");
+                match options.value("-m --module-name").unwrap_or("command") {
+                    module if is_one_of(module, "*shell *command *raw") => {
+                        self.remotely(&owned(&options.values("-a --args")), None)?
+                    }
+                    module => self.remotely(&owned(&[module]), None)?,
+                }
+            }
             // Such as `$SUDO rm`, where the variable may well be empty.
             output::UNKNOWN if !args.is_empty() => self.run(args, stdin)?,
             _ => return self.listed_wrapper(program, args, stdin),
@@ -119,15 +142,16 @@ impl Walker<'_> {
             if folder.is_some() {
                 walker.change_folder(folder)?;
             }
-            match options.value("-S --split-string") {
+            match options.value("-S --split-string").filter(|_| program == "env") {
                 Some(line) => walker.code(&[line, &words.join(" ")].join(" "), stdin),
-                None if words.is_empty() && options.has("-i -s") => {
-                    walker.words_as_code(&[], stdin)
+                None if program == "flock" && words.first().is_some_and(|first| first == "-c") => {
+                    walker.words_as_code(&words[1..], stdin)
+                }
+                None if words.len() <= 1 && is_one_of(program, "sudo doas") && options.has("-i -s") => {
+                    walker.words_as_code(words, stdin)
                 }
                 // A download here is the usual way to pass many variables.
-                None if program == "env"
-                    && words.first().is_some_and(|word| mark::is_unknown(word)) =>
-                {
+                None if program == "env" && words.first().is_some_and(|word| mark::is_unknown(word)) => {
                     walker.run(&words[1..], stdin)
                 }
                 None => walker.run(words, stdin),
@@ -138,8 +162,8 @@ impl Walker<'_> {
 
     /// Follows the shell text in `-c` or the like, if there is any.
     fn command_option(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
-        const NAMES: &str = "-c -C --command --run";
-        let Some(code) = Options::anywhere(args, NAMES).value(NAMES) else {
+        let names = if program.starts_with("fly") { "-C --command" } else { "-c --command --run" };
+        let Some(code) = Options::anywhere(args, names).value(names) else {
             return Ok(false);
         };
         if !is_one_of(program, "vagrant gcloud fly flyctl") {
@@ -152,6 +176,9 @@ impl Walker<'_> {
 
     fn git(&mut self, args: &[String]) -> Result<bool> {
         let code = match Options::leading(args, "-C -c").1 {
+            [first, rest @ ..] if first == "rebase" => {
+                &owned(&Options::anywhere(rest, "-x --exec").values("-x --exec"))
+            }
             [first, rest @ ..] if first == "submodule" => match Options::leading(rest, "").1 {
                 [second, rest @ ..] if second == "foreach" => Options::leading(rest, "").1,
                 _ => return Ok(false),
@@ -162,9 +189,7 @@ impl Walker<'_> {
     }
 
     fn remotely(&mut self, words: &[String], stdin: Stdin) -> Result<()> {
-        self.elsewhere(Machine::Remote, Machine::HOME, |walker| {
-            walker.words_as_code(words, stdin)
-        })
+        self.elsewhere(Machine::Remote, Machine::HOME, |walker| walker.words_as_code(words, stdin))
     }
 
     /// Joins the words and gives them to a shell. With no words, the shell reads its input.

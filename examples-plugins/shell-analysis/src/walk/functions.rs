@@ -1,0 +1,75 @@
+//! Code that is defined in one place and run in another: functions, aliases and traps.
+
+use super::{Stdin, Walker, expand};
+use crate::{Result, Step, mark};
+use std::rc::Rc;
+
+pub struct Function {
+    body: Rc<str>,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Uncalled,
+    Called,
+    Alias,
+}
+
+impl Walker<'_> {
+    pub(super) fn define(&mut self, name: &str, body: &str, kind: Kind) -> Result<()> {
+        self.spend(body.len())?;
+        let body = body.into();
+        self.functions.insert(name.into(), Function { body, kind });
+        Ok(())
+    }
+
+    /// Runs the function of that name, and says whether that takes the place of a program.
+    pub(super) fn call(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
+        let Some(function) = self.functions.get_mut(name) else {
+            return Ok(false);
+        };
+        // Only some shells expand aliases, so the program of that name may run instead.
+        let is_function = function.kind != Kind::Alias;
+        if is_function {
+            function.kind = Kind::Called;
+        }
+        let body = function.body.clone();
+        if let Some((_, conditions)) = self.calls.iter().find(|(called, _)| called == name) {
+            if is_function && self.concurrent && self.conditions == *conditions {
+                (self.visit)(Step::ForkBomb);
+            }
+            return Ok(false);
+        }
+        let concurrent = std::mem::take(&mut self.concurrent);
+        let outer_args = self.variables.get_or_unknown("@");
+        self.spend(outer_args.len())?;
+        self.variables.set("@", &expand::array(args));
+        // In doubt afterwards, since the variables that it sets may be local.
+        let before = self.variables.checkpoint();
+        self.calls.push((name.into(), self.conditions));
+        let result = self.code(&body, stdin);
+        self.calls.pop();
+        self.variables.doubt(before);
+        self.variables.set("@", &outer_args);
+        self.concurrent = concurrent;
+        result.map(|()| is_function)
+    }
+
+    /// Many agents keep their shell, so a later command could call these unseen.
+    pub(super) fn call_the_uncalled(&mut self) -> Result<()> {
+        let names: Vec<_> = self.functions.keys().cloned().collect();
+        for name in names {
+            if self.functions[&name].kind == Kind::Uncalled {
+                self.run(&[name, mark::UNKNOWN.into()], None)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows the traps beyond the first `inherited`.
+    pub(super) fn run_traps(&mut self, inherited: usize) -> Result<()> {
+        let actions = self.traps.split_off(inherited);
+        actions.iter().try_for_each(|action| self.code(action, None))
+    }
+}
