@@ -9,10 +9,28 @@ use std::{env, fs};
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
     let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it"));
-    let root = package.parent().expect("the package is in a workspace");
+    // A published crate carries what a checkout has beside the package.
+    let carried = package.join("sources");
+    let root = if carried.exists() { &carried } else { package.parent().expect("the package is in a workspace") };
+    println!("cargo::rustc-env=HOOKBOX_SOURCES={}", root.display());
+    watch(&root.join("sdk"));
     write_bindgen(root, &out);
     builtins::embed(root, &out);
     linking::link_statically(&out);
+}
+
+/// Reruns this script when a source in `folder` changes, but not for what tools leave there.
+/// It names files, because Cargo would scan a named folder to any depth.
+fn watch(folder: &Path) {
+    for entry in fs::read_dir(folder).expect("the sources are readable").flatten() {
+        let (name, path) = (entry.file_name(), entry.path());
+        let is_leftover = ["node_modules", "target", "__pycache__"].iter().any(|leftover| name == *leftover);
+        if !path.is_dir() {
+            println!("cargo::rerun-if-changed={}", path.display());
+        } else if !is_leftover && !name.as_encoded_bytes().starts_with(b".") {
+            watch(&path);
+        }
+    }
 }
 
 /// `bindgen!` takes its path only as a literal.
