@@ -124,6 +124,7 @@ impl Judge<'_> {
         let Some((rule, name)) = names.into_iter().find_map(|name| Some((self.rule_for(how, name)?, name))) else {
             return;
         };
+        let name = if name.is_empty() { "/" } else { name };
         let action = if how == Use::Read { "Reading" } else { "Changing" };
         self.findings.add(rule, &format!("{action} `{}`", mark::show(name)));
     }

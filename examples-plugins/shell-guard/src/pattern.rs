@@ -22,7 +22,6 @@ const REHEARSALS: &str = "--help -help --dry-run --dryrun --dry --what-if -WhatI
 
 pub type Table = &'static [(&'static Rule, &'static [&'static str])];
 
-#[derive(Clone, Copy)]
 struct Pattern {
     program: &'static str,
     words: &'static str,
@@ -38,16 +37,22 @@ pub struct Patterns {
 
 impl Patterns {
     pub fn new(table: Table) -> Self {
-        let mut patterns = Vec::new();
+        let (mut exact, mut wildcards) = (Vec::<Pattern>::new(), Vec::new());
         for &(rule, lines) in table {
             for line in lines {
                 let (programs, words) = line.split_once(' ').unwrap_or((line, ""));
-                let pattern = |program| Pattern { program, words, rule };
-                patterns.extend(programs.split('|').map(pattern));
+                for program in programs.split('|') {
+                    let pattern = Pattern { program, words, rule };
+                    if program.contains('*') {
+                        wildcards.push(pattern);
+                    } else {
+                        // After its equals, so that the table's first matching line decides.
+                        let place = exact.partition_point(|other| other.program <= program);
+                        exact.insert(place, pattern);
+                    }
+                }
             }
         }
-        let (wildcards, mut exact): (_, Vec<_>) = patterns.iter().partition(|pattern| pattern.program.contains('*'));
-        exact.sort_unstable_by_key(|pattern: &Pattern| pattern.program);
         Self { exact, wildcards }
     }
 
