@@ -68,8 +68,6 @@ function readAll(file: Descriptor): string {
 
 /** WASI's error code comes bare or as an error's payload, depending on the engine. */
 function errorCode(error: unknown): string {
-  if (error instanceof Error) {
-    return "payload" in error ? String(error.payload) : error.message;
-  }
-  return String(error);
+  const { payload, message } = Object(error);
+  return String(payload ?? message ?? error);
 }
