@@ -30,16 +30,10 @@ impl Plugin for BranchGuard {
 
     fn on_event(&self, event: &Event, _: &dyn Host) -> Result<Outcome> {
         let mut switched_to = None;
-        for command in event
-            .command()
-            .unwrap_or_default()
-            .split([';', '&', '|', '(', '\n'])
-        {
+        for command in event.command().unwrap_or_default().split([';', '&', '|', '(', '\n']) {
             let words: Vec<_> = command.split_whitespace().collect();
             match git_arguments(&words) {
-                ["switch", "-c", branch, ..]
-                | ["checkout", "-b", branch, ..]
-                | ["switch", branch] => {
+                ["switch", "-c", branch, ..] | ["checkout", "-b", branch, ..] | ["switch", branch] => {
                     switched_to = Some(branch.to_string());
                 }
                 ["commit", ..] => {
@@ -73,10 +67,7 @@ fn git_arguments<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
 /// A granted folder appears under its real path, so this is ordinary file access.
 fn current_branch(event: &Event) -> Result<Option<String>> {
     match std::fs::read_to_string(format!("{}/.git/HEAD", event.project_root)) {
-        Ok(head) => Ok(head
-            .trim()
-            .strip_prefix("ref: refs/heads/")
-            .map(String::from)),
+        Ok(head) => Ok(head.trim().strip_prefix("ref: refs/heads/").map(String::from)),
         // No repository, or a linked worktree, whose HEAD is outside the grant.
         Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
         Err(error) => Err(format!("cannot read .git/HEAD: {error}").into()),

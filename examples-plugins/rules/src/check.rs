@@ -58,10 +58,7 @@ impl<'a> Checker<'a> {
                 }
             }
             Expr::Struct(value) => {
-                return Err(Fault(
-                    part.id,
-                    format!("unknown type `{}`", value.type_name),
-                ));
+                return Err(Fault(part.id, format!("unknown type `{}`", value.type_name)));
             }
             Expr::Literal(_) | Expr::Unspecified => {}
         }
@@ -102,9 +99,7 @@ impl<'a> Checker<'a> {
             _ => None,
         });
         match (name, &examples[..], literal) {
-            ("matches" | "contains" | "startsWith" | "endsWith", [Some(subject), ..], _)
-                if !subject.is_string() =>
-            {
+            ("matches" | "contains" | "startsWith" | "endsWith", [Some(subject), ..], _) if !subject.is_string() => {
                 let hint = "for a list, use `exists`";
                 return Err(Fault(id, format!("`{name}` needs a string; {hint}")));
             }
@@ -126,25 +121,14 @@ impl<'a> Checker<'a> {
 fn field<'a>(id: u64, owner: Example<'a>, name: &str) -> Result<Example<'a>, Fault> {
     match owner {
         None => Ok(None),
-        Some(Value::Object(fields)) if fields.is_empty() || fields.contains_key(name) => {
-            Ok(fields.get(name))
-        }
+        Some(Value::Object(fields)) if fields.is_empty() || fields.contains_key(name) => Ok(fields.get(name)),
         Some(owner @ Value::Object(_)) => Err(Fault(id, unknown("field", name, owner))),
-        Some(_) => Err(Fault(
-            id,
-            format!("`{name}` is asked of a value that has no fields"),
-        )),
+        Some(_) => Err(Fault(id, format!("`{name}` is asked of a value that has no fields"))),
     }
 }
 
 fn unknown(what: &str, name: &str, owner: &Value) -> String {
-    let known = owner
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.keys());
+    let known = owner.as_object().into_iter().flat_map(|fields| fields.keys());
     let known: Vec<_> = known.map(String::as_str).collect();
-    format!(
-        "unknown {what} `{name}`, expected one of {}",
-        known.join(", ")
-    )
+    format!("unknown {what} `{name}`, expected one of {}", known.join(", "))
 }

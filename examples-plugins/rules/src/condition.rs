@@ -33,18 +33,9 @@ impl Condition {
             }
             point_at(&place, text, line, column, &error.msg)
         })?;
-        let condition = Self {
-            place,
-            expression,
-            source,
-        };
+        let condition = Self { place, expression, source };
         let locals = Vec::new();
-        let mut checker = Checker {
-            env,
-            outline,
-            patterns,
-            locals,
-        };
+        let mut checker = Checker { env, outline, patterns, locals };
         match checker.check(&condition.expression) {
             Ok(_) => Ok(condition),
             Err(fault) => Err(condition.explain(&fault)),
@@ -54,10 +45,9 @@ impl Condition {
     /// Tries the condition on made-up variables, and reports what no other values would mend.
     pub fn check_types(&self, context: &Context) -> Result<(), String> {
         match context.resolve(&self.expression) {
-            Ok(_)
-            | Err(
-                ExecutionError::NoSuchOverload(_) | ExecutionError::UnsupportedBinaryOperator(..),
-            ) => self.holds(context).map(drop),
+            Ok(_) | Err(ExecutionError::NoSuchOverload(_) | ExecutionError::UnsupportedBinaryOperator(..)) => {
+                self.holds(context).map(drop)
+            }
             Err(_) => Ok(()),
         }
     }
@@ -80,13 +70,7 @@ impl Condition {
         let offset = self.source.offset_for(*id).map_or(0, |(start, _)| start);
         let before = &text[..text.floor_char_boundary(offset as usize)];
         let column = before.chars().rev().take_while(|&c| c != '\n').count();
-        point_at(
-            &self.place,
-            text,
-            before.matches('\n').count(),
-            column,
-            message,
-        )
+        point_at(&self.place, text, before.matches('\n').count(), column, message)
     }
 }
 
@@ -94,9 +78,5 @@ impl Condition {
 fn point_at(place: &str, text: &str, line: usize, column: usize, message: &str) -> String {
     let shown = text.lines().nth(line).unwrap_or_default();
     let indent = " ".repeat(column);
-    format!(
-        "{place}:{}:{}: {message}\n  {shown}\n  {indent}^",
-        line + 1,
-        column + 1
-    )
+    format!("{place}:{}:{}: {message}\n  {shown}\n  {indent}^", line + 1, column + 1)
 }

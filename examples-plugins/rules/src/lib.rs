@@ -42,28 +42,19 @@ impl Plugin for Rules {
         for (index, rule) in config.rules.into_iter().enumerate() {
             let place = format!("rules[{index}].when");
             let condition = Condition::compile(place, &rule.when, &env, &outline, &mut patterns)?;
-            let reason = rule
-                .reason
-                .unwrap_or_else(|| format!("A rule holds: {}", rule.when));
+            let reason = rule.reason.unwrap_or_else(|| format!("A rule holds: {}", rule.when));
             let reason = match rule.id {
                 Some(id) => format!("[{id}] {reason}"),
                 None => reason,
             };
             let verdict = rule.verdict;
-            rules.push(Rule {
-                condition,
-                verdict,
-                reason,
-            });
+            rules.push(Rule { condition, verdict, reason });
         }
 
         let mut functions = Context::with_env(Arc::new(env));
-        functions.add_function(
-            "matches",
-            move |This(text): This<Arc<String>>, pattern: Arc<String>| {
-                matches(&patterns, &text, &pattern)
-            },
-        )?;
+        functions.add_function("matches", move |This(text): This<Arc<String>>, pattern: Arc<String>| {
+            matches(&patterns, &text, &pattern)
+        })?;
         let mut plugin = Self { functions, rules };
         // A trial run shows the mistakes of type that every event would meet.
         let trial = plugin.context(outline);
@@ -120,9 +111,7 @@ impl Rule {
 fn matches(patterns: &Patterns, text: &str, pattern: &str) -> cel::ResolveResult {
     let found = match patterns.get(pattern) {
         Some(regex) => regex.is_match(text),
-        None => Regex::new(pattern)
-            .map_err(|error| ExecutionError::function_error("matches", error))?
-            .is_match(text),
+        None => Regex::new(pattern).map_err(|error| ExecutionError::function_error("matches", error))?.is_match(text),
     };
     Ok(found.into())
 }

@@ -15,10 +15,7 @@ fn holds(when: &str, event: &Event) -> bool {
 
 fn rejection(when: &str) -> String {
     let config = json!({"rules": [{"when": when, "verdict": "deny"}]}).to_string();
-    testing::configure::<Rules>(&config)
-        .err()
-        .expect(when)
-        .to_string()
+    testing::configure::<Rules>(&config).err().expect(when).to_string()
 }
 
 #[test]
@@ -30,9 +27,7 @@ fn schema_is_current() {
 #[test]
 fn a_rule_holds_on_its_event_and_not_on_an_empty_one() {
     let query = json!({"sql": "DROP TABLE a", "limit": 500, "tags": ["x"]});
-    let query = testing::tool("db__query", &query, |call| {
-        call.mcp_server = Some("db".into())
-    });
+    let query = testing::tool("db__query", &query, |call| call.mcp_server = Some("db".into()));
     let mut prompt = testing::event(EventKind::BeforeAgent);
     prompt.prompt = Some("Deploy it".into());
     let mut model = testing::event(EventKind::BeforeModel);
@@ -42,65 +37,23 @@ fn a_rule_holds_on_its_event_and_not_on_an_empty_one() {
         response: None,
     });
     for (when, event) in [
-        (
-            "event == 'BeforeTool' && tool.name == 'run_shell_command'",
-            &shell("ls"),
-        ),
-        (
-            r"tool.command.matches('^npm\\s+publish')",
-            &shell("npm  publish"),
-        ),
-        (
-            "matches(tool.command, 'pub' + 'lish')",
-            &shell("npm publish"),
-        ),
-        (
-            "tool.command.split(' ')[1] == 'publish'",
-            &shell("npm publish"),
-        ),
-        (
-            "tool.urls.exists(url, !url.startsWith('https:'))",
-            &fetch("http://a"),
-        ),
-        (
-            "tool.paths.exists(p, p.access == 'write' && p.resolved == project_root + '/a')",
-            &write("a", ""),
-        ),
-        (
-            "tool.paths[0].written == 'a' && size(tool.text) > 1",
-            &write("a", "text"),
-        ),
-        (
-            "tool.output.contains('FAIL') && !tool.is_error",
-            &after(shell("make"), "FAIL"),
-        ),
-        (
-            "tool.mcp_server == 'db' && tool.arguments.limit + 1 > 100",
-            &query,
-        ),
-        (
-            "tool.arguments.sql.matches('(?i)drop') && 'x' in tool.arguments['tags']",
-            &query,
-        ),
-        (
-            "has(tool.arguments.sql) && type(tool.arguments.sql) == string",
-            &query,
-        ),
-        (
-            "tool.arguments.absent == 1 || tool.arguments.?limit.orValue(0) == 500",
-            &query,
-        ),
+        ("event == 'BeforeTool' && tool.name == 'run_shell_command'", &shell("ls")),
+        (r"tool.command.matches('^npm\\s+publish')", &shell("npm  publish")),
+        ("matches(tool.command, 'pub' + 'lish')", &shell("npm publish")),
+        ("tool.command.split(' ')[1] == 'publish'", &shell("npm publish")),
+        ("tool.urls.exists(url, !url.startsWith('https:'))", &fetch("http://a")),
+        ("tool.paths.exists(p, p.access == 'write' && p.resolved == project_root + '/a')", &write("a", "")),
+        ("tool.paths[0].written == 'a' && size(tool.text) > 1", &write("a", "text")),
+        ("tool.output.contains('FAIL') && !tool.is_error", &after(shell("make"), "FAIL")),
+        ("tool.mcp_server == 'db' && tool.arguments.limit + 1 > 100", &query),
+        ("tool.arguments.sql.matches('(?i)drop') && 'x' in tool.arguments['tags']", &query),
+        ("has(tool.arguments.sql) && type(tool.arguments.sql) == string", &query),
+        ("tool.arguments.absent == 1 || tool.arguments.?limit.orValue(0) == 500", &query),
         ("prompt.lowerAscii().contains('deploy')", &prompt),
-        (
-            "model.name == 'big' && model.request.config.temperature > 1",
-            &model,
-        ),
+        ("model.name == 'big' && model.request.config.temperature > 1", &model),
     ] {
         assert!(holds(when, event), "{when}");
-        assert!(
-            !holds(when, &testing::event(EventKind::SessionStart)),
-            "{when}"
-        );
+        assert!(!holds(when, &testing::event(EventKind::SessionStart)), "{when}");
     }
 }
 
@@ -113,14 +66,8 @@ fn the_strongest_verdict_wins_and_then_the_first() {
         {"when": "tool.command == 'make'", "verdict": "deny", "reason": "no"},
         {"when": "true", "verdict": "off"},
     ]);
-    assert_eq!(
-        judge(&rules, &shell("ls")).unwrap().verdict,
-        Verdict::Approve
-    );
-    assert_eq!(
-        judge(&rules, &shell("pwd")).unwrap(),
-        Outcome::ask("[one] first")
-    );
+    assert_eq!(judge(&rules, &shell("ls")).unwrap().verdict, Verdict::Approve);
+    assert_eq!(judge(&rules, &shell("pwd")).unwrap(), Outcome::ask("[one] first"));
     assert_eq!(judge(&rules, &shell("make")).unwrap(), Outcome::deny("no"));
 }
 
@@ -133,10 +80,7 @@ fn a_rule_that_fails_is_a_failure_unless_another_denies() {
     ]);
     let error = judge(&rules, &shell("ls")).unwrap_err().to_string();
     assert!(error.starts_with("rules[1].when:"), "{error}");
-    assert_eq!(
-        judge(&rules, &shell("make")).unwrap().verdict,
-        Verdict::Deny
-    );
+    assert_eq!(judge(&rules, &shell("make")).unwrap().verdict, Verdict::Deny);
 }
 
 #[test]
@@ -151,10 +95,7 @@ fn mistakes_are_caught_when_configuring() {
         ("event.name == ''", "has no fields"),
         ("tool == 'Bash'", "only a string"),
         ("tool.urls.contains('a')", "use `exists`"),
-        (
-            "false && prompt.includes('a')",
-            "unknown function `includes`",
-        ),
+        ("false && prompt.includes('a')", "unknown function `includes`"),
         ("prompt.matches('(')", "1:16: regex parse error"),
         ("tool.command", "expected true or false"),
         ("prompt > 1", "overload"),

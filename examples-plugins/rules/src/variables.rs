@@ -75,11 +75,7 @@ fn text(field: Option<&Option<String>>) -> &str {
 
 /// JSON that is absent, or not an object, has no keys.
 fn object(json: &str) -> Result<Value> {
-    if json.trim_start().starts_with('{') {
-        serde_json::from_str(json)
-    } else {
-        Ok(json!({}))
-    }
+    if json.trim_start().starts_with('{') { serde_json::from_str(json) } else { Ok(json!({})) }
 }
 
 /// Unlike [`cel::to_value`], this makes whole numbers `int`, as CEL's own literals are.

@@ -77,10 +77,7 @@ impl Alphabet {
 
     /// How many bytes at the start of `bytes` belong to the alphabet.
     pub fn span<'a>(self, bytes: impl IntoIterator<Item = &'a u8>) -> usize {
-        bytes
-            .into_iter()
-            .take_while(|&&byte| self.has(byte))
-            .count()
+        bytes.into_iter().take_while(|&&byte| self.has(byte)).count()
     }
 }
 

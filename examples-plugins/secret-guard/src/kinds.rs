@@ -1,9 +1,7 @@
 //! The secrets that the guard knows, by the formats that their providers publish.
 //! Where a provider has changed a length, or promises none, the range is generous.
 
-use crate::format::Alphabet::{
-    Base62, Base64, Base64Url, Bearer, Digits, Gap, Hex, Lower, Upper, Uuid,
-};
+use crate::format::Alphabet::{Base62, Base64, Base64Url, Bearer, Digits, Gap, Hex, Lower, Upper, Uuid};
 use crate::format::Part::Text;
 use crate::format::Shape::{Infixed, Named, Prefixed, PrivateKey, UrlPassword};
 use crate::format::{Kind, Shape, chars, run};

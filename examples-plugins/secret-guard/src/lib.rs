@@ -34,13 +34,9 @@ impl Plugin for SecretGuard {
         let ignored = &config.ignore_kinds;
         if let Some(id) = ignored.iter().find(|id| !ids.contains(&id.as_str())) {
             let known = ids.join(", ");
-            return Err(
-                format!("ignoreKinds: unknown kind `{id}`, expected one of {known}").into(),
-            );
+            return Err(format!("ignoreKinds: unknown kind `{id}`, expected one of {known}").into());
         }
-        let wanted = KINDS
-            .iter()
-            .filter(|kind| !ignored.iter().any(|id| id == kind.id));
+        let wanted = KINDS.iter().filter(|kind| !ignored.iter().any(|id| id == kind.id));
         let scanner = Scanner::new(wanted);
         Ok(Self { config, scanner })
     }
@@ -87,9 +83,7 @@ impl SecretGuard {
 
         let text = tool.text.as_ref().filter(|_| !self.is_ignored(event, tool));
         let arguments = (!local && tool.text.is_none()).then_some(&tool.arguments);
-        let mut written = [text, tool.command.as_ref(), arguments]
-            .into_iter()
-            .flatten();
+        let mut written = [text, tool.command.as_ref(), arguments].into_iter().flatten();
         if written.any(|text| redact::has_mark(text)) {
             broken.push((&rules::OVERWRITE, "This holds a redaction mark.".into()));
         }
@@ -138,20 +132,12 @@ impl SecretGuard {
 
     /// The first file that the call writes and that should hold no secret.
     fn exposed_file<'a>(&self, event: &Event, tool: &'a ToolCall) -> Option<&'a str> {
-        let mut written = tool
-            .paths
-            .iter()
-            .filter(|path| path.access == Access::Write)
-            .peekable();
+        let mut written = tool.paths.iter().filter(|path| path.access == Access::Write).peekable();
         if written.peek().is_none() {
             return Some("a file");
         }
         let exposed = written.find(|path| {
-            let mut globs = self
-                .config
-                .secret_files
-                .iter()
-                .chain(&self.config.ignore_paths);
+            let mut globs = self.config.secret_files.iter().chain(&self.config.ignore_paths);
             !places::is_meant_for_secrets(&path.resolved, event)
                 && !globs.any(|glob| places::matches(glob, &path.resolved, event))
         });
@@ -163,11 +149,7 @@ impl SecretGuard {
         let globs = &self.config.ignore_paths;
         tool.command.is_none()
             && !tool.paths.is_empty()
-            && (tool.paths.iter()).all(|path| {
-                globs
-                    .iter()
-                    .any(|glob| places::matches(glob, &path.resolved, event))
-            })
+            && (tool.paths.iter()).all(|path| globs.iter().any(|glob| places::matches(glob, &path.resolved, event)))
     }
 }
 

@@ -30,22 +30,14 @@ const PASSWORD_WORDS: &[&str] = &[
 
 /// Whether the text says that it is an example, or mostly repeats or counts.
 pub fn is_filler(text: &[u8]) -> bool {
-    let predictable = text
-        .windows(2)
-        .filter(|pair| pair[1].wrapping_sub(pair[0]) <= 1)
-        .count();
-    let seen = text
-        .iter()
-        .fold(0u128, |seen, byte| seen | 1 << (byte % 128));
-    predictable * 4 >= text.len() * 3
-        || (text.len() >= 16 && seen.count_ones() < 6)
-        || contains_any(text, FILLER_WORDS)
+    let predictable = text.windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) <= 1).count();
+    let seen = text.iter().fold(0u128, |seen, byte| seen | 1 << (byte % 128));
+    predictable * 4 >= text.len() * 3 || (text.len() >= 16 && seen.count_ones() < 6) || contains_any(text, FILLER_WORDS)
 }
 
 /// Whether the text is plain words and numbers, such as `your-key-here` or `LoadModelFromCache`.
 pub fn is_words(text: &[u8]) -> bool {
-    text.split(|byte| !byte.is_ascii_alphanumeric())
-        .all(|part| part.len() <= 2 || is_word(part))
+    text.split(|byte| !byte.is_ascii_alphanumeric()).all(|part| part.len() <= 2 || is_word(part))
 }
 
 fn is_word(part: &[u8]) -> bool {
@@ -55,8 +47,7 @@ fn is_word(part: &[u8]) -> bool {
         let mut humps = word.split(u8::is_ascii_uppercase).skip(1);
         humps.all(|hump| hump.len() >= 2)
     };
-    let is_one_case =
-        word.iter().all(u8::is_ascii_uppercase) || word.iter().skip(1).all(u8::is_ascii_lowercase);
+    let is_one_case = word.iter().all(u8::is_ascii_uppercase) || word.iter().skip(1).all(u8::is_ascii_lowercase);
     let is_readable = if is_one_case {
         word.len() <= LONGEST_WORD || contains_any(word, &["your", "here", "token", "secret"])
     } else {
@@ -66,10 +57,7 @@ fn is_word(part: &[u8]) -> bool {
 }
 
 fn contains_any(text: &[u8], words: &[&str]) -> bool {
-    words.iter().any(|word| {
-        text.windows(word.len())
-            .any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
-    })
+    words.iter().any(|word| text.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes())))
 }
 
 /// Whether the text is a variable, a template's field, or a word for a password.
@@ -84,10 +72,9 @@ pub fn is_password_stand_in(text: &[u8]) -> bool {
 
 fn is_password_words(mut text: &[u8]) -> bool {
     while !text.is_empty() {
-        let word = PASSWORD_WORDS.iter().find(|word| {
-            text.get(..word.len())
-                .is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()))
-        });
+        let word = PASSWORD_WORDS
+            .iter()
+            .find(|word| text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes())));
         text = match word {
             Some(word) => &text[word.len()..],
             None if b"-_.*".contains(&text[0]) => &text[1..],

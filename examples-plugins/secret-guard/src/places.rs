@@ -14,9 +14,7 @@ const SECRET_FILES: &[&str] = &[
 ];
 
 /// Parts of a file's name that mark it as a copy for everyone to read.
-const SHARED_COPIES: &[&str] = &[
-    "example", "sample", "template", "tpl", "tmpl", "dist", "defaults", "pub", "md",
-];
+const SHARED_COPIES: &[&str] = &["example", "sample", "template", "tpl", "tmpl", "dist", "defaults", "pub", "md"];
 
 /// Built-in tools that send nothing away, by portable name or, lacking one, the agent's own.
 /// Any other may be an MCP tool, since some agents give those bare names.
@@ -36,8 +34,7 @@ pub fn is_local(tool: &ToolCall) -> bool {
 
 pub fn is_meant_for_secrets(path: &str, event: &Event) -> bool {
     let mut name_parts = file_name(path).split(['.', '-', '_']);
-    SECRET_FILES.iter().any(|glob| matches(glob, path, event))
-        && !name_parts.any(|part| SHARED_COPIES.contains(&part))
+    SECRET_FILES.iter().any(|glob| matches(glob, path, event)) && !name_parts.any(|part| SHARED_COPIES.contains(&part))
 }
 
 /// A glob without a `/` is tried on the file's name. Others start at `/`, `~/` or the project.
@@ -48,8 +45,7 @@ pub fn matches(glob: &str, path: &str, event: &Event) -> bool {
     } else if let Some(glob) = glob.strip_prefix('/') {
         glob_match(glob, path.trim_start_matches('/'))
     } else if glob.contains('/') {
-        below(&event.project_root)
-            .is_some_and(|path| glob_match(glob.trim_start_matches("./"), path))
+        below(&event.project_root).is_some_and(|path| glob_match(glob.trim_start_matches("./"), path))
     } else {
         glob_match(glob, file_name(path))
     }

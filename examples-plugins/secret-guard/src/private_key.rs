@@ -24,10 +24,7 @@ pub struct PrivateKeys {
 impl PrivateKeys {
     pub fn find(&mut self, text: &[u8], anchor: Range<usize>) -> Option<Range<usize>> {
         let key = self.next_to(text, anchor.clone());
-        self.floor = self
-            .floor
-            .max(anchor.end)
-            .max(key.as_ref().map_or(0, |key| key.end));
+        self.floor = self.floor.max(anchor.end).max(key.as_ref().map_or(0, |key| key.end));
         key
     }
 
@@ -36,9 +33,7 @@ impl PrivateKeys {
             return after_header(text, anchor.end);
         }
         let rest = &text[anchor.end..];
-        let label = rest
-            .iter()
-            .take_while(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b' '));
+        let label = rest.iter().take_while(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b' '));
         let label = &rest[..label.count()];
         let name = label.trim_ascii_end();
         if !name.ends_with(b"PRIVATE KEY") && !name.ends_with(b"PRIVATE KEY BLOCK") {
@@ -102,24 +97,18 @@ fn before_footer(text: &[u8], window: Range<usize>) -> Option<Range<usize>> {
 }
 
 fn is_footer(text: &[u8]) -> bool {
-    [&b"-----END "[..], b"---- END ", b"Private-MAC"]
-        .iter()
-        .any(|footer| text.starts_with(footer))
+    [&b"-----END "[..], b"---- END ", b"Private-MAC"].iter().any(|footer| text.starts_with(footer))
 }
 
 fn is_key_line(run: &[u8]) -> bool {
     let capitals = || run.iter().filter(|byte| byte.is_ascii_uppercase()).count();
     // Random base64 is two fifths capitals. Paths, names and hashes have far fewer.
-    run.len() >= SHORTEST_LINE
-        && capitals() * 7 >= run.len()
-        && run.iter().any(u8::is_ascii_lowercase)
+    run.len() >= SHORTEST_LINE && capitals() * 7 >= run.len() && run.iter().any(u8::is_ascii_lowercase)
 }
 
 /// Drops the line break, real or escaped, before a footer.
 fn trim_end(mut text: &[u8]) -> &[u8] {
-    while let [rest @ .., b'\\', b'n' | b'r'] | [rest @ .., b'\n' | b'\r' | b' ' | b'\t' | b'-'] =
-        text
-    {
+    while let [rest @ .., b'\\', b'n' | b'r'] | [rest @ .., b'\n' | b'\r' | b' ' | b'\t' | b'-'] = text {
         text = rest;
     }
     text

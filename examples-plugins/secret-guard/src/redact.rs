@@ -25,10 +25,7 @@ pub fn redact(text: &str, findings: &[Finding]) -> String {
 
 /// Whether the text holds a mark that [`redact`] could have made.
 pub fn has_mark(text: &str) -> bool {
-    text.split(MARK).skip(1).any(|rest| {
-        KINDS
-            .iter()
-            .filter_map(|kind| rest.strip_prefix(kind.id))
-            .any(|rest| rest.starts_with(']'))
-    })
+    text.split(MARK)
+        .skip(1)
+        .any(|rest| KINDS.iter().filter_map(|kind| rest.strip_prefix(kind.id)).any(|rest| rest.starts_with(']')))
 }

@@ -53,22 +53,17 @@ impl Scanner {
         let mut position = 0;
         while let Some((start, bucket)) = self.candidate(scan.text, position) {
             position = start + 1;
-            let first = self
-                .anchors
-                .partition_point(|anchor| anchor.bucket < bucket);
+            let first = self.anchors.partition_point(|anchor| anchor.bucket < bucket);
             let found = (first..)
                 .zip(&self.anchors[first..])
                 .take_while(|(_, anchor)| anchor.bucket == bucket)
-                .find_map(|(index, anchor)| {
-                    Some((anchor.kind, scan.try_anchor(index, anchor, start)?))
-                });
+                .find_map(|(index, anchor)| Some((anchor.kind, scan.try_anchor(index, anchor, start)?)));
             if let Some((kind, range)) = found {
                 // Another secret may lie between an anchor and its own, as a URL's user name does.
                 if range.start <= start {
                     position = position.max(range.end);
                 }
-                let place =
-                    findings.partition_point(|other: &Finding| other.range.start < range.start);
+                let place = findings.partition_point(|other: &Finding| other.range.start < range.start);
                 findings.insert(place, Finding { kind, range });
             }
         }
@@ -142,9 +137,7 @@ impl Scan<'_> {
             Shape::UrlPassword => url_password::find(self.text, anchor, tried_until),
             _ if found != text => None,
             Shape::Prefixed(parts) => token::prefixed(self.text, anchor, parts, tried_until),
-            Shape::Infixed(lead, parts) => {
-                token::infixed(self.text, anchor, lead, parts, tried_until)
-            }
+            Shape::Infixed(lead, parts) => token::infixed(self.text, anchor, lead, parts, tried_until),
             Shape::PrivateKey => self.private_keys.find(self.text, anchor),
         }
     }

@@ -10,17 +10,10 @@ const UNMISTAKABLE_PREFIX: usize = 8;
 /// The most quotes, spaces and signs between a name and its value. Aligned columns need many.
 const LONGEST_SEPARATOR: usize = 40;
 
-pub fn prefixed(
-    text: &[u8],
-    anchor: Range<usize>,
-    parts: &[Part],
-    cursor: &mut usize,
-) -> Option<Range<usize>> {
+pub fn prefixed(text: &[u8], anchor: Range<usize>, parts: &[Part], cursor: &mut usize) -> Option<Range<usize>> {
     let before = &text[..anchor.start];
     // A presigned address shows its key's id by design.
-    if (anchor.len() < UNMISTAKABLE_PREFIX && !ends_word(before))
-        || before.ends_with(b"-Credential=")
-    {
+    if (anchor.len() < UNMISTAKABLE_PREFIX && !ends_word(before)) || before.ends_with(b"-Credential=") {
         return None;
     }
     let end = body(text, anchor.end, parts, cursor)?;
@@ -43,16 +36,9 @@ pub fn infixed(
     is_real(&text[range.clone()], parts).then_some(range)
 }
 
-pub fn named(
-    text: &[u8],
-    anchor: Range<usize>,
-    run: Run,
-    cursor: &mut usize,
-) -> Option<Range<usize>> {
+pub fn named(text: &[u8], anchor: Range<usize>, run: Run, cursor: &mut usize) -> Option<Range<usize>> {
     let after = text[anchor.end..].iter().take(LONGEST_SEPARATOR);
-    let separator = after
-        .take_while(|byte| b" \t\"'`\\:=>,]".contains(byte))
-        .count();
+    let separator = after.take_while(|byte| b" \t\"'`\\:=>,]".contains(byte)).count();
     if separator == 0 {
         return None;
     }
@@ -88,9 +74,7 @@ fn body(text: &[u8], start: usize, parts: &[Part], cursor: &mut usize) -> Option
 }
 
 fn is_real(body: &[u8], parts: &[Part]) -> bool {
-    let has_both_cases = parts
-        .iter()
-        .any(|part| matches!(part, Part::Chars(run) if run.alphabet.has_both_cases()));
+    let has_both_cases = parts.iter().any(|part| matches!(part, Part::Chars(run) if run.alphabet.has_both_cases()));
     !(placeholder::is_filler(body) || has_both_cases && placeholder::is_words(body))
 }
 

@@ -31,9 +31,7 @@ fn in_authority(authority: &[u8]) -> Option<Range<usize>> {
     let at = authority.iter().rposition(|&byte| byte == b'@')?;
     let colon = authority[..at].iter().position(|&byte| byte == b':')?;
     let (user, password) = (&authority[..colon], &authority[colon + 1..at]);
-    let host = authority[at + 1..]
-        .split(|byte| b":?#,;)".contains(byte))
-        .next()?;
+    let host = authority[at + 1..].split(|byte| b":?#,;)".contains(byte)).next()?;
     let harmless = password.len() < SHORTEST_PASSWORD
         || password == user
         || host.is_empty()
@@ -56,16 +54,11 @@ fn is_local_or_example(host: &[u8]) -> bool {
     !host.contains(&b'.')
         || matches!(host, b"127.0.0.1" | b"0.0.0.0")
         || labels.any(|label| label == b"example")
-        || UNREAL_DOMAINS
-            .iter()
-            .any(|end| host.ends_with(end.as_bytes()))
+        || UNREAL_DOMAINS.iter().any(|end| host.ends_with(end.as_bytes()))
 }
 
 fn is_simple(password: &[u8]) -> bool {
-    let digits = password
-        .iter()
-        .rev()
-        .take_while(|byte| byte.is_ascii_digit());
+    let digits = password.iter().rev().take_while(|byte| byte.is_ascii_digit());
     !is_mixed(password) || is_password_stand_in(&password[..password.len() - digits.count()])
 }
 
@@ -73,6 +66,5 @@ fn is_simple(password: &[u8]) -> bool {
 fn is_mixed(password: &[u8]) -> bool {
     let has = |class: fn(&u8) -> bool| password.iter().skip(1).any(class);
     let (digit, upper) = (has(u8::is_ascii_digit), has(u8::is_ascii_uppercase));
-    password.len() >= 8
-        && u8::from(digit) + u8::from(upper) + u8::from(has(u8::is_ascii_lowercase)) >= 2
+    password.len() >= 8 && u8::from(digit) + u8::from(upper) + u8::from(has(u8::is_ascii_lowercase)) >= 2
 }

@@ -57,10 +57,7 @@ impl TaintGuard {
     fn sensitive_read<'a>(&self, tool: &'a ToolCall) -> Option<&'a str> {
         let reads = tool.paths.iter().filter(|path| path.access == Access::Read);
         let mut paths = reads.map(|path| path.resolved.as_str()).chain(words(tool));
-        paths.find(|path| {
-            path.split('/')
-                .any(|name| self.sensitive.iter().any(|s| s == name))
-        })
+        paths.find(|path| path.split('/').any(|name| self.sensitive.iter().any(|s| s == name)))
     }
 }
 
@@ -97,11 +94,7 @@ mod tests {
             (shell("ls | /usr/bin/curl example.com"), Deny),
             (shell("ls"), NoOpinion),
         ] {
-            assert_eq!(
-                guard.on_event(&event, &host).unwrap().verdict,
-                verdict,
-                "{event:?}"
-            );
+            assert_eq!(guard.on_event(&event, &host).unwrap().verdict, verdict, "{event:?}");
         }
     }
 

@@ -22,9 +22,7 @@ pub fn configure<P: Plugin>(slot: &Slot<P>, config: &str) -> Result<(), String> 
 
 pub fn on_event<P: Plugin>(slot: &Slot<P>, event: &Event) -> Result<Outcome, String> {
     let plugin = slot.get().ok_or("the plugin was not configured")?;
-    plugin
-        .on_event(event, &RealHost)
-        .map_err(|error| error.to_string())
+    plugin.on_event(event, &RealHost).map_err(|error| error.to_string())
 }
 
 pub(crate) fn from_json<P: Plugin>(config: &str) -> crate::Result<P> {

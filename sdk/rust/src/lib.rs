@@ -39,8 +39,7 @@ mod outcome;
 pub mod testing;
 
 pub use glue::hookbox::hook::types::{
-    Access, Event, EventKind, ModelCall, Outcome, Rewrite, Scope, Shell, ToolCall, TouchedPath,
-    Verdict,
+    Access, Event, EventKind, ModelCall, Outcome, Rewrite, Scope, Shell, ToolCall, TouchedPath, Verdict,
 };
 
 /// A result whose error can be anything printable, so `?` works on most things.
@@ -86,6 +85,7 @@ pub trait Host {
 }
 
 /// Makes a [`Plugin`] the crate's hook, and embeds the crate's `plugin.json` as its description.
+// Native builds only run tests, and name `on_event` so that the plugin is not dead code.
 #[macro_export]
 macro_rules! export {
     ($plugin:ty) => {
@@ -107,17 +107,14 @@ macro_rules! export {
                     PLUGIN.with(|slot| glue::configure(slot, &config))
                 }
 
-                fn on_event(
-                    event: $crate::Event,
-                ) -> ::std::result::Result<$crate::Outcome, String> {
+                fn on_event(event: $crate::Event) -> ::std::result::Result<$crate::Outcome, String> {
                     PLUGIN.with(|slot| glue::on_event(slot, &event))
                 }
-    }
+            }
 
             glue::export_hook!(Exports with_types_in glue);
         };
-        // Native builds only run tests, where the plugin would otherwise count as dead code.
-        #[cfg(not(target_family = "wasm"))]
+#[cfg(not(target_family = "wasm"))]
         const _: () = {
             let _ = <$plugin as $crate::Plugin>::on_event;
         };

@@ -5,14 +5,7 @@ use crate::{Outcome, Rewrite, Verdict};
 impl Outcome {
     /// No opinion: the agent's own permission checks apply.
     pub fn pass() -> Self {
-        Self {
-            verdict: Verdict::NoOpinion,
-            reason: None,
-            halt: false,
-            rewrite: None,
-            context: None,
-            message: None,
-        }
+        Self { verdict: Verdict::NoOpinion, reason: None, halt: false, rewrite: None, context: None, message: None }
     }
 
     /// Skips the user's permission prompt. Needs the grant `approve`.
@@ -32,18 +25,12 @@ impl Outcome {
 
     /// Ends the agent's turn.
     pub fn halt(reason: impl Into<String>) -> Self {
-        Self {
-            halt: true,
-            ..Self::judge(Verdict::NoOpinion, reason.into())
-        }
+        Self { halt: true, ..Self::judge(Verdict::NoOpinion, reason.into()) }
     }
 
     /// Replaces part of the event. Needs the grant `modifyInput` or `modifyOutput`.
     pub fn rewrite(rewrite: Rewrite) -> Self {
-        Self {
-            rewrite: Some(rewrite),
-            ..Self::pass()
-        }
+        Self { rewrite: Some(rewrite), ..Self::pass() }
     }
 
     /// Adds text for the model. Needs the grant `context`.
@@ -61,10 +48,6 @@ impl Outcome {
     }
 
     fn judge(verdict: Verdict, reason: String) -> Self {
-        Self {
-            verdict,
-            reason: Some(reason),
-            ..Self::pass()
-        }
+        Self { verdict, reason: Some(reason), ..Self::pass() }
     }
 }

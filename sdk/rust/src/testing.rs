@@ -1,8 +1,6 @@
 //! Events and a host for plain `cargo test`, with no WebAssembly involved.
 
-use crate::{
-    Access, Event, EventKind, Host, Plugin, Result, Scope, Shell, ToolCall, TouchedPath, glue,
-};
+use crate::{Access, Event, EventKind, Host, Plugin, Result, Scope, Shell, ToolCall, TouchedPath, glue};
 use serde_json::json;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -73,10 +71,7 @@ pub fn tool(name: &str, arguments: &serde_json::Value, edit: impl FnOnce(&mut To
         is_error: false,
     };
     edit(&mut call);
-    Event {
-        tool: Some(call),
-        ..event(EventKind::BeforeTool)
-    }
+    Event { tool: Some(call), ..event(EventKind::BeforeTool) }
 }
 
 /// A shell command is about to run.
@@ -111,22 +106,12 @@ pub fn fetch(url: &str) -> Event {
 
 /// The tool of `before` has run and given this output.
 pub fn after(before: Event, output: &str) -> Event {
-    let tool = before.tool.map(|call| ToolCall {
-        output: Some(output.into()),
-        ..call
-    });
-    Event {
-        tool,
-        ..event(EventKind::AfterTool)
-    }
+    let tool = before.tool.map(|call| ToolCall { output: Some(output.into()), ..call });
+    Event { tool, ..event(EventKind::AfterTool) }
 }
 
 fn touched(access: Access, path: &str) -> TouchedPath {
-    TouchedPath {
-        access,
-        written: path.into(),
-        resolved: FakeHost::default().resolve(path),
-    }
+    TouchedPath { access, written: path.into(), resolved: FakeHost::default().resolve(path) }
 }
 
 /// A [`Host`] that keeps everything in memory.

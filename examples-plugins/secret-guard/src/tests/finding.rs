@@ -104,21 +104,8 @@ fn hashes_and_certificates_pass() {
 #[test]
 fn any_jumble_of_anchors_keeps_its_lines() {
     let (guard, mut random) = (guard("{}"), Rng::with_seed(9));
-    let mut pieces: Vec<String> = samples::all(&mut random)
-        .into_iter()
-        .map(|s| s.text)
-        .collect();
-    let glue = [
-        "\n",
-        "é",
-        "→",
-        "\\",
-        "@",
-        ":",
-        "-",
-        " ",
-        "-----END PRIVATE KEY",
-    ];
+    let mut pieces: Vec<String> = samples::all(&mut random).into_iter().map(|s| s.text).collect();
+    let glue = ["\n", "é", "→", "\\", "@", ":", "-", " ", "-----END PRIVATE KEY"];
     pieces.extend(glue.repeat(15).into_iter().map(String::from));
     for _ in 0..5000 {
         let mut text = String::new();

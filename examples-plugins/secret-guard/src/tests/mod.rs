@@ -16,10 +16,7 @@ impl SecretGuard {
     }
 
     fn redacted(&self, output: &str) -> Option<String> {
-        match self
-            .judge(&testing::after(testing::shell("env"), output))
-            .rewrite?
-        {
+        match self.judge(&testing::after(testing::shell("env"), output)).rewrite? {
             Rewrite::Output(text) => Some(text),
             other => panic!("unexpected {other:?}"),
         }

@@ -29,10 +29,7 @@ fn every_kind_is_stopped_on_every_way_out_and_never_repeated() {
             let outcome = guard.judge(&event);
             assert_eq!(outcome.verdict, verdict, "{rule} {text}");
             let reason = outcome.reason.unwrap();
-            assert!(
-                reason.starts_with(rule) && reason.contains(sample.kind),
-                "{reason}"
-            );
+            assert!(reason.starts_with(rule) && reason.contains(sample.kind), "{reason}");
             assert!(!reason.contains(&sample.core), "{reason}");
         }
     }
@@ -58,23 +55,10 @@ fn a_local_tool_may_search_for_a_secret_but_an_mcp_tool_of_its_name_may_not() {
 #[test]
 fn only_files_meant_for_secrets_take_them_unasked() {
     let token = samples::github_token();
-    for path in [
-        ".env",
-        "api/.env.local",
-        "~/.aws/credentials",
-        "~/.ssh/work",
-        "tls/a.key",
-        "secrets.yaml",
-    ] {
+    for path in [".env", "api/.env.local", "~/.aws/credentials", "~/.ssh/work", "tls/a.key", "secrets.yaml"] {
         assert_eq!(verdict("{}", &write(path, &token)), NoOpinion, "{path}");
     }
-    for path in [
-        ".env.example",
-        "example.env",
-        "secrets.py",
-        "README.md",
-        ".env/../a.js",
-    ] {
+    for path in [".env.example", "example.env", "secrets.py", "README.md", ".env/../a.js"] {
         assert_eq!(verdict("{}", &write(path, &token)), Ask, "{path}");
     }
     let mut patch = write(".env", &token);
@@ -87,11 +71,7 @@ fn only_files_meant_for_secrets_take_them_unasked() {
 fn redacted_text_cannot_be_written_back() {
     let guard = guard("{}");
     let seen = guard.redacted(&samples::github_token()).unwrap();
-    for event in [
-        write(".env", &seen),
-        shell(&format!("echo {seen} >.env")),
-        call("fs__write", &seen),
-    ] {
+    for event in [write(".env", &seen), shell(&format!("echo {seen} >.env")), call("fs__write", &seen)] {
         let outcome = guard.judge(&event);
         assert_eq!(outcome.verdict, Deny);
         assert!(outcome.reason.unwrap().starts_with("[redaction-overwrite]"));
@@ -107,25 +87,13 @@ fn rules_and_exceptions_are_configurable() {
     let value = format!(r#"{{"allowValues": ["{}*"]}}"#, &token[..10]);
     for (config, event, expected) in [
         (r#"{"rules": {"secret-in-command": "ask"}}"#, &command, Ask),
-        (
-            r#"{"rules": {"secret-in-command": "off"}}"#,
-            &command,
-            NoOpinion,
-        ),
+        (r#"{"rules": {"secret-in-command": "off"}}"#, &command, NoOpinion),
         (r#"{"rules": {"secret-in-file": "deny"}}"#, &file, Deny),
         (r#"{"ignoreKinds": ["github-token"]}"#, &command, NoOpinion),
         (r#"{"ignoreKinds": ["jwt"]}"#, &command, Deny),
         (&value, &command, NoOpinion),
-        (
-            r#"{"allowTools": ["vault__*"]}"#,
-            &call("vault__put", &token),
-            NoOpinion,
-        ),
-        (
-            r#"{"allowTools": ["vault__*"]}"#,
-            &call("chat__post", &token),
-            Deny,
-        ),
+        (r#"{"allowTools": ["vault__*"]}"#, &call("vault__put", &token), NoOpinion),
+        (r#"{"allowTools": ["vault__*"]}"#, &call("chat__post", &token), Deny),
         (r#"{"secretFiles": ["tests/**"]}"#, &file, NoOpinion),
         (r#"{"secretFiles": ["data/**"]}"#, &file, Ask),
     ] {
@@ -137,11 +105,7 @@ fn rules_and_exceptions_are_configurable() {
         (r#"{"ignorePaths": ["tests/**"]}"#, false),
         (r#"{"rules": {"secret-in-output": "off"}}"#, false),
     ] {
-        assert_eq!(
-            guard(config).judge(&output).rewrite.is_some(),
-            redacts,
-            "{config}"
-        );
+        assert_eq!(guard(config).judge(&output).rewrite.is_some(), redacts, "{config}");
     }
 }
 
@@ -149,10 +113,7 @@ fn rules_and_exceptions_are_configurable() {
 fn mistakes_in_the_config_name_the_choices() {
     for (config, hint) in [
         (r#"{"rule": {}}"#, "`rules`"),
-        (
-            r#"{"rules": {"secret-in-cmd": "off"}}"#,
-            "`secret-in-command`",
-        ),
+        (r#"{"rules": {"secret-in-cmd": "off"}}"#, "`secret-in-command`"),
         (r#"{"rules": {"secret-in-file": "warn"}}"#, "`ask`"),
         (r#"{"ignoreKinds": ["github"]}"#, "github-token"),
     ] {

@@ -162,10 +162,7 @@ pub fn all(random: &mut fastrand::Rng) -> Vec<Sample> {
 }
 
 pub fn github_token() -> String {
-    format!(
-        "ghp_{}",
-        characters(&mut fastrand::Rng::with_seed(1), "a36")
-    )
+    format!("ghp_{}", characters(&mut fastrand::Rng::with_seed(1), "a36"))
 }
 
 pub fn characters(random: &mut fastrand::Rng, field: &str) -> String {
@@ -181,7 +178,5 @@ pub fn characters(random: &mut fastrand::Rng, field: &str) -> String {
         "u" => base62().chain(['-', '_']).collect(),
         other => panic!("unknown alphabet {other}"),
     };
-    (0..length.parse().unwrap())
-        .map(|_| alphabet[random.usize(..alphabet.len())])
-        .collect()
+    (0..length.parse().unwrap()).map(|_| alphabet[random.usize(..alphabet.len())]).collect()
 }
