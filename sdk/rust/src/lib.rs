@@ -86,6 +86,7 @@ pub trait Host {
 
 /// Makes a [`Plugin`] the crate's hook, and embeds the crate's `plugin.json` as its description.
 // Native builds only run tests, and name `on_event` so that the plugin is not dead code.
+#[rustfmt::skip]
 #[macro_export]
 macro_rules! export {
     ($plugin:ty) => {
@@ -98,7 +99,7 @@ macro_rules! export {
             #[unsafe(link_section = "hookbox-plugin")]
             static DESCRIPTION: [u8; JSON.len()] = *JSON.first_chunk().unwrap();
 
-    thread_local!(static PLUGIN: glue::Slot<$plugin> = const { glue::Slot::new() });
+            thread_local!(static PLUGIN: glue::Slot<$plugin> = const { glue::Slot::new() });
 
             struct Exports;
 
@@ -114,7 +115,7 @@ macro_rules! export {
 
             glue::export_hook!(Exports with_types_in glue);
         };
-#[cfg(not(target_family = "wasm"))]
+        #[cfg(not(target_family = "wasm"))]
         const _: () = {
             let _ = <$plugin as $crate::Plugin>::on_event;
         };
