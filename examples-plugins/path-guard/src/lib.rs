@@ -12,6 +12,7 @@ use hookbox_sdk::{Access, Event, Host, Outcome, Plugin, Result};
 use shell_analysis::path::{self, Resolver};
 use shell_analysis::policy::{self, Findings, Levels, Rule};
 use shell_analysis::{Command, Machine, Step, analyse, is_one_of, mark};
+use std::collections::BTreeSet;
 use table::Table;
 use uses::Use;
 
@@ -58,6 +59,7 @@ impl Plugin for Guard {
             event,
             host,
             own_folders: None,
+            judged: BTreeSet::new(),
             resolver: Resolver::new(event, host),
             findings: Findings::new(&self.config.rules),
         };
@@ -93,6 +95,8 @@ struct Judge<'a> {
     host: &'a dyn Host,
     /// In lower case. Fetched at the first write.
     own_folders: Option<Vec<String>>,
+    /// Long scripts name the same few files again and again.
+    judged: BTreeSet<(Use, String)>,
     resolver: Resolver<'a>,
     findings: Findings<'a>,
 }
@@ -110,6 +114,11 @@ impl Judge<'_> {
             }
             let written = command.path(word);
             let resolved = match command.machine {
+                Machine::Local
+                    if self.judged.len() < path::MAX_LOOKUPS && !self.judged.insert((how, written.clone())) =>
+                {
+                    return;
+                }
                 Machine::Local => self.resolver.resolve(&written),
                 _ => path::normalize(&written),
             };

@@ -4,7 +4,7 @@
 
 use shell_analysis::{Command, Options, is_one_of, path};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
     Read,
     Write,

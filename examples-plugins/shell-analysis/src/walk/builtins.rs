@@ -77,7 +77,7 @@ impl Walker<'_> {
             1..=path::MAX_LENGTH => &new,
             _ => output::UNKNOWN,
         };
-        self.spend(new.len() / 16)?;
+        self.spend(new.len())?;
         self.variables.set("OLDPWD", &old);
         self.variables.set("PWD", new);
         Ok(())
