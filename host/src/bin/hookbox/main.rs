@@ -7,10 +7,15 @@ mod run;
 
 use hookbox::Hookbox;
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::process::exit;
 
 fn main() {
-    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let mut words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    // Cursor and Copilot run the hooks in Claude Code's settings, but drop their arguments.
+    if words.is_empty() && std::env::var_os("CLAUDE_PROJECT_DIR").is_some() && !std::io::stdin().is_terminal() {
+        words = ["run", "--agent", "claude"].map(Into::into).into();
+    }
     let Some(args) = plain_run(&words) else {
         full::take_over(&words);
     };
