@@ -1,1 +1,40 @@
-//! Tests.
+//! The main job: an event in, the hooks in order, one decision out.
+#![cfg(unix)]
+
+mod claw_runner;
+mod combining;
+mod command_line;
+mod commands;
+mod deepv_guide;
+mod events;
+mod parity;
+mod properties;
+mod settings;
+
+use crate::support::{World, command};
+use hookbox::store::Dirs;
+use hookbox::{Hookbox, Options};
+use serde_json::Value;
+
+/// A command hook that prints this answer.
+fn answering(answer: Value) -> Value {
+    command(&format!("echo '{answer}'"))
+}
+
+/// A command hook that adds a line to the file `calls`.
+fn marking(line: &str) -> Value {
+    command(&format!("echo {line} >> calls"))
+}
+
+/// The library, with a world's folders.
+fn embedded(world: &World) -> Hookbox {
+    let state = world.home.join(".local/state/hookbox");
+    let dirs = Dirs {
+        system_settings: world.root.join("etc/settings.json"),
+        config: world.home.join(".config/hookbox"),
+        cache: std::path::Path::new(&world.env["XDG_CACHE_HOME"]).join("hookbox"),
+        runtime: state.join("runtime"),
+        state,
+    };
+    Hookbox::new(Options { dirs, ..Options::default() })
+}

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 /// Builds one of the workspace's plugins from source, and returns its path.
 pub fn guest(package: &str) -> PathBuf {
     static BUILT: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let target_dir = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("guests");
+    let target_dir = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("plugins");
     let mut built = BUILT.lock().unwrap();
     if built.insert(package.into()) {
         let mut cargo = Command::new(env!("CARGO"));

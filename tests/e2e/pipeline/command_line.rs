@@ -1,0 +1,140 @@
+//! `run --stream`, `try`, `check`, and the library.
+
+use super::marking;
+use crate::support::*;
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+#[test]
+fn a_stream_answers_each_line_as_one_process_would() {
+    let world = World::new();
+    let lines = [shell("ls").to_string(), "not json".into(), String::new(), shell("rm -rf ~").to_string()];
+    let answers = finish(&mut world.command(&["run", "--agent", "generic", "--stream"]), lines.join("\r\n").as_bytes())
+        .succeeds();
+    let verdicts: Vec<Value> =
+        answers.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["verdict"].take()).collect();
+    assert_eq!(verdicts, ["no-opinion", "deny", "deny", "deny"]);
+    assert_eq!(answers.stdout.lines().last(), Some(world.run("generic", &shell("rm -rf ~")).stdout.trim_end()));
+}
+
+#[test]
+fn a_stream_carries_claws_exit_code() {
+    let world = World::new();
+    world.only("BeforeTool", &[command("echo no; exit 2")]);
+    let ran = finish(
+        &mut world.command(&["run", "--agent", "claw", "--stream"]),
+        world.payload("claw/PreToolUse.json").to_string().as_bytes(),
+    );
+    assert_eq!(ran.succeeds().json(), json!({"stdout": "no", "stderr": "", "exit_code": 2}));
+}
+
+#[test]
+fn a_stream_answers_at_once_and_follows_changes_to_the_settings() {
+    let world = World::new();
+    let mut child = world
+        .command(&["run", "--agent", "generic", "--stream"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut stdin, mut answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for (round, word) in ["one", "two", "six", "ten"].into_iter().enumerate() {
+        world.only("BeforeTool", &[command(&format!("echo {word}"))]);
+        // A file is cached only once it has been still for a moment. Try it both ways.
+        std::thread::sleep(std::time::Duration::from_millis(round as u64 % 2 * 60));
+        writeln!(stdin, "{}", shell("ls")).unwrap();
+        assert_has(answers.next().unwrap().unwrap(), &[word]);
+    }
+    drop(stdin);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn try_shows_each_hook_and_the_decision_and_leaves_no_trace() {
+    let world = World::new();
+    world.user_settings(settings("BeforeTool", &[marking("ran")]));
+    let shown = world.hookbox(&["try", "touch marker; git reset --hard"]).succeeds().stdout;
+    assert_has(&shown, &["shell-guard", " ms", "skipped", "--run-commands", "Decision: ask", "git stash"]);
+    assert!(
+        !shown.contains('\x1b') && !world.has("marker") && !world.has("calls") && !world.home.join(".local").exists()
+    );
+    world.hookbox(&["try", "--run-commands", "touch marker"]).succeeds();
+    assert!(world.has("calls") && !world.has("marker"));
+}
+
+#[test]
+fn try_knows_whose_a_payload_is() {
+    let world = World::new();
+    let samples = [
+        "claude/PreToolUse.Bash",
+        "codex/PreToolUse.Bash",
+        "gemini/BeforeTool.glob",
+        "deepv/BeforeTool",
+        "claw/PreToolUse",
+        "copilot/preToolUse",
+        "cursor/preToolUse",
+    ];
+    for sample in samples {
+        world.write("event.json", world.payload(&format!("{sample}.json")).to_string());
+        let report = world.hookbox(&["try", "--json", "--payload", "event.json"]).succeeds().json();
+        assert_eq!(
+            (text(&report["event"]["agent"]), text(&report["event"]["event"])),
+            (sample.split('/').next().unwrap(), "BeforeTool")
+        );
+    }
+    assert_has(world.hookbox(&["try", "--payload", "missing.json"]).fails().stderr, &["missing.json"]);
+}
+
+#[test]
+fn check_passes_good_settings_and_doubts_odd_ones() {
+    let world = World::new();
+    assert_eq!(
+        world.hookbox(&["check", "--json"]).succeeds().json(),
+        json!({"hooks": 4, "errors": [], "warnings": []})
+    );
+    world.user_settings(with(
+        settings("BeforeTool", &[with(command("true"), json!({"timeout": 30}))]),
+        json!({"commandHook": false}),
+    ));
+    assert_has(world.hookbox(&["check"]).succeeds().stdout, &["did you mean 30000", "did you mean `commandHooks`"]);
+}
+
+#[test]
+fn a_wrong_command_line_is_explained_and_lets_nothing_through() {
+    let world = World::new();
+    for (args, hint) in [
+        (&["run", "--agent", "cluade"][..], "did you mean `claude`"),
+        (&["run"], "--agent"),
+        (&["run", "--agent", "claude", "--nope"], "--nope"),
+    ] {
+        let ran = world.hookbox(args);
+        assert_eq!((ran.code, ran.stdout.as_str()), (Some(2), ""));
+        assert_has(ran.stderr, &[hint]);
+    }
+}
+
+#[test]
+fn without_its_second_executable_hookbox_refuses_and_says_why() {
+    let world = World::with_own_cache();
+    let alone = world.root.join("hookbox");
+    // Copying in this process could leave the file open for writing in another test's child.
+    finish(world.program("cp").arg(HOOKBOX).arg(&alone), b"").succeeds();
+    let ran = finish(world.program(&alone).args(["run", "--agent", "generic"]), shell("ls").to_string().as_bytes());
+    assert_verdict(&ran.json(), "deny", &["hookbox-full"]);
+}
+
+#[test]
+fn the_library_judges_many_events_at_once_from_any_thread() {
+    let world = World::new();
+    world.only("BeforeTool", &[puppet(json!({"when": "no", "verdict": "deny"}))]);
+    let host = std::sync::Arc::new(super::embedded(&world));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let judge = |index: usize| {
+        let (host, event) = (host.clone(), with(shell(["yes", "no"][index % 2]), json!({"cwd": world.project})));
+        runtime.spawn(async move { host.handle(hookbox::Agent::GENERIC, event.to_string().as_bytes()).await })
+    };
+    for (index, task) in (0..200).map(judge).collect::<Vec<_>>().into_iter().enumerate() {
+        assert_eq!(runtime.block_on(task).unwrap().decision.is_denied(), index % 2 == 1);
+    }
+}
