@@ -1,0 +1,102 @@
+//! `hookbox plugin build`.
+
+use super::{DESCRIPTION, Folder, Language, toolchain};
+use crate::ui;
+use anyhow::{Context, Result};
+use hookbox::text;
+use std::fs;
+use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
+use wasm_encoder::{CustomSection, Section};
+
+/// The component's last section, which holds the digest of what it was built from.
+const SOURCES_SECTION: &str = "hookbox-sources";
+const SOURCE_ENDINGS: [&str; 9] = [".ts", ".mts", ".js", ".mjs", ".cjs", ".py", ".wit", ".txt", "package-lock.json"];
+
+/// Build the plugin in this folder, and print the path of its .wasm
+#[derive(clap::Args)]
+pub struct Args {
+    /// The plugin's folder, or one inside it
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let folder = Folder::around(&args.folder).filter(|_| args.folder.exists()).with_context(|| {
+        let signs = Language::ALL.map(Language::sign).join(", ");
+        format!(
+            "there is no plugin in `{}`: a plugin's folder has {DESCRIPTION} and one of {signs}. \
+             `hookbox plugin new` makes one",
+            args.folder.display()
+        )
+    })?;
+    ui::say(folder.build()?.display());
+    Ok(())
+}
+
+impl Folder {
+    /// Builds the plugin unless it is current, and returns the component's path.
+    ///
+    /// Cargo knows best what is current. The other toolchains are slow, and never give the same
+    /// bytes twice, so that Hookbox would have to compile their output again.
+    pub fn built(&self) -> Result<PathBuf> {
+        let output = self.output(&self.description()?.1.name);
+        let is_current = |digest: String| fs::read(&output).is_ok_and(|bytes| bytes.ends_with(digest.as_bytes()));
+        if self.language != Language::Rust && is_current(self.digest()?) { Ok(output) } else { self.build() }
+    }
+
+    fn output(&self, name: &str) -> PathBuf {
+        self.path.join(format!("{name}.wasm"))
+    }
+
+    fn build(&self) -> Result<PathBuf> {
+        let (json, description) = self.description()?;
+        toolchain::install(self)?;
+        let digest = if self.language == Language::Rust { None } else { Some(self.digest()?) };
+        let mut bytes = toolchain::compile(self)?;
+        let digest = digest.as_deref().map(|digest| (SOURCES_SECTION, digest));
+        for (name, text) in [(hookbox::plugin::SECTION, json.as_str())].into_iter().chain(digest) {
+            CustomSection { name: name.into(), data: text.as_bytes().into() }.append_to(&mut bytes);
+        }
+        hookbox::plugin::inspect(&bytes).context("the toolchain's output cannot be used")?;
+        let output = self.output(&description.name);
+        replace(&output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
+        Ok(output)
+    }
+
+    /// Stands for all the source in the folder.
+    fn digest(&self) -> Result<String> {
+        let mut listing = String::new();
+        for entry in WalkDir::new(&self.path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_own) {
+            // A link that leads nowhere, such as an editor's lock, is no source.
+            let Ok(entry) = entry else { continue };
+            let name = hookbox::paths::portable(entry.path().strip_prefix(&self.path)?);
+            let is_source = name.starts_with("src/")
+                || [DESCRIPTION, "package.json"].contains(&name.as_str())
+                || SOURCE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+            if is_source && entry.file_type().is_file() {
+                let bytes = fs::read(entry.path()).with_context(|| format!("cannot read {name}"))?;
+                listing += &format!("{} {name}\n", text::sha256(bytes));
+            }
+        }
+        Ok(text::sha256(listing))
+    }
+}
+
+/// Whether an entry is the author's, and not something that a tool keeps there.
+pub fn is_own(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let is_cache = || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|sign| entry.path().join(sign).exists());
+    entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || name == "__pycache__" || is_cache())
+}
+
+/// An agent may be using the file, so it never sees half of one.
+fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) {
+        return Ok(());
+    }
+    let unfinished = path.with_extension(format!("{}.wasm", std::process::id()));
+    fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, path)).inspect_err(|_| {
+        _ = fs::remove_file(&unfinished);
+    })
+}
