@@ -2,6 +2,7 @@
 
 mod named_files;
 mod pins;
+mod shell_words;
 
 pub use pins::{ModulePin, Pins};
 
@@ -62,6 +63,11 @@ impl Approvals {
         let path = Self::path(dirs, root);
         let approvals = Self { version: FORMAT_VERSION, root: root.display().to_string(), hooks };
         let json = serde_json::to_vec(&approvals).context("cannot encode the approvals")?;
+        // Approvals that cannot be read back would stop every event in the project.
+        serde_json::from_slice::<Self>(&json).context("these hooks cannot be stored")?;
+        if json.len() > SIZE_LIMIT {
+            bail!("these hooks are larger than the limit of {}", text::size(SIZE_LIMIT));
+        }
         files::write_private(&path, &json).context(format_args!("cannot write {}", path.display()))
     }
 
@@ -73,7 +79,8 @@ impl Approvals {
         for Approval { definition, pins } in self.hooks {
             let is_same = |entry: &mut Listed| entry.fault.is_none() && entry.definition == definition;
             hooks.push(match listed.iter_mut().find_map(|entry| entry.take_if(is_same)) {
-                Some(same) => (same, Standing::Approved(pins)),
+                // Equal entries can still differ in the order of a config's keys.
+                Some(same) => (Listed { definition, ..same }, Standing::Approved(pins)),
                 None => (Listed { definition, line: 0, fault: None }, Standing::Outdated(pins)),
             });
         }

@@ -25,6 +25,9 @@ pub struct Pins {
     /// For a command, the project files that it names or lists, each with its digest.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
+    /// For a wasm hook, each granted folder that is reached through a symlink, with where it leads.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<String, String>,
 }
 
 /// An approved module.
@@ -43,21 +46,41 @@ impl PartialEq for ModulePin {
 }
 
 impl Pins {
-    /// Pins what a project's hook would run now, and keeps a copy of its module.
+    /// Pins what a project's hook would run now. It only reads, so it needs no consent.
     pub fn take(hook: &Hook, dirs: &Dirs) -> Result<Self> {
-        let mut pins = Self::default();
+        let (mut pins, root, entry) = (Self::default(), root_of(hook), hook.entry());
         if !hook.is_wasm() {
-            let root = root_of(hook);
-            for name in named_files::find(hook.entry(), root) {
+            if let Some(pattern) = entry.files.iter().find(|name| name.contains(['*', '?'])) {
+                bail!("`files` takes files and folders, not a pattern such as `{pattern}`");
+            }
+            for name in named_files::find(entry, root) {
                 pins.files.insert(name.clone(), fingerprint(root, &name)?);
             }
-        } else if let Source::File(path) = Source::of(hook)? {
-            let as_listed = Hook { standing: Standing::Waiting, ..hook.clone() };
-            let (bytes, stamp) = Module::of(&as_listed, dirs)?.read()?;
-            let sha256 = module::keep(dirs, &bytes, module::read_signature(&path).as_deref())?;
-            pins.module = Some(ModulePin { sha256, stamp });
+            return Ok(pins);
+        }
+        if let Source::File(_) = Source::of(hook)? {
+            let (bytes, stamp) = listed_module(hook, dirs)?.read()?;
+            crate::plugin::inspect(&bytes).context(entry.module.as_deref().unwrap_or_default())?;
+            pins.module = Some(ModulePin { sha256: text::sha256(bytes), stamp });
+        }
+        for folder in entry.grants.read.iter().chain(&entry.grants.write) {
+            let named = paths::normalise(&paths::absolute(folder, root, &std::env::home_dir().unwrap_or_default()));
+            let real = paths::resolve(&named);
+            pins.links.extend((real != named).then(|| (folder.clone(), paths::portable(&real))));
         }
         Ok(pins)
+    }
+
+    /// Keeps the copy of the pinned module that will run, whatever becomes of the project's file.
+    pub fn keep_module(&self, hook: &Hook, dirs: &Dirs) -> Result<()> {
+        let (Some(pin), Ok(Source::File(path))) = (&self.module, Source::of(hook)) else {
+            return Ok(());
+        };
+        let (bytes, _) = listed_module(hook, dirs)?.read()?;
+        if text::sha256(&bytes) != pin.sha256 {
+            bail!("{} changed while it was being reviewed", path.display());
+        }
+        module::keep(dirs, &bytes, module::read_signature(&path).as_deref()).map(drop)
     }
 
     /// The first pinned file that is no longer as it was approved.
@@ -84,6 +107,11 @@ impl Hook {
     }
 }
 
+/// The module in the project, not Hookbox's copy of an approved one.
+fn listed_module(hook: &Hook, dirs: &Dirs) -> Result<Module> {
+    Module::of(&Hook { standing: Standing::Waiting, ..hook.clone() }, dirs)
+}
+
 fn root_of(hook: &Hook) -> &Path {
     hook.origin.root.as_deref().unwrap_or(Path::new("/"))
 }
@@ -92,11 +120,11 @@ fn root_of(hook: &Hook) -> &Path {
 fn fingerprint(root: &Path, name: &str) -> Result<String> {
     let target = paths::resolve(&root.join(name));
     if !target.starts_with(root) {
-        return Ok(format!("a link to {}", target.display()));
+        return Ok(format!("outside the project, at {}", target.display()));
     }
     if !target.is_dir() {
         return match files::read_beneath(root, &target, FILE_LIMIT) {
-            Err(fault) if fault.kind() == ErrorKind::NotFound => Ok("absent".into()),
+            Err(fault) if matches!(fault.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok("absent".into()),
             bytes => bytes.map(text::sha256).context(format_args!("cannot read {name}")),
         };
     }

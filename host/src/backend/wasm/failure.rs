@@ -12,11 +12,20 @@ use wasmtime_wasi::I32Exit;
 const LAST_WORDS: usize = 1000;
 
 pub(super) fn explain(trap: &wasmtime::Error, guest: &Guest) -> Error {
-    if let Some(own) = trap.downcast_ref::<Error>() {
-        return own.clone();
+    trap.downcast_ref::<Error>().cloned().unwrap_or_else(|| with_refusal(cause_of(trap, guest), guest))
+}
+
+/// Adds what the sandbox last refused the guest, which is often what it then failed on.
+pub(super) fn with_refusal(fault: Error, guest: &Guest) -> Error {
+    match guest.log.refusal() {
+        Some(refusal) => error!("{fault} (before that, {refusal})"),
+        None => fault,
     }
+}
+
+fn cause_of(trap: &wasmtime::Error, guest: &Guest) -> Error {
     let cause = trap.root_cause().to_string();
-    // Wasmtime gives these three limits no type of their own.
+    // Wasmtime gives these limits no type of their own.
     if cause.contains("fuel allocated for hostcalls") {
         let limit = text::size(guest.result_limit());
         return error!("it handed over more than its result limit of {limit} (`limits.resultKiB` raises it)");
@@ -30,6 +39,9 @@ pub(super) fn explain(trap: &wasmtime::Error, guest: &Guest) -> Error {
         return error!(
             "it has more than the limit of {MEMORIES} memories, {TABLES} tables or {INSTANCES} core instances"
         );
+    }
+    if cause.starts_with("requested len") {
+        return error!("it asked for too many random bytes at once ({cause})");
     }
     let log = guest.log.text();
     let panic = log.rfind("panicked at ").map(|start| &log[start..]);

@@ -45,8 +45,10 @@ async fn open(mut store: Store<'_>, call: (Folder, PathFlags, String, OpenFlags,
     ) {
         return Err(error!("it tried to open a FIFO, socket or device: {path}").into());
     }
-    let opened = guest.filesystem().open_at(folder, path_flags, path, open_flags, flags).await;
-    answer(guest, opened)
+    let opened = guest.filesystem().open_at(folder, path_flags, path.clone(), open_flags, flags).await;
+    let writes =
+        flags.contains(DescriptorFlags::WRITE) || open_flags.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE);
+    answer(guest, opened, if writes { "write" } else { "read" }, &path)
 }
 
 /// Moving a relative symlink, or a folder that holds one, changes where it leads.
@@ -56,15 +58,15 @@ async fn rename(mut store: Store<'_>, (folder, from, to_folder, to): (Folder, St
     if !matches!(kind_of(guest, &folder, PathFlags::empty(), &from).await, None | Some(DescriptorType::RegularFile)) {
         return Err(error!("it tried to move a folder or symlink, and may move only files: {from}").into());
     }
-    let renamed = guest.filesystem().rename_at(folder, from, to_folder, to).await;
-    answer(guest, renamed)
+    let renamed = guest.filesystem().rename_at(folder, from, to_folder, to.clone()).await;
+    answer(guest, renamed, "write", &to)
 }
 
 async fn create_folder(mut store: Store<'_>, (folder, path): (Folder, String)) -> Answer<()> {
     let guest = store.data_mut();
     refuse_protected(&path)?;
-    let created = guest.filesystem().create_directory_at(folder, path).await;
-    answer(guest, created)
+    let created = guest.filesystem().create_directory_at(folder, path.clone()).await;
+    answer(guest, created, "write", &path)
 }
 
 fn refuse_protected(path: &str) -> wasmtime::Result<()> {
@@ -79,9 +81,14 @@ async fn kind_of(guest: &mut Guest, folder: &Folder, flags: PathFlags, path: &st
     stat.ok().map(|stat| stat.type_)
 }
 
-fn answer<T>(guest: &mut Guest, result: FsResult<T>) -> Answer<T> {
-    Ok((match result {
-        Ok(value) => Ok(value),
-        Err(fault) => Err(guest.filesystem().convert_error_code(fault)?),
-    },))
+/// A path that leaves the grant only gets an error, since a plugin that walks a folder meets such links.
+fn answer<T>(guest: &mut Guest, result: FsResult<T>, grant: &str, path: &str) -> Answer<T> {
+    let code = match result {
+        Ok(value) => return Ok((Ok(value),)),
+        Err(fault) => guest.filesystem().convert_error_code(fault)?,
+    };
+    if code == ErrorCode::NotPermitted {
+        guest.log.note_refusal(format!("it was refused `{path}`, which leads outside its `{grant}` grant"));
+    }
+    Ok((Err(code),))
 }

@@ -14,6 +14,9 @@ const PROTECTED_NAMES: &[&str] = &[
     ".git",
     ".github",
     ".gitconfig",
+    ".githooks",
+    ".husky",
+    ".vscode",
     ".claude",
     ".claude.json",
     ".mcp.json",
@@ -89,7 +92,7 @@ pub(super) fn granted(hook: &Hook, root: &Path, dirs: &Dirs) -> Result<Vec<Folde
         let home = std::env::home_dir().unwrap_or_default();
         let named = paths::normalise(&paths::absolute(written, root, &home));
         let folder = Folder { real: paths::resolve(&named), named, perms };
-        match objection(&folder, hook, root, &home, dirs) {
+        match objection(&folder, hook, root, &home, dirs).or_else(|| unapproved_link(&folder, written, hook)) {
             Some(objection) => bail!("its `{key}` grant for `{written}` is refused, because {objection}"),
             None => Ok(folder),
         }
@@ -97,9 +100,22 @@ pub(super) fn granted(hook: &Hook, root: &Path, dirs: &Dirs) -> Result<Vec<Folde
     .collect()
 }
 
+/// A repository could otherwise widen an approved grant by turning its folder into a symlink.
+fn unapproved_link(folder: &Folder, written: &str, hook: &Hook) -> Option<String> {
+    let approved = hook.pins()?.links.get(written).map_or(&*folder.named, Path::new);
+    (folder.real != approved && folder.real != folder.named).then(|| {
+        format!("a symlink now leads it to {}, which was not approved; run `hookbox trust`", folder.real.display())
+    })
+}
+
+/// Letter case is ignored, as macOS and Windows ignore it.
+fn overlaps(one: &Path, other: &Path) -> bool {
+    one.iter().zip(other).all(|(one, other)| one.eq_ignore_ascii_case(other))
+}
+
 fn objection(folder: &Folder, hook: &Hook, root: &Path, home: &Path, dirs: &Dirs) -> Option<String> {
     let real = &folder.real;
-    if folder.named.starts_with(root) && !real.starts_with(root) {
+    if !real.starts_with(root) && folder.named.ancestors().any(|above| paths::resolve(above).starts_with(root)) {
         return Some(format!("a symlink leads it out of the project, to {}", real.display()));
     }
     let mut forbidden: Vec<PathBuf> =
@@ -115,7 +131,7 @@ fn objection(folder: &Folder, hook: &Hook, root: &Path, home: &Path, dirs: &Dirs
         forbidden.extend(std::env::current_exe());
     }
     let mut places = forbidden.iter().filter(|place| place.has_root()).map(|place| paths::resolve(place));
-    if let Some(place) = places.find(|place| place.starts_with(real) || real.starts_with(place)) {
+    if let Some(place) = places.find(|place| overlaps(place, real)) {
         return Some(format!("it overlaps {}", place.display()));
     }
     is_write.then(|| protected_inside(real, root)).flatten()
@@ -131,6 +147,9 @@ fn protected_inside(folder: &Path, root: &Path) -> Option<String> {
         if count > SEARCH_LIMIT {
             return Some(format!("it holds more than the limit of {SEARCH_LIMIT} files"));
         }
-        is_protected(entry.file_name()).then(|| format!("it overlaps {}", entry.path().display()))
+        // Writing through a dangling link would create what it names.
+        let links_to_one =
+            entry.path_is_symlink() && entry.path().read_link().is_ok_and(|to| to.iter().any(is_protected));
+        (is_protected(entry.file_name()) || links_to_one).then(|| format!("it overlaps {}", entry.path().display()))
     })
 }

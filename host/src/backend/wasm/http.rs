@@ -6,7 +6,7 @@ use crate::settings::Limits;
 use crate::text;
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full, Limited};
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::{Arc, OnceLock};
 use wasmtime::component::Linker;
 use wasmtime_wasi_http::{
@@ -163,7 +163,10 @@ pub(super) fn check_hosts(hosts: &[String]) -> Result<()> {
     for granted in hosts {
         let (name, port) = split_port(granted);
         let name = name.strip_prefix("*.").unwrap_or(name);
-        if name.is_empty() || granted.contains(['/', '@', ' ']) || name.contains('*') {
+        let as_requested = reqwest::Url::parse(&format!("http://{name}")).ok();
+        let can_match =
+            as_requested.is_some_and(|url| url.host_str().is_some_and(|host| host.eq_ignore_ascii_case(name)));
+        if !can_match || granted.contains('/') || name.contains('*') {
             bail!("the `http` grant takes `name`, `name:port` or `*.domain`, not `{granted}`");
         }
         port.map(str::parse::<u16>).transpose().context(format_args!("the port of `{granted}` in the `http` grant"))?;
@@ -174,9 +177,12 @@ pub(super) fn check_hosts(hosts: &[String]) -> Result<()> {
 fn is_public(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(v4) => {
-            let [first, second, ..] = v4.octets();
-            let is_shared = first == 100 && (64..128).contains(&second);
-            !(v4.is_private() || v4.is_loopback() || v4.is_link_local() || is_shared || first == 0 || first >= 224)
+            let is_reserved = matches!(v4.octets(), [0 | 224.., ..] | [100, 64..128, ..] | [192, 0, 0, _]);
+            !(v4.is_private() || v4.is_loopback() || v4.is_link_local() || is_reserved)
+        }
+        // A network without IPv4 wraps the address of every IPv4 host like this.
+        IpAddr::V6(v6) if v6.segments()[..6] == [0x64, 0xff9b, 0, 0, 0, 0] => {
+            is_public(Ipv4Addr::from_bits(v6.to_bits() as u32).into())
         }
         // Global unicast, without the 6to4 range that wraps any IPv4 address.
         IpAddr::V6(v6) => v6.segments()[0] & 0xe000 == 0x2000 && v6.segments()[0] != 0x2002,
@@ -216,5 +222,6 @@ mod tests {
             assert!(!may_reach(local), "{local}");
         }
         assert!(may_reach("10.1.2.3") && may_reach("203.0.113.7") && may_reach("2001:db8::1"));
+        assert!(may_reach("64:ff9b::203.0.113.7") && !may_reach("64:ff9b::10.0.0.1"));
     }
 }

@@ -29,7 +29,11 @@ impl Meter {
 }
 
 impl wasmtime::ResourceLimiter for Meter {
-    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+    fn memory_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> wasmtime::Result<bool> {
+        // The guest's own maximum refuses this, so nothing is used up.
+        if maximum.is_some_and(|maximum| desired > maximum && maximum < self.memory_limit) {
+            return Ok(false);
+        }
         self.memory_used = self.memory_used.saturating_add(desired - current);
         if self.memory_used > self.memory_limit {
             let limit = text::size(self.memory_limit);
@@ -67,11 +71,13 @@ impl wasmtime::ResourceLimiter for Meter {
 pub(super) struct Log {
     bytes: Arc<Mutex<Vec<u8>>>,
     limit: usize,
+    /// The last thing that the guest was told it may not do. Its own error rarely says why.
+    refusal: Arc<Mutex<Option<String>>>,
 }
 
 impl Log {
     pub fn new(limits: &Limits) -> Self {
-        Self { bytes: Arc::default(), limit: (limits.log_kib as usize) << 10 }
+        Self { bytes: Arc::default(), limit: (limits.log_kib as usize) << 10, refusal: Arc::default() }
     }
 
     pub fn append(&self, more: &[u8]) -> Result<()> {
@@ -81,6 +87,14 @@ impl Log {
         }
         bytes.extend_from_slice(more);
         Ok(())
+    }
+
+    pub fn note_refusal(&self, refusal: String) {
+        *self.refusal.lock().unwrap_or_else(PoisonError::into_inner) = Some(refusal);
+    }
+
+    pub fn refusal(&self) -> Option<String> {
+        self.refusal.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn text(&self) -> String {

@@ -1,5 +1,5 @@
 //! A plugin's private state. One event is one transaction: the first use takes a lock, and the
-//! changes are written only if the plugin succeeds.
+//! changes are written only if the plugin succeeds, each scope's in one step.
 
 use super::bindings::types::Scope;
 use crate::error::{Context, Result, bail};
@@ -31,8 +31,8 @@ pub(super) struct State {
 
 struct Open {
     path: PathBuf,
-    folder: Dir,
-    _lock: File,
+    /// The folder and its lock, or why it cannot be made, as on a full disk. It then holds nothing.
+    folder: io::Result<(Dir, File)>,
     tables: BTreeMap<String, Table>,
 }
 
@@ -44,6 +44,8 @@ struct Table {
     size: usize,
     #[serde(skip)]
     has_changed: bool,
+    #[serde(skip)]
+    is_new: bool,
 }
 
 fn cost(key: &str, value: &str) -> usize {
@@ -53,9 +55,12 @@ fn cost(key: &str, value: &str) -> usize {
 impl State {
     pub fn new(hook: &Hook, root: &Path, event: &Event, dirs: &Arc<Dirs>) -> Self {
         let module = hook.entry().module.as_deref().unwrap_or_default();
-        // An address changes with each version, and the state should outlive an update.
-        let name =
-            if module.contains("://") { hook.name() } else { hook.entry().name.as_deref().unwrap_or(module).into() };
+        // A tag changes with each version, and the state should outlive an update.
+        let unversioned = match module.strip_prefix("oci://").and_then(|address| address.rsplit_once('/')) {
+            Some((_, last)) => &module[..module.len() - last.len() + last.find([':', '@']).unwrap_or(last.len())],
+            None => module,
+        };
+        let name = hook.entry().name.as_deref().unwrap_or(unversioned);
         let bytes = |path: &Path| path.as_os_str().as_encoded_bytes().to_vec();
         Self {
             dirs: dirs.clone(),
@@ -103,7 +108,9 @@ impl State {
         };
         if !open.tables.contains_key(&name) {
             let path = open.path.join(&name);
-            let table = open.read(&name).context(format_args!("its state in {} could not be read", path.display()))?;
+            let table = open
+                .read(&name)
+                .context(format_args!("its state in {} is unreadable (deleting it starts afresh)", path.display()))?;
             open.tables.insert(name.clone(), table);
         }
         Ok(open.tables.entry(name).or_default())
@@ -113,10 +120,21 @@ impl State {
         let Some(open) = self.open.take() else {
             return Ok(());
         };
-        for (name, table) in open.tables.iter().filter(|(_, table)| table.has_changed) {
-            // Only the lock's holder writes, so one draft name is enough.
-            open.folder.write("draft", serde_json::to_vec(table)?)?;
-            open.folder.rename("draft", &open.folder, name)?;
+        let changed: Vec<_> = open.tables.iter().filter(|(_, table)| table.has_changed).collect();
+        if changed.is_empty() {
+            return Ok(());
+        }
+        let (folder, _lock) = open.folder?;
+        // Only the lock's holder writes, so drafts need no unique names. All are written before any
+        // counts, so that a full disk cannot save one scope without the other.
+        for (index, (_, table)) in changed.iter().enumerate() {
+            folder.write(format!("draft-{index}"), serde_json::to_vec(table)?)?;
+        }
+        for (index, (name, table)) in changed.iter().enumerate() {
+            folder.rename(format!("draft-{index}"), &folder, name)?;
+            if table.is_new {
+                files::remove_old(&open.path, "session-", SESSION_LIFE);
+            }
         }
         Ok(())
     }
@@ -124,23 +142,25 @@ impl State {
 
 impl Open {
     async fn new(path: PathBuf) -> io::Result<Self> {
-        let lock = files::open_private(&path.join("lock"), File::options().write(true))?;
-        files::lock(&lock).await?;
-        Ok(Self {
-            folder: Dir::open_ambient_dir(&path, cap_std::ambient_authority())?,
-            path,
-            _lock: lock,
-            tables: BTreeMap::new(),
-        })
+        let lock_path = path.join("lock");
+        let lock = files::open_private(&lock_path, File::options().write(true));
+        // On a read-only disk, what is there can still be read.
+        let folder = match lock.or_else(|fault| File::open(&lock_path).map_err(|_| fault)) {
+            Err(fault) if !lock_path.exists() => Err(fault),
+            lock => {
+                let lock = lock?;
+                files::lock(&lock).await?;
+                Ok((Dir::open_ambient_dir(&path, cap_std::ambient_authority())?, lock))
+            }
+        };
+        Ok(Self { path, folder, tables: BTreeMap::new() })
     }
 
     fn read(&self, name: &str) -> io::Result<Table> {
-        let mut table: Table = match self.folder.read(name) {
+        let stored = self.folder.as_ref().map_or(Err(ErrorKind::NotFound.into()), |(folder, _)| folder.read(name));
+        let mut table: Table = match stored {
             Ok(json) => serde_json::from_slice(&json)?,
-            Err(fault) if fault.kind() == ErrorKind::NotFound => {
-                files::remove_old(&self.path, "session-", SESSION_LIFE);
-                Table::default()
-            }
+            Err(fault) if fault.kind() == ErrorKind::NotFound => Table { is_new: true, ..Table::default() },
             Err(fault) => return Err(fault),
         };
         if table.version > FORMAT_VERSION {

@@ -55,7 +55,7 @@ fn row(hook: &Hook, dirs: &Dirs) -> Vec<String> {
         json!(hook.origin.layer).as_str().unwrap_or_default().into(),
         hook.definition.event.clone() + &only_on.unwrap_or_default(),
         or(hook.definition.matcher.clone(), "*"),
-        digest(hook, dirs).map_or("-".into(), |digest| digest[..12].into()),
+        digest(hook, dirs).map_or("-".into(), |digest| digest.chars().take(12).collect()),
         if hook.is_wasm() { or(grants, "none") } else { "all your rights".into() },
         approval(hook).into(),
     ]

@@ -24,7 +24,18 @@ pub struct Item {
     pub fault: Option<String>,
 }
 
-pub fn show(root: &Path, items: &[Item], dirs: &Dirs) {
+impl Item {
+    /// A hook that has become unusable keeps its last approval, so a bad edit drops no guard.
+    pub fn approval(&self) -> Option<Approval> {
+        self.now.clone().or_else(|| self.before.clone().filter(|_| self.fault.is_some()))
+    }
+
+    pub fn refuse(&mut self, fault: &anyhow::Error) {
+        (self.now, self.fault) = (None, Some(format!("{fault:#}")));
+    }
+}
+
+pub fn show(root: &Path, items: &[Item], is_reordered: bool, dirs: &Dirs) {
     ui::line(&[(PLAIN, &"Hooks in "), (BOLD, &root.join(project::SETTINGS).display())]);
     for item in items {
         let (style, state) = match (&item.before, &item.now) {
@@ -47,6 +58,9 @@ pub fn show(root: &Path, items: &[Item], dirs: &Dirs) {
         }
     }
     ui::say("");
+    if is_reordered {
+        ui::line(&[(CAUTION, &"The order of the hooks has changed to the one above.")]);
+    }
     if items.iter().any(|item| !item.hook.is_wasm()) {
         ui::say("For a command, approval covers its text and the files listed above, and no more.");
         ui::say("Whatever those load or start in turn can change without your being asked.");
@@ -59,13 +73,20 @@ fn describe(Approval { definition, pins }: &Approval) -> String {
     let matcher = if definition.matcher.is_empty() { String::new() } else { format!(", for `{}`", definition.matcher) };
     let agent = definition.agent.as_ref().map_or(String::new(), |agent| format!(", only in {agent}"));
     let mut lines = vec![format!("When: {}{matcher}{agent}", definition.event)];
+    lines.extend(entry.name.iter().map(|name| format!("Named: {name}")));
+    lines.extend(entry.description.iter().map(|note| format!("Its author says: {note}")));
     if entry.kind == EntryKind::Command {
         let args = entry.args.iter().flatten().map(|arg| format!(" {arg:?}")).collect::<String>();
         lines.push(format!("Runs with all your rights: {}{args}", entry.command.as_deref().unwrap_or_default()));
+        lines.extend(definition.bare.then(|| "In a login shell, as claw runs it".into()));
         lines.extend(entry.cwd.iter().map(|folder| format!("In the folder: {folder}")));
         lines.extend(entry.env.iter().map(|(name, value)| format!("With the variable: {name}={value}")));
         let short = |digest: &str| {
-            if digest.len() == 64 && digest.is_ascii() { format!("sha256 {}", &digest[..12]) } else { digest.into() }
+            if digest.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                format!("sha256 {digest:.12}")
+            } else {
+                digest.into()
+            }
         };
         lines.extend(pins.files.iter().map(|(name, digest)| format!("Covers: {name} ({})", short(digest))));
     } else {
@@ -75,6 +96,7 @@ fn describe(Approval { definition, pins }: &Approval) -> String {
         lines.extend(entry.config.iter().map(|config| format!("Config: {config}")));
         lines.push("May: see these events, deny them, ask you, halt the agent and send you messages".into());
         lines.extend(entry.grants.each().map(|grant| format!("May: {} (`{grant}`)", grant.in_words())));
+        lines.extend(pins.links.iter().map(|(folder, real)| format!("Note: `{folder}` is a symlink to {real}")));
         lines.extend(
             (entry.limits != Limits::default()).then(|| format!("Limits: {}", serde_json::json!(entry.limits))),
         );

@@ -4,9 +4,9 @@ use super::review::{self, Item};
 use super::{Loaded, Settings, check};
 use crate::ui::{self, BOLD};
 use anyhow::Result;
-use hookbox::project;
 use hookbox::settings::{Hook, Standing};
 use hookbox::trust::{Approval, Approvals, Pins};
+use hookbox::{project, text};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -51,10 +51,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             ui::say(format_args!("No hook of {} is approved any more.", root.display()));
             continue;
         }
-        let items = survey(&loaded, root)?;
+        let mut items = survey(&loaded, root)?;
+        is_fine &= decide(args, &loaded, root, &mut items)?;
         is_fine &= items.iter().all(|item| item.fault.is_none());
-        is_fine &= decide(args, &loaded, root, &items)?;
         reviews.push(serde_json::json!({"root": root.to_string_lossy(), "hooks": items}));
+    }
+    // A hook under a misspelt event is in no list, and the user would take it for approved.
+    for (_, problem) in loaded.policy.unapproved_problems.iter().filter(|_| !args.revoke) {
+        ui::warning(text::one_line(&problem.to_string()));
     }
     if args.json {
         ui::json(&reviews)?;
@@ -90,48 +94,58 @@ fn survey(loaded: &Loaded, root: &Path) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-fn pin(loaded: &Loaded, mut hook: Hook) -> Item {
-    let pinned = (|| {
-        hook.fault.clone().map_or(Ok(()), Err)?;
-        let pins = Pins::take(&hook, loaded.host.dirs())?;
-        hook.standing = Standing::Approved(pins.clone());
-        check::fault(loaded, &hook).map(|()| pins)
-    })();
-    Item {
-        fault: pinned.as_ref().err().map(|fault| format!("{fault:#}")),
-        now: pinned.ok().map(|pins| Approval { definition: hook.definition.clone(), pins }),
-        before: None,
-        hook,
+fn pin(loaded: &Loaded, hook: Hook) -> Item {
+    let pins = hook.fault.clone().map_or_else(|| Pins::take(&hook, loaded.host.dirs()), Err);
+    let mut item = Item { hook, before: None, now: None, fault: None };
+    match pins {
+        Ok(pins) => item.now = Some(Approval { definition: item.hook.definition.clone(), pins }),
+        Err(fault) => item.refuse(&fault.into()),
     }
+    item
 }
 
 /// Returns false if the user declines.
-fn decide(args: &Args, loaded: &Loaded, root: &Path, items: &[Item]) -> Result<bool> {
+fn decide(args: &Args, loaded: &Loaded, root: &Path, items: &mut [Item]) -> Result<bool> {
     let dirs = loaded.host.dirs();
-    // A hook that has become unusable keeps its last approval, so a bad edit drops no guard.
-    let kept = |item: &Item| item.now.clone().or_else(|| item.before.clone().filter(|_| item.fault.is_some()));
-    let approvals: Vec<Approval> = items.iter().filter_map(kept).collect();
-    let is_current = Approvals::load(dirs, root).is_ok_and(|stored| stored.hooks == approvals);
+    let approvals = |items: &[Item]| items.iter().filter_map(Item::approval).collect::<Vec<_>>();
+    let (stored, offered) = (Approvals::load(dirs, root).ok().map(|stored| stored.hooks), approvals(items));
+    let is_current = stored.as_ref() == Some(&offered);
     let say = |text: &str| (!args.json).then(|| ui::line(&[(BOLD, &text)]));
     if !args.json {
-        review::show(root, items, dirs);
+        let stored = stored.unwrap_or_default();
+        let places = items.iter().filter(|item| item.now.is_some());
+        let places = places.filter_map(|item| stored.iter().position(|old| Some(old) == item.before.as_ref()));
+        review::show(root, items, !is_current && !places.is_sorted(), dirs);
     }
     if loaded.policy.trusts(root) {
         say("This project is among the `trustedProjects`, so its hooks need no approval.");
         return Ok(true);
     }
-    if !is_current && !args.yes && (args.show || args.json) {
+    if args.show || (args.json && !args.yes) {
+        say(if is_current { "Nothing is waiting for approval." } else { "Run `hookbox trust` to approve." });
         return Ok(true);
     }
     if !is_current && !args.yes && !ui::confirm("Approve these hooks?")? {
         say("Nothing was approved.");
         return Ok(false);
     }
-    let count = ui::count(approvals.len(), "hook");
-    if !args.show {
-        approvals.iter().for_each(|approval| review::keep_texts(root, approval, dirs));
-        Approvals::save(dirs, root, approvals)?;
+    for item in items.iter_mut() {
+        if let Some(Err(fault)) = item.now.as_ref().map(|approval| make_ready(loaded, &item.hook, approval)) {
+            ui::error(text::one_line(&format!("`{}` cannot be approved: {fault:#}", item.hook.name())));
+            item.refuse(&fault);
+        }
     }
+    items.iter().flat_map(|item| &item.now).for_each(|approval| review::keep_texts(root, approval, dirs));
+    Approvals::save(dirs, root, approvals(items))?;
+    let count = ui::count(items.iter().filter(|item| item.now.is_some()).count(), "hook");
     say(&if is_current { format!("Nothing new to approve: {count} approved.") } else { format!("Approved {count}.") });
     Ok(true)
+}
+
+/// This downloads, compiles and configures what the repository names, so it waits for consent.
+fn make_ready(loaded: &Loaded, hook: &Hook, approval: &Approval) -> Result<()> {
+    approval.pins.keep_module(hook, loaded.host.dirs())?;
+    let approved = Hook { standing: Standing::Approved(approval.pins.clone()), ..hook.clone() };
+    crate::packages::fetch_pinned(&approved, loaded.host.dirs())?;
+    check::fault(loaded, &approved)
 }
