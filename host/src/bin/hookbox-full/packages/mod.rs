@@ -1,37 +1,58 @@
 //! Getting plugins onto a machine and into its settings, and publishing them.
-#![allow(dead_code)]
 
+mod add;
+mod download;
 pub mod edit;
+mod manual;
+mod package;
+mod push;
+mod registry;
+mod remove;
+mod sign;
+mod sync;
+mod target;
+mod update;
 
-use hookbox::settings::Hook;
-use hookbox::settings::module::Module;
-use hookbox::store::Dirs;
+pub use package::fetch_pinned;
+
 use std::process::ExitCode;
 
-/// Downloads a hook's remote module, unless it is here already.
-pub fn fetch_pinned(hook: &Hook, dirs: &Dirs) -> anyhow::Result<()> {
-    if hook.is_wasm()
-        && matches!(hookbox::settings::module::Source::of(hook)?, hookbox::settings::module::Source::Remote(_))
-    {
-        Module::of(hook, dirs)?.read()?;
-    }
-    Ok(())
-}
-
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Add(add::Args),
+    Remove(remove::Args),
+    Update(update::Args),
+    Sync(sync::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Add(args) => add::run(&args),
+            Self::Remove(args) => remove::run(&args),
+            Self::Update(args) => update::run(&args),
+            Self::Sync(args) => sync::run(&args),
+            Self::Completions(args) => args.run(),
+            Self::Man(args) => args.run(),
+        }
     }
 }
 
 #[derive(clap::Subcommand)]
-pub enum PluginCommand {}
+pub enum PluginCommand {
+    Keygen(sign::Keygen),
+    Sign(sign::Sign),
+    Push(push::Args),
+}
 
 impl PluginCommand {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Keygen(args) => args.run(),
+            Self::Sign(args) => args.run(),
+            Self::Push(args) => push::run(&args),
+        }
     }
 }

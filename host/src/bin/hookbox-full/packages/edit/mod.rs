@@ -146,7 +146,7 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 /// The lock is not on the file itself, because saving replaces that.
-fn take_turn() -> Result<File> {
+pub(super) fn take_turn() -> Result<File> {
     let folder = Dirs::from_env().state;
     let lock = || {
         files::create_private_folder(&folder)?;

@@ -1,0 +1,179 @@
+//! `hookbox add`.
+
+use super::edit::Document;
+use super::package::Package;
+use super::target::{Choice, Target};
+use crate::ui::{self, BOLD, CAUTION, GOOD, PLAIN};
+use anyhow::{Context, Result, bail};
+use hookbox::plugin::Description;
+use hookbox::settings::module::Source;
+use hookbox::settings::{Grants, Hook, Limits, parse};
+use hookbox::{EventKind, matcher};
+use serde_json::{Value, json};
+use std::process::ExitCode;
+
+/// Review a plugin, pin it in the settings and compile it
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .wasm file, builtin:NAME, or an https:// or oci:// address
+    source: String,
+    #[command(flatten)]
+    choice: Choice,
+    /// The hook's name [default: the plugin's own]
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    name: Option<String>,
+    /// An event to run on; may be repeated [default: those that the plugin names, or BeforeTool]
+    #[arg(long, value_delimiter = ',')]
+    event: Vec<String>,
+    /// The tools to run on [default: those that the plugin names]
+    #[arg(long, value_name = "REGEX")]
+    matcher: Option<String>,
+    /// The plugin's config
+    #[arg(long, value_name = "JSON", value_parser = parse_config)]
+    plugin_config: Option<Value>,
+    /// Accept only the plugin with this digest
+    #[arg(long, value_name = "HEX", value_parser = parse_digest)]
+    sha256: Option<String>,
+    /// The largest plugin to accept
+    #[arg(long, value_name = "MIB", default_value_t = Limits::default().module_mib)]
+    module_mib: u32,
+    /// Agree to the plugin and its grants without being asked
+    #[arg(long, short)]
+    yes: bool,
+}
+
+fn parse_config(text: &str) -> Result<Value> {
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &parse::SYNTAX)?;
+    parsed.value.map(Value::from).context("expected JSON")
+}
+
+fn parse_digest(text: &str) -> Result<String> {
+    let digest = text.trim().trim_start_matches("sha256:").to_lowercase();
+    (digest.len() == 64 && hex::decode(&digest).is_ok()).then_some(digest).context("expected 64 hex digits")
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let loaded = args.choice.load();
+    let target = args.choice.targets(&loaded)?.remove(0);
+    let document = target.open()?;
+    let source = Source::parse(&args.source, &std::env::current_dir()?)?;
+    let package = Package::fetch(&source, args.sha256.as_deref(), args.module_mib)?;
+    if let Some(wanted) = args.sha256.as_ref().filter(|wanted| **wanted != package.sha256) {
+        bail!("{} has the sha256 {}, not {wanted}", args.source, package.sha256);
+    }
+    let about = package.description().with_context(|| args.source.clone())?;
+    // A built-in changes with Hookbox, so a pin would break it at the next upgrade.
+    let pin = (!matches!(source, Source::Builtin(_))).then_some(&*package.sha256);
+    let group = args.group(&about, target.module(&args.source)?, pin)?;
+    let hooks = args.events(&about).iter().map(|event| target.hook(event, &group)).collect::<Result<Vec<_>>>()?;
+    for hook in &hooks {
+        target.admit(hook, &package)?;
+        is_there(&target, &document, hook)?;
+    }
+
+    show(&about, &package, &hooks);
+    let (name, file) = (hooks[0].name(), target.file.display());
+    if !args.yes && !ui::confirm("Add it?")? {
+        ui::say("Nothing was added.");
+        return Ok(ExitCode::FAILURE);
+    }
+    let approvals = hooks.iter().map(|hook| target.install(hook, &package)).collect::<Result<_>>()?;
+    let mut outcome = format!("`{name}` is in {file} already.");
+    target.change(|document| {
+        for hook in &hooks {
+            if !is_there(&target, document, hook)? {
+                document.push(&["hooks", &hook.definition.event], &group)?;
+                outcome = format!("Added `{name}` to {file}.");
+            }
+        }
+        Ok(())
+    })?;
+    target.approve(approvals)?;
+    ui::line(&[(GOOD, &outcome)]);
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    /// At least one, and none twice.
+    fn events(&self, about: &Description) -> Vec<String> {
+        let mut events: Vec<String> = Vec::new();
+        for event in if self.event.is_empty() { &about.events } else { &self.event } {
+            if !events.iter().any(|earlier| is_same_event(earlier, event)) {
+                events.push(event.clone());
+            }
+        }
+        if events.is_empty() { vec!["BeforeTool".into()] } else { events }
+    }
+
+    fn group(&self, about: &Description, module: String, pin: Option<&str>) -> Result<Value> {
+        let pattern = self.matcher.as_ref().or(about.matcher.as_ref()).filter(|pattern| !pattern.is_empty());
+        pattern.map_or(Ok(()), |pattern| matcher::check(pattern))?;
+        let has_limit = self.module_mib != Limits::default().module_mib;
+        let entry = without_nulls(json!({
+            "type": "wasm",
+            "name": self.name.as_ref().or(Some(&about.name)).filter(|name| !name.is_empty()),
+            "module": module,
+            "sha256": pin,
+            "config": self.plugin_config,
+            "grants": Some(&about.grants).filter(|grants| **grants != Grants::default()),
+            "limits": has_limit.then(|| json!({"moduleMiB": self.module_mib})),
+        }));
+        Ok(without_nulls(json!({"matcher": pattern, "hooks": [entry]})))
+    }
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|object| object.retain(|_, value| !value.is_null()));
+    object
+}
+
+fn is_same_event(one: &str, other: &str) -> bool {
+    one == other || EventKind::parse(one).is_some_and(|kind| EventKind::parse(other) == Some(kind))
+}
+
+/// Whether the file has this very hook. Fails if its name is taken, for `remove` goes by names.
+fn is_there(target: &Target, document: &Document, hook: &Hook) -> Result<bool> {
+    let mut is_there = false;
+    for other in target.hooks_in(document).iter().map(|placed| &placed.hook).filter(|other| other.name() == hook.name())
+    {
+        if other.definition == hook.definition {
+            is_there = true;
+        } else if other.entry().module != hook.entry().module
+            || is_same_event(&other.definition.event, &hook.definition.event)
+        {
+            bail!(
+                "{} already has a different `{}`; `hookbox update` takes a new version, and --name adds a second hook",
+                target.file.display(),
+                hook.name()
+            );
+        }
+    }
+    Ok(is_there)
+}
+
+fn show(about: &Description, package: &Package, hooks: &[Hook]) {
+    let (hook, definition) = (&hooks[0], &hooks[0].definition);
+    ui::line(&[(BOLD, &hook.name()), (PLAIN, &" "), (PLAIN, &about.version)]);
+    let fact = |style, text: &str| ui::line(&[(PLAIN, &"    "), (style, &text)]);
+    if !about.description.is_empty() {
+        fact(PLAIN, &format!("About: {}", about.description));
+    }
+    let module = definition.entry.module.as_deref().unwrap_or_default();
+    fact(PLAIN, &format!("From: {module}"));
+    if definition.entry.sha256.is_some() {
+        fact(PLAIN, &format!("Digest: sha256 {}", package.sha256));
+        let signature = match &package.signature {
+            None => "none",
+            Some(_) if hook.origin.trusted_keys.is_empty() => "not checked, as the settings name no `trustedKeys`",
+            Some(_) => "by one of the `trustedKeys`",
+        };
+        fact(PLAIN, &format!("Signature: {signature}"));
+    }
+    let events: Vec<_> = hooks.iter().map(|hook| hook.definition.event.as_str()).collect();
+    let tools = if definition.matcher.is_empty() { String::new() } else { format!(", for `{}`", definition.matcher) };
+    fact(PLAIN, &format!("When: {}{tools}", events.join(", ")));
+    fact(PLAIN, "May: see these events, deny them, ask you, halt the agent and send you messages");
+    for grant in definition.entry.grants.each() {
+        fact(CAUTION, &format!("May: {} (`{grant}`)", grant.in_words()));
+    }
+}

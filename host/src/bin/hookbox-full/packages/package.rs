@@ -1,0 +1,118 @@
+//! A plugin's bytes and signature, from wherever they are. Nothing is kept until it is verified.
+
+use super::download;
+use super::registry::Repository;
+use anyhow::{Context, Result, bail};
+use hookbox::plugin::{self, Description};
+use hookbox::settings::module::{self, Module, Source};
+use hookbox::settings::{Hook, Limits};
+use hookbox::store::{Dirs, files};
+use hookbox::text;
+use oci_client::RegistryOperation;
+use reqwest::Url;
+use std::path::Path;
+
+const SIGNATURE_LIMIT_MIB: u32 = 1;
+
+pub struct Package {
+    pub bytes: Vec<u8>,
+    pub sha256: String,
+    pub signature: Option<String>,
+}
+
+impl Package {
+    pub fn new(bytes: Vec<u8>, signature: Option<String>) -> Self {
+        Self { sha256: text::sha256(&bytes), bytes, signature }
+    }
+
+    /// What a source holds now. A registry is asked for the `pinned` digest, if there is one.
+    pub fn fetch(source: &Source, pinned: Option<&str>, limit_mib: u32) -> Result<Self> {
+        match source {
+            Source::Builtin(builtin) => Ok(Self::new(builtin.bytes.into(), None)),
+            Source::File(path) => Self::read(path, limit_mib),
+            Source::Remote(address) => {
+                if address.parse().is_ok_and(|url: Url| url.password().is_some()) {
+                    bail!("a plugin's address must not hold a password, since it goes into the settings");
+                }
+                let fetching = async {
+                    match address.strip_prefix("oci://") {
+                        Some(name) => {
+                            Repository::open(name, RegistryOperation::Pull).await?.pull(pinned, limit_mib).await
+                        }
+                        None => Self::download(address.parse()?, limit_mib).await,
+                    }
+                };
+                crate::block_on(fetching)?.with_context(|| format!("cannot fetch {address}"))
+            }
+        }
+    }
+
+    fn read(path: &Path, limit_mib: u32) -> Result<Self> {
+        let bytes = files::read(path, (limit_mib as usize) << 20);
+        Ok(Self::new(bytes.with_context(|| format!("cannot read {}", path.display()))?, module::read_signature(path)))
+    }
+
+    /// Reads a plugin that is to be published. Those who run it set the limit on its size.
+    pub fn to_publish(path: &Path) -> Result<(Self, plugin::Inspection)> {
+        let package = Self::read(path, Limits::default().module_mib * 16)?;
+        let inspection = plugin::inspect(&package.bytes).with_context(|| path.display().to_string())?;
+        Ok((package, inspection))
+    }
+
+    async fn download(url: Url, limit_mib: u32) -> Result<Self> {
+        let get = async |url, limit_mib| download::body(download::send(download::get(url)?).await?, limit_mib).await;
+        let mut beside = url.clone();
+        beside.set_path(&format!("{}.minisig", url.path()));
+        let bytes = get(url, limit_mib).await?;
+        // Servers say "no such file" in many ways, and some of them look like success.
+        let signature = get(beside, SIGNATURE_LIMIT_MIB).await.ok().map(|bytes| text::decode(&bytes).into_owned());
+        Ok(Self::new(bytes, signature.filter(|signature| minisign_verify::Signature::decode(signature).is_ok())))
+    }
+
+    /// Fails for bytes that are not a plugin.
+    pub fn description(&self) -> Result<Description> {
+        Ok(plugin::inspect(&self.bytes)?.description.unwrap_or_default())
+    }
+
+    /// Checks it against a hook's pin and keys.
+    pub fn verify(&self, hook: &Hook) -> Result<()> {
+        let module = hook.entry().module.as_deref().unwrap_or_default();
+        if let Some(pinned) = pin(hook).filter(|pinned| *pinned != self.sha256) {
+            bail!(
+                "{module} has the sha256 {}, not the pinned {pinned}; `hookbox update` reviews a new version",
+                self.sha256
+            );
+        }
+        if !matches!(Source::of(hook)?, Source::Builtin(_)) {
+            module::verify(&self.bytes, self.signature.as_deref(), &hook.origin.trusted_keys)
+                .with_context(|| module.to_owned())?;
+        }
+        Ok(())
+    }
+
+    /// Verifies it, and keeps it under its digest. An address runs from there, and `update`
+    /// compares a file's next version with it.
+    pub fn keep(&self, hook: &Hook, dirs: &Dirs) -> Result<()> {
+        self.verify(hook)?;
+        if hook.entry().sha256.is_some() {
+            module::keep(dirs, &self.bytes, self.signature.as_deref())?;
+        }
+        Ok(())
+    }
+}
+
+pub fn pin(hook: &Hook) -> Option<String> {
+    hook.entry().sha256.as_deref().map(str::to_lowercase)
+}
+
+/// Downloads a hook's remote module, unless an intact copy is here already.
+pub fn fetch_pinned(hook: &Hook, dirs: &Dirs) -> Result<()> {
+    if !hook.is_wasm() || hook.fault.is_some() {
+        return Ok(());
+    }
+    let source = Source::of(hook)?;
+    if !matches!(source, Source::Remote(_)) || Module::of(hook, dirs)?.read().is_ok() {
+        return Ok(());
+    }
+    Package::fetch(&source, pin(hook).as_deref(), hook.entry().limits.module_mib)?.keep(hook, dirs)
+}
