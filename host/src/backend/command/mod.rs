@@ -78,6 +78,10 @@ fn command(hook: &Hook, call: &Call) -> Command {
             None => command.env_remove(name),
         };
     }
+    // Python would otherwise change a folder that the approval covers, by caching in it.
+    if hook.pins().is_some() && !entry.files.is_empty() {
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
+    }
     command.envs(&entry.env);
     if let Some(folder) = folder(hook, call, root) {
         command.current_dir(folder);

@@ -7,7 +7,7 @@ use super::{failure, link};
 use crate::backend::{Finished, timed_out};
 use crate::error::{Result, bail, error};
 use crate::settings::Hook;
-use crate::{Event, Outcome};
+use crate::{Event, Outcome, Verdict};
 use std::time::Instant;
 use wasmtime::Store;
 
@@ -61,11 +61,13 @@ impl Plugin {
             return Err(violation);
         }
         let answer = answer.map_err(|trap| failure::explain(&trap, guest))?;
-        let outcome = bindings::outcome(answer.map_err(|message| error!("it reported an error: {message}"))?)?;
+        let outcome = bindings::outcome(answer.map_err(|message| failure::with_refusal(error!("it reported an error: {message}"), guest))?)?;
         if let Some(grant) = hook.entry().grants.missing_for(&outcome) {
             bail!("its answer needs the grant `{grant}`, which its entry does not give");
         }
-        guest.commit_state()?;
+        // A full disk must not cost a deny.
+        let stops = outcome.verdict == Verdict::Deny || outcome.halt;
+        guest.commit_state().or_else(|fault| if stops { Ok(()) } else { Err(fault) })?;
         Ok(outcome)
     }
 }
