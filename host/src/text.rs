@@ -39,18 +39,24 @@ pub fn cut(text: &mut String, limit: usize) {
     text.push_str(&mark);
 }
 
-/// Escapes whatever could steer a terminal or reorder what it shows. Lines and tabs stay.
+/// Whether a character could steer a terminal, reorder what it shows, or hide text from a reader.
+pub fn is_unprintable(character: char) -> bool {
+    match character {
+        '\n' | '\t' => false,
+        '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' => true,
+        '\u{feff}' | '\u{e0000}'..='\u{e007f}' => true,
+        _ => character.is_control(),
+    }
+}
+
+/// Escapes every character that [`is_unprintable`].
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |character: char| {
-        (character.is_control() && !matches!(character, '\n' | '\t'))
-            || matches!(character, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !text.contains(is_unsafe) {
+    if !text.contains(is_unprintable) {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        if is_unsafe(character) {
+        if is_unprintable(character) {
             safe.extend(character.escape_default());
         } else {
             safe.push(character);

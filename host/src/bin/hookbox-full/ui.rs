@@ -4,7 +4,7 @@
 use anyhow::{Result, bail};
 use clap::builder::styling::{AnsiColor, Style};
 use hookbox::Verdict;
-use hookbox::text::{one_line, printable};
+use hookbox::text::{is_unprintable, one_line, printable};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -40,11 +40,15 @@ pub fn json(value: &impl serde::Serialize) -> Result<()> {
 
 /// JSON escapes only the first 32 control characters by itself.
 pub fn escape_json(json: &str) -> String {
-    let escape = |character: char| match character {
-        '\u{7f}'..='\u{9f}' => format!("\\u{:04x}", u32::from(character)),
-        _ => character.into(),
-    };
-    if json.is_ascii() && !json.contains('\u{7f}') { json.into() } else { json.chars().map(escape).collect() }
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if is_unprintable(character) {
+            escaped.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
 }
 
 /// Prints rows in columns, the first row being the headings.
@@ -65,11 +69,16 @@ fn write(text: &str) {
 }
 
 pub fn error(message: impl Display) {
-    anstream::eprintln!("{BAD}error:{BAD:#} {}", printable(&message.to_string()));
+    complain(BAD, "error:", &message);
 }
 
 pub fn warning(message: impl Display) {
-    anstream::eprintln!("{CAUTION}warning:{CAUTION:#} {}", printable(&message.to_string()));
+    complain(CAUTION, "warning:", &message);
+}
+
+/// Further lines are indented, so that none can pass for Hookbox's own.
+fn complain(style: Style, label: &str, message: &dyn Display) {
+    anstream::eprintln!("{style}{label}{style:#} {}", printable(&message.to_string()).replace('\n', "\n    "));
 }
 
 pub fn verdict_style(verdict: Verdict) -> Style {
