@@ -39,8 +39,10 @@ fn build(engine: &Engine, bytes: &[u8], recipe: &Recipe) -> Result<Compiled> {
     let plain = |component| Compiled { component, is_snapshot: false };
     let mut wizer = Wizer::new();
     wizer.keep_init_func(true);
-    let instrumented = wizer.instrument_component(bytes).and_then(|(context, bytes)| Ok((context, compile(&bytes)?)));
-    let Ok((context, instrumented)) = instrumented else {
+    // Wizer refuses some components by panicking.
+    let instrumented = without_panic(|| wizer.instrument_component(bytes).ok()).ok().flatten();
+    let instrumented = instrumented.and_then(|(context, bytes)| Some((context, compile(&bytes).ok()?)));
+    let Some((context, instrumented)) = instrumented else {
         return compile(bytes).map(plain).context(format_args!("{} is not a valid component", recipe.module));
     };
     let snapshot = async {
