@@ -41,8 +41,21 @@ pub(crate) fn whole(pattern: &str, names: &[&str]) -> Result<bool> {
     if is_plain(pattern) {
         return Ok(pattern.split('|').any(|name| names.contains(&name)));
     }
+    if !names.iter().any(|name| name.starts_with(literal_start(pattern))) {
+        return Ok(false);
+    }
     // On its own first: `a)|(b` is valid only once wrapped.
     Ok(anywhere(pattern, names)? && anywhere(&format!("^(?:{pattern})$"), names)?)
+}
+
+/// Text with which every match must start. It rules most groups out with no regex to compile.
+fn literal_start(pattern: &str) -> &str {
+    let end = pattern.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(pattern.len());
+    match pattern[end..].chars().next() {
+        _ if pattern.contains('|') => "",
+        Some('?' | '*' | '{') => &pattern[..end.saturating_sub(1)],
+        _ => &pattern[..end],
+    }
 }
 
 /// Whether the pattern matches any part of one of the names.
@@ -70,4 +83,20 @@ fn has_anchor(pattern: &str) -> bool {
         }
     }
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_shortcuts_agree_with_the_regex(pattern in r"([ab]{1,2}(\?|\*|\+|\{0\}|\.|\|)?){1,3}", name in "[ab]{0,3}") {
+            let regex = regress::Regex::new(&format!("^(?:{pattern})$")).unwrap();
+            prop_assert_eq!(whole(&pattern, &[&name]), Ok(regex.find(&name).is_some()));
+        }
+    }
 }

@@ -124,6 +124,7 @@ impl Reader<'_> {
             let fault = self.at(property, format_args!("`{event}` must be a list of groups"));
             return self.spoilt(place, &property.value, fault);
         };
+        self.file.hooks.reserve(items.elements.len());
         for item in &items.elements {
             match item {
                 Node::StringLit(command) => self.bare(place.clone(), command),
