@@ -13,7 +13,12 @@ use crate::{paths, text};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+/// How long to wait before looking again at a file that is being saved.
+const PAUSE: Duration = Duration::from_millis(20);
+/// How long saving may take on a busy machine.
+const SAVE_TIME: Duration = Duration::from_secs(1);
 
 /// Everything that the settings say for one project.
 #[derive(Debug, Default)]
@@ -77,7 +82,14 @@ impl Policy {
 
     /// Notes a file's state, and returns whether it is there.
     fn watch(&mut self, path: &Path) -> bool {
-        let stamp = Stamp::of(path);
+        let mut stamp = Stamp::of(path);
+        // Some editors move the old file away before they write the new one.
+        if stamp.is_err()
+            && path.parent().and_then(|folder| Stamp::of(folder).ok()).is_some_and(|folder| !folder.is_settled())
+        {
+            std::thread::sleep(PAUSE);
+            stamp = Stamp::of(path);
+        }
         let is_absent =
             stamp.as_ref().is_err_and(|fault| matches!(fault.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory));
         self.watched.push((path.into(), stamp.ok()));
@@ -228,15 +240,21 @@ pub fn read(path: &Path, root: Option<&Path>) -> Result<SettingsFile> {
         };
         parse::parse(path, &text::decode(&bytes.context(format_args!("cannot read {}", path.display()))?))
     };
-    // An editor that saves in place leaves the file empty or cut off for a moment.
-    for _ in 0..10 {
-        let before = Stamp::of(path).ok().filter(Stamp::is_settled);
+    // An editor that saves in place leaves the file empty or cut off for a moment. An empty one
+    // would read as having no guards, so it is given longer.
+    let started = Instant::now();
+    loop {
+        let before = Stamp::of(path).ok();
         let file = attempt();
-        let looks_whole = file.as_ref().is_ok_and(|file| !file.keys.is_empty());
-        if looks_whole || before == Stamp::of(path).ok() {
+        let patience = match &file {
+            Ok(file) if !file.keys.is_empty() => None,
+            Ok(_) if before.is_some_and(|stamp| stamp.is_empty()) => Some(SAVE_TIME),
+            _ => Some(PAUSE),
+        };
+        let is_moving = |patience| before.is_some_and(|stamp| stamp.age() < patience) || before != Stamp::of(path).ok();
+        if !patience.is_some_and(is_moving) || started.elapsed() > SAVE_TIME * 2 {
             return file;
         }
-        std::thread::sleep(Duration::from_millis(10));
+        std::thread::sleep(PAUSE);
     }
-    attempt()
 }

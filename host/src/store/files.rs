@@ -132,8 +132,16 @@ impl Stamp {
 
     /// Whether any further change is sure to give another stamp.
     pub(crate) fn is_settled(&self) -> bool {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        now.abs_diff(Duration::from_nanos(self.changed_ns)) > CLOCK_TICK
+        self.age() > CLOCK_TICK
+    }
+
+    /// How far the last change is from now.
+    pub(crate) fn age(&self) -> Duration {
+        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().abs_diff(Duration::from_nanos(self.changed_ns))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.size == 0
     }
 
     /// Reads a file, with a stamp that stands for exactly these bytes.

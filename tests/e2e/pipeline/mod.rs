@@ -10,6 +10,7 @@ mod events;
 mod parity;
 mod properties;
 mod settings;
+mod stress;
 
 use crate::support::{World, command};
 use hookbox::store::Dirs;

@@ -6,7 +6,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-pub const HOOKBOX: &str = env!("CARGO_BIN_EXE_hookbox");
+/// The executable under test. To test a release, set `HOOKBOX` when the tests are built.
+pub const HOOKBOX: &str = match option_env!("HOOKBOX") {
+    Some(chosen) => chosen,
+    None => env!("CARGO_BIN_EXE_hookbox"),
+};
 
 /// An empty home folder and project, and an environment that holds nothing of the real machine's.
 pub struct World {
