@@ -17,6 +17,8 @@ mod backend;
 mod decision;
 mod error;
 mod event;
+#[doc(hidden)]
+pub mod fuzzing;
 mod json;
 pub mod matcher;
 pub mod paths;
@@ -28,6 +30,7 @@ pub mod text;
 pub mod trust;
 
 pub use agents::{Ability, Agent, Answer, Call};
+pub use backend::wasm::TICK;
 pub use decision::{Decision, Outcome, Rewrite, ToolSelection, Verdict};
 pub use error::{Error, Result};
 pub use event::{Access, Event, EventKind, ModelCall, Shell, ToolCall, TouchedPath};

@@ -133,6 +133,18 @@ impl Hookbox {
         self.wasm.check(hook, project).await
     }
 
+    /// Saves the thread that keeps time. The program must call [`Self::tick`] every [`TICK`](crate::TICK).
+    #[must_use]
+    pub fn without_clock(mut self) -> Self {
+        self.wasm.needs_clock = false;
+        self
+    }
+
+    /// Makes running plugins yield, which lets their timeouts fire. It is safe in a signal handler.
+    pub fn tick(&self) {
+        self.wasm.tick();
+    }
+
     /// Waits for compiling that a deadline has left behind. Call it before the program exits.
     pub fn finish(&self) {
         self.wasm.finish_compiling();

@@ -11,8 +11,8 @@ pub(super) const MEMORIES: u32 = 4;
 pub(super) const TABLES: u32 = 16;
 pub(super) const INSTANCES: u32 = 200;
 
-/// How far a computing guest can overshoot its timeout.
-const TICK: Duration = Duration::from_millis(20);
+/// How often running plugins are made to yield, and so how far one can overshoot its timeout.
+pub const TICK: Duration = Duration::from_millis(20);
 /// What a pooled slot keeps mapped, since clearing a page is cheaper than faulting it in again.
 const KEEP_RESIDENT: usize = 2 << 20;
 
@@ -27,9 +27,7 @@ pub(super) fn new(can_compile: bool, is_pooled: bool) -> Result<Engine> {
     config.enable_compiler(can_compile);
     // A pool needs address space that a limit on the process may not leave.
     let pooled = is_pooled.then(|| Engine::new(config.clone().allocation_strategy(pool())).ok());
-    let engine = pooled.flatten().map_or_else(|| Engine::new(&config), Ok).context("cannot start Wasmtime")?;
-    start_clock(&engine)?;
-    Ok(engine)
+    pooled.flatten().map_or_else(|| Engine::new(&config), Ok).context("cannot start Wasmtime")
 }
 
 fn pool() -> PoolingAllocationConfig {
@@ -46,7 +44,7 @@ fn pool() -> PoolingAllocationConfig {
 }
 
 /// At each tick a running guest yields, which lets the timeout around it fire.
-fn start_clock(engine: &Engine) -> Result<()> {
+pub(super) fn start_clock(engine: &Engine) -> Result<()> {
     let engine = engine.weak();
     let tick = move || {
         std::thread::sleep(TICK);

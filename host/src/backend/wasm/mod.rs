@@ -16,6 +16,7 @@ mod plugin;
 mod state;
 
 pub use description::{Description, Inspection, SECTION, inspect};
+pub use engine::TICK;
 
 use super::Finished;
 use crate::Call;
@@ -84,6 +85,7 @@ pub(crate) struct Runtime {
     cache: Cache,
     toolchain: Option<&'static Toolchain>,
     is_pooled: bool,
+    pub needs_clock: bool,
     /// Made on first use: an event that no plugin matches never pays for it.
     engine: OnceLock<Result<Engine>>,
     loaded: Mutex<BTreeMap<String, Loading>>,
@@ -98,6 +100,7 @@ impl Runtime {
             cache: Cache::new(&options.dirs),
             toolchain,
             is_pooled: options.long_lived,
+            needs_clock: true,
             engine: OnceLock::new(),
             loaded: Mutex::default(),
             compilers: Mutex::default(),
@@ -116,8 +119,7 @@ impl Runtime {
         if let Some(known) = loaded.get(&key).filter(|known| !known.has_failed()) {
             return Ok(known.clone());
         }
-        let engine = self.engine.get_or_init(|| engine::new(self.toolchain.is_some(), self.is_pooled)).as_ref();
-        let engine = engine.map_err(Clone::clone)?;
+        let engine = self.engine()?;
         let loading = match (self.cache.load(engine, &key), self.toolchain) {
             (Some(compiled), _) => Loading::Ready(Arc::new(Plugin::link(compiled, &recipe)?)),
             (None, Some(toolchain)) => self.start_compiling(toolchain, engine.clone(), recipe)?,
@@ -127,6 +129,23 @@ impl Runtime {
             loaded.clear();
         }
         Ok(loaded.entry(key).insert_entry(loading).get().clone())
+    }
+
+    fn engine(&self) -> Result<&Engine> {
+        let start = || {
+            let engine = engine::new(self.toolchain.is_some(), self.is_pooled)?;
+            if self.needs_clock {
+                engine::start_clock(&engine)?;
+            }
+            Ok(engine)
+        };
+        self.engine.get_or_init(start).as_ref().map_err(Clone::clone)
+    }
+
+    pub fn tick(&self) {
+        if let Some(Ok(engine)) = self.engine.get() {
+            engine.increment_epoch();
+        }
     }
 
     /// On a thread of its own, so that it is finished even if the deadline passes.

@@ -61,7 +61,9 @@ impl Plugin {
             return Err(violation);
         }
         let answer = answer.map_err(|trap| failure::explain(&trap, guest))?;
-        let outcome = bindings::outcome(answer.map_err(|message| failure::with_refusal(error!("it reported an error: {message}"), guest))?)?;
+        let outcome = bindings::outcome(
+            answer.map_err(|message| failure::with_refusal(error!("it reported an error: {message}"), guest))?,
+        )?;
         if let Some(grant) = hook.entry().grants.missing_for(&outcome) {
             bail!("its answer needs the grant `{grant}`, which its entry does not give");
         }
