@@ -9,15 +9,59 @@ const LINK_LIMIT: usize = 40;
 pub fn absolute(written: &str, base: &Path, home: &Path) -> PathBuf {
     match Path::new(written).strip_prefix("~") {
         Ok(rest) => home.join(rest),
+        Err(_) if cfg!(windows) => base.join(with_drive(written).as_deref().unwrap_or(written)),
         Err(_) => base.join(written),
+    }
+}
+
+/// On Windows, editors write `/C:/Users` and Git's shell writes `/c/Users`.
+fn with_drive(written: &str) -> Option<String> {
+    let path = written.strip_prefix('/')?;
+    let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+    match first.as_bytes() {
+        [letter, b':'] if letter.is_ascii_alphabetic() => Some(format!("{first}/{rest}")),
+        [letter] if letter.is_ascii_alphabetic() && !Path::new(&written[..2]).exists() => {
+            Some(format!("{first}:/{rest}"))
+        }
+        _ => None,
     }
 }
 
 /// Follows the `..` and symlinks of an absolute path, as the kernel would.
 pub fn resolve(path: &Path) -> PathBuf {
     let mut walk = Walk::new(LINK_LIMIT);
-    walk.follow(path);
-    walk.at
+    if cfg!(windows) {
+        walk.follow(&as_windows_reads(path));
+    } else {
+        walk.follow(path);
+    }
+    if cfg!(any(windows, target_os = "macos")) { walk.as_on_disk().unwrap_or(walk.at) } else { walk.at }
+}
+
+/// Before it looks at the disk, Windows takes out each `..`, and the dots and spaces that end a
+/// name. What follows a colon names a stream of the same file.
+fn as_windows_reads(path: &Path) -> PathBuf {
+    let plain = without_device_prefix(path);
+    let full = std::path::absolute(&plain).unwrap_or(plain);
+    let file = |component: Component| match (component, component.as_os_str().to_str()) {
+        (Component::Normal(_), Some(name)) => {
+            name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']).into()
+        }
+        _ => component.as_os_str().to_owned(),
+    };
+    full.components().map(file).collect()
+}
+
+/// Turns `\\?\C:\a` and `\\.\C:\a` into `C:\a`, and `\\?\UNC\host\share` into `\\host\share`.
+fn without_device_prefix(path: &Path) -> PathBuf {
+    let text = path.to_string_lossy().replace('/', r"\");
+    match [r"\\?\", r"\\.\"].iter().find_map(|prefix| text.strip_prefix(prefix)) {
+        Some(rest) if rest.get(1..2) == Some(":") => rest.into(),
+        Some(rest) if rest.get(..4).is_some_and(|start| start.eq_ignore_ascii_case(r"UNC\")) => {
+            format!(r"\\{}", &rest[4..]).into()
+        }
+        _ => path.into(),
+    }
 }
 
 /// Removes each `..` with the name before it, as Node's `path.resolve` does.
@@ -29,12 +73,10 @@ pub(crate) fn normalise(path: &Path) -> PathBuf {
 
 /// The form that hooks see: text, with `/` between folders.
 pub fn portable(path: &Path) -> String {
-    let text = path.to_string_lossy();
     if cfg!(windows) {
-        let plain = text.replace(r"\\?\UNC\", r"\\").replace(r"\\?\", "");
-        return plain.replace('\\', "/");
+        return without_device_prefix(path).to_string_lossy().replace('\\', "/");
     }
-    text.into()
+    path.to_string_lossy().into()
 }
 
 struct Walk {
@@ -64,6 +106,15 @@ impl Walk {
                 }
             }
         }
+    }
+
+    /// Where a file has many spellings, by letter case or short names, this is the stored one.
+    fn as_on_disk(&self) -> Option<PathBuf> {
+        let mut existing = self.at.ancestors().skip(self.missing);
+        let (known, stored) = existing.find_map(|known| Some((known, known.canonicalize().ok()?)))?;
+        let mut path = without_device_prefix(&stored);
+        path.extend(self.at.strip_prefix(known).ok()?);
+        Some(path)
     }
 
     fn follow_link(&mut self) {

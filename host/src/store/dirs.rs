@@ -69,14 +69,13 @@ fn folder(xdg_variable: &str, in_home: &str, windows_variable: &str, on_windows:
     home.unwrap_or_else(|| "/nonexistent".into()).join(in_home).join("hookbox")
 }
 
-/// The variable counts only where the standard file is absent, so it cannot lift its rules.
+/// Variables count only where the standard file is absent, so they cannot lift its rules.
 fn system_settings() -> PathBuf {
-    let base = match absolute_variable("ProgramData") {
-        Some(program_data) if cfg!(windows) => program_data,
-        _ if cfg!(windows) => r"C:\ProgramData".into(),
-        _ => "/etc".into(),
+    let under = |base: PathBuf| base.join("hookbox").join("settings.json");
+    let standard = under(if cfg!(windows) { r"C:\ProgramData" } else { "/etc" }.into());
+    let on_another_drive = absolute_variable("ProgramData").filter(|_| cfg!(windows)).map(under);
+    let or_else = |file: PathBuf, other: Option<PathBuf>| {
+        other.filter(|_| matches!(file.try_exists(), Ok(false))).unwrap_or(file)
     };
-    let standard = base.join("hookbox").join("settings.json");
-    let is_absent = |_: &PathBuf| matches!(standard.try_exists(), Ok(false));
-    absolute_variable("HOOKBOX_SYSTEM_SETTINGS").filter(is_absent).unwrap_or(standard)
+    or_else(or_else(standard, on_another_drive), absolute_variable("HOOKBOX_SYSTEM_SETTINGS"))
 }

@@ -1,1 +1,8 @@
-//! Tests.
+//! Adding, updating and fetching plugins. What needs a real registry is in `tests/registry`.
+
+mod adding;
+mod fetching;
+mod releases;
+mod server;
+mod signing;
+mod updating;

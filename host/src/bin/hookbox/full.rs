@@ -44,6 +44,8 @@ pub fn relay(args: &Args, call: &Call, deadline: Option<Instant>) -> Result<Answ
         command.args(left.map(|left| format!("--deadline={}", left.as_millis())));
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        keep_pipes_from_children();
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         if let Some(mut stdin) = child.stdin.take().map(BufWriter::new) {
             serde_json::to_writer(&mut stdin, &**call.payload())?;
@@ -56,4 +58,16 @@ pub fn relay(args: &Args, call: &Call, deadline: Option<Instant>) -> Result<Answ
         }
     };
     ask().map_err(|fault| missing(&fault))
+}
+
+/// A Windows process inherits every inheritable handle, whatever its own streams are. The agent
+/// would wait for the end of its pipes as long as any such process lived.
+#[cfg(windows)]
+pub fn keep_pipes_from_children() {
+    use std::os::windows::io::AsRawHandle;
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: the call changes only a flag, and fails harmlessly on a handle that is not open.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
 }
