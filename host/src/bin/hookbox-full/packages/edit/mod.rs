@@ -88,6 +88,11 @@ impl Document {
         self.accept(self.source().map_or(Ok(None), |text| splice::remove(text, place)))
     }
 
+    /// Replaces the whole text. `None` deletes the file.
+    pub fn restore(&mut self, text: Option<String>) -> Result<()> {
+        self.accept(Ok(text))
+    }
+
     /// Writes the changes in one step. Fails if the file is no longer as it was when opened.
     pub fn save(&self) -> Result<()> {
         let _turn = self.is_changed().then(take_turn).transpose()?;
