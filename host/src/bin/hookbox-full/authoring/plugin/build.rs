@@ -1,9 +1,12 @@
 //! `hookbox plugin build`.
 
 use super::{DESCRIPTION, Folder, Language, toolchain};
+use crate::policy::Settings;
 use crate::ui;
 use anyhow::{Context, Result};
-use hookbox::text;
+use hookbox::settings::Hook;
+use hookbox::settings::module::Source;
+use hookbox::{paths, text};
 use std::fs;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
@@ -61,6 +64,7 @@ impl Folder {
         hookbox::plugin::inspect(&bytes).context("the toolchain's output cannot be used")?;
         let output = self.output(&description.name);
         replace(&output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
+        warn_of_pin(&output, &text::sha256(bytes));
         Ok(output)
     }
 
@@ -70,7 +74,7 @@ impl Folder {
         for entry in WalkDir::new(&self.path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_own) {
             // A link that leads nowhere, such as an editor's lock, is no source.
             let Ok(entry) = entry else { continue };
-            let name = hookbox::paths::portable(entry.path().strip_prefix(&self.path)?);
+            let name = paths::portable(entry.path().strip_prefix(&self.path)?);
             let is_source = name.starts_with("src/")
                 || [DESCRIPTION, "package.json"].contains(&name.as_str())
                 || SOURCE_ENDINGS.iter().any(|ending| name.ends_with(ending));
@@ -80,6 +84,16 @@ impl Folder {
             }
         }
         Ok(text::sha256(listing))
+    }
+}
+
+fn warn_of_pin(output: &Path, sha256: &str) {
+    let is_outdated = |hook: &&Hook| {
+        hook.entry().sha256.as_ref().is_some_and(|pinned| !pinned.eq_ignore_ascii_case(sha256))
+            && matches!(Source::of(hook), Ok(Source::File(path)) if paths::resolve(&path) == output)
+    };
+    if let Some(hook) = Settings::default().load().policy.hooks.iter().find(is_outdated) {
+        ui::warning(format_args!("{} pins an earlier build; run `hookbox update {}`", hook.place(), hook.name()));
     }
 }
 
