@@ -9,14 +9,32 @@ use std::{env, fs};
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
     let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it"));
-    // A published crate carries what a checkout has beside the package.
-    let carried = package.join("sources");
-    let root = if carried.exists() { &carried } else { package.parent().expect("the package is in a workspace") };
+    let (carried, unpacked) = (package.join("sources"), out.join("sources"));
+    let root = if carried.exists() {
+        unpack(&carried, &unpacked);
+        &unpacked
+    } else {
+        package.parent().expect("the package is in a workspace")
+    };
     println!("cargo::rustc-env=HOOKBOX_SOURCES={}", root.display());
     watch(&root.join("sdk"));
     write_bindgen(root, &out);
     builtins::embed(root, &out);
     linking::link_statically(&out);
+}
+
+/// A published crate carries what a checkout has beside the package: see `dist/crate`. Cargo leaves
+/// out any folder with a manifest in it, so those travel under another name.
+fn unpack(carried: &Path, folder: &Path) {
+    fs::create_dir_all(folder).expect("the build folder is writable");
+    for entry in fs::read_dir(carried).expect("the sources are readable").flatten() {
+        let copy = folder.join(entry.file_name().to_string_lossy().trim_end_matches(".carried"));
+        if entry.path().is_dir() {
+            unpack(&entry.path(), &copy);
+        } else {
+            write_if_changed(&copy, &fs::read(entry.path()).expect("the sources are readable"));
+        }
+    }
 }
 
 /// Reruns this script when a source in `folder` changes, but not for what tools leave there.

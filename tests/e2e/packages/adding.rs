@@ -90,7 +90,8 @@ fn a_config_that_the_plugin_rejects_is_not_written() {
     let world = world();
     let refusal = world.hookbox(&["add", "policy.wasm", "-y", "--plugin-config", r#"{"wen": 1}"#]).fails();
     assert_has(refusal.stderr, &["wen"]);
-    assert!(!world.has(USER_SETTINGS));
+    world.hookbox(&["add", "policy.wasm", "-y", "--project", "--plugin-config", "[1]"]).fails();
+    assert!(!world.has(USER_SETTINGS) && !world.has(".hookbox"));
 }
 
 #[test]

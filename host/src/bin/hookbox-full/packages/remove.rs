@@ -43,6 +43,7 @@ fn remove(target: &Target, word: &str) -> Result<()> {
         }
         Ok(())
     })?;
+    target.drop_empty_folder();
     // An approved hook would otherwise run on, also in a form that the file has since lost.
     target.change_approvals(|approvals| {
         for hook in &removed {

@@ -164,13 +164,25 @@ impl Target<'_> {
     pub fn install(&self, hook: &Hook, package: &Package) -> Result<Approval> {
         let dirs = self.loaded.host.dirs();
         package.keep(hook, dirs)?;
-        let (mut hook, mut pins) = (hook.clone(), Pins::default());
-        if self.root_to_approve().is_some() {
-            pins = Pins::take(&hook, dirs)?;
-            hook.standing = Standing::Approved(pins.clone());
+        let prepare = || -> Result<Approval> {
+            // A module's `../` leads nowhere without this folder.
+            std::fs::create_dir_all(self.file.parent().unwrap_or(&self.file))?;
+            let (mut hook, mut pins) = (hook.clone(), Pins::default());
+            if self.root_to_approve().is_some() {
+                pins = Pins::take(&hook, dirs)?;
+                hook.standing = Standing::Approved(pins.clone());
+            }
+            self.loaded.prepare(&hook)?;
+            Ok(Approval { definition: hook.definition, pins })
+        };
+        prepare().inspect_err(|_| self.drop_empty_folder()).with_context(|| format!("`{}` cannot run", hook.name()))
+    }
+
+    /// Even an empty `.hookbox` would mark a project's root.
+    pub fn drop_empty_folder(&self) {
+        if let Some(root) = self.root() {
+            _ = std::fs::remove_dir(root.join(project::FOLDER));
         }
-        self.loaded.prepare(&hook).with_context(|| format!("`{}` cannot run", hook.name()))?;
-        Ok(Approval { definition: hook.definition, pins })
     }
 
     /// Changes the user's approvals, if this file needs any.
