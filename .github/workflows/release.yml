@@ -29,7 +29,7 @@ jobs:
       - name: See the guard stop a command
         run: |
           target/release/hookbox try --json 'git reset --hard' >decision.json || true
-          jq -e '.decision | .verdict == "deny" and (.reason | contains("uncommitted"))' decision.json
+          jq -e '.decision | (.verdict == "ask" or .verdict == "deny") and (.reason | contains("[git-discard]"))' decision.json
       - name: See that the tag is the version
         if: github.ref_type == 'tag'
         run: test "$(target/release/hookbox --version)" = "hookbox ${GITHUB_REF_NAME#v}"

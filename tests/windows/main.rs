@@ -48,9 +48,9 @@ fn eventually(holds: impl Fn() -> bool) {
 #[test]
 fn the_guards_stop_a_command() {
     let world = world();
-    assert_has(world.hookbox(&["try", "git reset --hard"]).stdout, &["shell-guard", "deny"]);
-    assert_verdict(&world.decide(&shell("git reset --hard")), "deny", &["shell-guard"]);
-    assert_ne!(world.decide(&shell("git status"))["verdict"], "deny");
+    assert_has(world.hookbox(&["try", "git reset --hard"]).stdout, &["shell-guard", "git-discard"]);
+    assert_verdict(&world.decide(&shell("git reset --hard")), "ask", &["git-discard"]);
+    assert_verdict(&world.decide(&shell("git status")), "no-opinion", &[]);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn settings_and_state_go_to_the_profile_s_folders() {
     world.write(r"plugins\guard.wasm", guard.bytes);
     world.hookbox(&["add", r"plugins\guard.wasm", "--yes"]).succeeds();
     assert!(world.has(format!(r"..\Local\hookbox\state\modules\{}.wasm", guard.sha256)));
-    assert_eq!(world.decide(&shell("git reset --hard"))["verdict"], "deny");
+    assert_verdict(&world.decide(&shell("git reset --hard")), "ask", &["git-discard"]);
     world.hookbox(&["remove", "shell-guard"]).succeeds();
     assert_eq!(world.read(settings), original);
 }
