@@ -1,16 +1,25 @@
 //! The executable that agents start for every event. It is static and does little, so that it
 //! starts fast: it runs plugins that are already compiled, and leaves all else to `hookbox-full`.
+// Rust's usual start-up reads /proc to find the stack's end, which costs 4% of a whole run.
+#![cfg_attr(not(test), no_main)]
 
 mod full;
 #[path = "../common/run.rs"]
 mod run;
+#[cfg(unix)]
+mod signals;
 
 use hookbox::Hookbox;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::process::exit;
 
-fn main() {
+#[cfg_attr(not(test), unsafe(no_mangle))]
+extern "C" fn main() -> ! {
+    #[cfg(unix)]
+    signals::ignore_broken_pipes();
+    #[cfg(windows)]
+    full::keep_pipes_from_children();
     let mut words: Vec<OsString> = std::env::args_os().skip(1).collect();
     // Cursor and Copilot run the hooks in Claude Code's settings, but drop their arguments.
     if words.is_empty() && std::env::var_os("CLAUDE_PROJECT_DIR").is_some() && !std::io::stdin().is_terminal() {
@@ -21,6 +30,7 @@ fn main() {
     };
     let deadline = args.deadline();
     let host = Hookbox::precompiled(args.options());
+    let host = Box::leak(Box::new(if cfg!(unix) { host.without_clock() } else { host }));
     let mut plan = host.plan(args.call_from_stdin(deadline));
     if plan.needs_full_host() {
         match full::relay(&args, plan.call(), deadline) {
@@ -28,7 +38,11 @@ fn main() {
             Err(fault) => plan.abandon(fault),
         }
     }
-    exit(run::deliver(run::judge(&host, plan, deadline, false)).into());
+    #[cfg(unix)]
+    if let Err(fault) = signals::start_clock(host) {
+        plan.abandon(hookbox::Error::new(format_args!("cannot start the sandbox's clock: {fault}")));
+    }
+    exit(run::deliver(run::judge(host, plan, deadline, false)).into());
 }
 
 /// Reads `run` with well-formed options. Building a full parser would cost a tenth of the whole
