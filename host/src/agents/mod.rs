@@ -70,12 +70,13 @@ impl Agent {
         (self.events().iter()).find(|spec| spec.names().any(|known| known == name))
     }
 
-    pub(crate) fn project_variable(self) -> Option<&'static str> {
+    /// The variable in which the agent gives hooks the project's root.
+    pub fn project_variable(self) -> Option<&'static str> {
         self.0.project_variable()
     }
 
     /// The program and flags with which the agent runs a hook's command on Unix.
-    pub(crate) fn hook_shell(self) -> Vec<String> {
+    pub fn hook_shell(self) -> Vec<String> {
         self.0.hook_shell()
     }
 }

@@ -16,6 +16,9 @@ const EVENTS: &[EventSpec] = &[
     EventSpec::new("chat.message", Kind::BeforeAgent, &[Deny, Context, Message]),
     EventSpec::new("session.created", Kind::SessionStart, &[Message]),
     EventSpec::new("session.idle", Kind::AfterAgent, &[Message]),
+    EventSpec::new("session.deleted", Kind::SessionEnd, &[]),
+    EventSpec::new("experimental.session.compacting", Kind::PreCompress, &[Message]),
+    EventSpec::new("permission.asked", Kind::Notification, &[Message]),
 ];
 
 impl Protocol for OpenCode {

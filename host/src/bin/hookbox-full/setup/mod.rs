@@ -1,10 +1,60 @@
+//! Puts Hookbox into the agents, proves that it works there, and shows what it decided.
+
+mod doctor;
+mod edits;
+mod finding;
+mod import;
+mod install;
+mod listing;
+mod log;
+mod probe;
+mod registration;
+mod site;
+mod summary;
+mod targets;
+mod undo;
+
+use crate::ui::{self, BOLD, GOOD, PLAIN};
+use anyhow::Result;
+use hookbox::store::{Dirs, once};
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Register Hookbox with an agent, or with every agent on this machine
+    Install(install::Args),
+    /// Take Hookbox out of an agent, and give back the hooks that were imported from it
+    Uninstall(install::Args),
+    Import(import::Args),
+    /// Let one refused call through, on an agent that cannot ask
+    Allow {
+        /// The id in the agent's message
+        id: String,
+    },
+    Doctor(doctor::Args),
+    Log(log::Args),
+}
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Install(args) => install::install(&args),
+            Self::Uninstall(args) => install::uninstall(&args),
+            Self::Import(args) => import::run(&args),
+            Self::Allow { id } => allow(&id),
+            Self::Doctor(args) => doctor::run(&args),
+            Self::Log(args) => log::run(&args),
+        }
     }
+}
+
+fn allow(id: &str) -> Result<ExitCode> {
+    let request = once::allow(&Dirs::from_env(), id.trim())?;
+    let what = format_args!(" {} for {} in {}:", request.tool, request.agent, request.cwd);
+    ui::line(&[(GOOD, &"Allowed once:"), (PLAIN, &what)]);
+    ui::indented(BOLD, 2, &request.input);
+    ui::say("It was held because:");
+    ui::indented(PLAIN, 2, &request.reason);
+    ui::say("Have the agent try again within the hour.");
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,180 @@
+//! `hookbox install` and `hookbox uninstall`.
+
+use super::edits::Edits;
+use super::finding::Finding;
+use super::listing::Listed;
+use super::registration::{self, Registered};
+use super::site::{Scope, Site};
+use super::targets::{self, File, Target};
+use super::{doctor, undo};
+use crate::ui::{self, BOLD, DIM, PLAIN};
+use anyhow::{Result, bail, ensure};
+use hookbox::settings::Definition;
+use hookbox::{Ability, Agent, EventKind};
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// claude, gemini, codex, copilot, cursor, opencode, deepv or claw. By default, all that are here
+    agent: Option<Agent>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Change this project's settings, and not the user's
+    #[arg(long)]
+    project: bool,
+    /// Show the changes and make none
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+impl Options {
+    pub fn scope(&self) -> Scope {
+        Scope::of(self.project)
+    }
+}
+
+pub fn install(args: &Args) -> Result<ExitCode> {
+    let site = Site::here()?;
+    let chosen = chosen(args.agent, &site)?;
+    if chosen.is_empty() {
+        bail!("no agent was found on this machine; name one, as in `hookbox install claude`");
+    }
+    let is_done = for_each(&chosen, |target| install_in(target, &site, &args.options));
+    if !args.options.dry_run {
+        let findings = doctor::policy(&site);
+        ui::line(&[(BOLD, &"Policy")]);
+        findings.iter().for_each(Finding::show);
+        ui::say("Restart any agent that is running. `hookbox doctor` proves that the guard is live.");
+    }
+    Ok(ui::exit_code(is_done))
+}
+
+pub fn uninstall(args: &Args) -> Result<ExitCode> {
+    let site = Site::here()?;
+    let chosen = chosen(args.agent, &site)?;
+    if chosen.is_empty() {
+        ui::say("No agent was found on this machine.");
+    }
+    Ok(ui::exit_code(for_each(&chosen, |target| uninstall_from(target, &site, &args.options))))
+}
+
+pub fn chosen(agent: Option<Agent>, site: &Site) -> Result<Vec<&'static dyn Target>> {
+    agent.map_or_else(|| Ok(targets::present(site)), |agent| Ok(vec![targets::of(agent)?]))
+}
+
+/// One agent's broken file does not keep the others unguarded. Returns whether all went well.
+fn for_each(chosen: &[&dyn Target], work: impl Fn(&dyn Target) -> Result<()>) -> bool {
+    let mut is_done = true;
+    for target in chosen {
+        ui::line(&[(BOLD, &target.title())]);
+        if let Err(fault) = work(*target) {
+            ui::error(format_args!("{fault:#}"));
+            is_done = false;
+        }
+    }
+    is_done
+}
+
+fn install_in(target: &dyn Target, site: &Site, options: &Options) -> Result<()> {
+    let mut edits = Edits::default();
+    let file = register(&mut edits, target, site, options.scope(), &[], &[])?;
+    edits.finish(site, options.dry_run)?;
+    match edits.changes().next() {
+        Some(_) if options.dry_run => return Ok(()),
+        Some(_) => ui::indented(PLAIN, 2, &format!("Registered in {}", site.show(&file.path))),
+        None => ui::indented(PLAIN, 2, &format!("Already registered in {}", site.show(&file.path))),
+    }
+    advise(target, site, &file);
+    Ok(())
+}
+
+/// Plans the entries that call Hookbox, and returns their file. `more` are hooks that Hookbox is
+/// about to get, and `moving` is where they come from.
+pub fn register(
+    edits: &mut Edits,
+    target: &dyn Target,
+    site: &Site,
+    scope: Scope,
+    more: &[Definition],
+    moving: &[&Listed],
+) -> Result<File> {
+    ensure!(site.program.is_file(), "{} is missing; install Hookbox again", site.program.display());
+    ensure!(site.program.to_str().is_some(), "no agent's settings can name {}; move it", site.program.display());
+    let all = targets::registered(target, site);
+    // A second registration would have every event judged twice.
+    let is_covered = !target.replaces_lists() && all.iter().any(|entry| entry.file.scope == Scope::User);
+    let file = targets::home_of(target, site, if is_covered { Scope::User } else { scope })?;
+    let earlier: Vec<Registered> = all.into_iter().filter(|entry| entry.file.path == file.path).collect();
+    let wanted = registration::wanted(target, site, more, &earlier);
+    targets::check_nothing_hidden(target, site, &file, &wanted, moving)?;
+    target.register(edits, &file, &wanted)?;
+    Ok(file)
+}
+
+/// Says what is left for the user to do, and what the agent cannot enforce.
+pub fn advise(target: &dyn Target, site: &Site, file: &File) {
+    doctor::obstacles(target, site).iter().for_each(|finding| finding.show_as("to do"));
+    if file.is_shared {
+        let text = format!("{} now holds a path on this machine", site.show(&file.path));
+        Finding::warning(text, "keep that change out of version control").show_as("to do");
+    }
+    for limit in limits(target.agent()).into_iter().chain(target.caveats().iter().copied()) {
+        ui::line(&[(DIM, &"  limit    "), (PLAIN, &limit)]);
+    }
+}
+
+/// What the agent's table of events means for a policy.
+fn limits(agent: Agent) -> Vec<&'static str> {
+    let of_kind = |kind| agent.events().iter().filter(move |spec| spec.kind == kind);
+    let can = |kind, ability| of_kind(kind).next().is_some_and(|spec| spec.can(ability));
+    let (stops, redacts) =
+        (can(EventKind::BeforeTool, Ability::Deny), can(EventKind::AfterTool, Ability::RewriteOutput));
+    let failure = of_kind(EventKind::AfterTool).nth(1).filter(|spec| redacts && !spec.can(Ability::RewriteOutput));
+    let halts = failure.map(|spec| spec.can(Ability::Defers(&Ability::Halt)));
+    let limits = [
+        (!stops, "It cannot stop a tool: a deny is shown and logged, and the tool runs."),
+        (
+            stops && !can(EventKind::BeforeTool, Ability::Ask),
+            "It cannot ask: such a call is denied, with an id for `hookbox allow`.",
+        ),
+        (
+            stops && !can(EventKind::BeforeTool, Ability::RewriteInput),
+            "It cannot change a tool's input: such a call is denied.",
+        ),
+        (!redacts, "It cannot redact a tool's output."),
+        (halts == Some(true), "It cannot redact a failed tool's output: the turn ends before the model sees it."),
+        (halts == Some(false), "It cannot redact a failed tool's error."),
+        (!can(EventKind::BeforeAgent, Ability::Deny), "It cannot refuse a prompt."),
+    ];
+    limits.into_iter().filter_map(|(applies, limit)| applies.then_some(limit)).collect()
+}
+
+fn uninstall_from(target: &dyn Target, site: &Site, options: &Options) -> Result<()> {
+    let (mut edits, scope) = (Edits::default(), options.scope());
+    // They would otherwise stop running.
+    let imports = undo::Imports::load(target, site, scope)?;
+    imports.reverse(&mut edits, site)?;
+    for file in targets::files(target, site).iter().filter(|file| file.scope == scope) {
+        // Another file's mistakes are no reason to stay installed.
+        if file.takes_hookbox || target.registered(file).is_ok() {
+            target.register(&mut edits, file, &[])?;
+        }
+    }
+    edits.finish(site, options.dry_run)?;
+    if !options.dry_run {
+        imports.forget()?;
+        edits.changes().for_each(|change| ui::indented(PLAIN, 2, &format!("Restored {}", site.show(change.path))));
+    }
+    if edits.changes().next().is_none() {
+        ui::indented(PLAIN, 2, "Nothing to take out");
+    }
+    if let Some(other) = targets::registered(target, site).iter().find(|entry| entry.file.scope != scope) {
+        let fix = format!("run `hookbox uninstall {}{}`", target.name(), other.file.scope.flag());
+        Finding::warning(format!("it is still registered in {}", site.show(&other.file.path)), fix).show();
+    }
+    Ok(())
+}

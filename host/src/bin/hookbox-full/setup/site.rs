@@ -1,0 +1,60 @@
+//! The places that the agents' settings are found from.
+
+use crate::policy::{Loaded, Settings};
+use anyhow::{Context, Result};
+use hookbox::paths;
+use std::env;
+use std::path::{Path, PathBuf};
+
+/// Whose settings a file holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    User,
+    Project,
+}
+
+impl Scope {
+    pub fn of(is_project: bool) -> Self {
+        if is_project { Self::Project } else { Self::User }
+    }
+
+    /// What a command line needs to mean this scope.
+    pub fn flag(self) -> &'static str {
+        if self == Self::Project { " --project" } else { "" }
+    }
+}
+
+/// This machine, and the project around the working folder.
+pub struct Site {
+    pub home: PathBuf,
+    pub root: PathBuf,
+    /// The small executable, which is the one that agents start.
+    pub program: PathBuf,
+    pub loaded: Loaded,
+}
+
+impl Site {
+    pub fn here() -> Result<Self> {
+        let home = env::home_dir().filter(|home| home.is_absolute()).context("there is no home folder; set HOME")?;
+        let own = paths::resolve(&env::current_exe()?);
+        let loaded = Settings::default().load();
+        let program = own.with_file_name(format!("hookbox{}", env::consts::EXE_SUFFIX));
+        Ok(Self { home, root: loaded.project.root.clone(), program, loaded })
+    }
+
+    /// The folder that a variable names, or else one in the home folder.
+    pub fn folder(&self, variable: &str, in_home: &str) -> PathBuf {
+        let named = env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+        named.unwrap_or_else(|| self.home.join(in_home))
+    }
+
+    /// A folder of administrators' settings, beside Hookbox's own.
+    pub fn system(&self, name: &str) -> PathBuf {
+        self.loaded.host.dirs().system_settings.ancestors().nth(2).unwrap_or(Path::new("/")).join(name)
+    }
+
+    /// A path as people write it.
+    pub fn show(&self, path: &Path) -> String {
+        path.strip_prefix(&self.home).map_or(path.into(), |rest| Path::new("~").join(rest)).display().to_string()
+    }
+}

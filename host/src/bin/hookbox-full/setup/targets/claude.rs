@@ -1,0 +1,121 @@
+//! Claude Code's settings.
+
+use super::{File, Finding, Invocation, Listed, Scope, Site, Target, Wanted, command_entry, group, grouped, settings};
+use anyhow::{Result, bail};
+use hookbox::EventKind;
+use hookbox::settings::Entry;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+pub struct Claude;
+
+const HOOK_TYPES: &[&str] = &["command", "http", "mcp_tool", "prompt", "agent"];
+
+/// Their answers, or the files that their matchers watch, do not survive the way through Hookbox.
+const UNRELAYED_EVENTS: &[&str] =
+    &["PermissionRequest", "FileChanged", "MessageDisplay", "Elicitation", "ElicitationResult", "PreModelSwitch"];
+/// The events without a portable meaning on which Hookbox knows what a matcher is tried on.
+const MATCHED_EVENTS: &[&str] =
+    &["PermissionDenied", "SubagentStart", "SubagentStop", "Setup", "PostCompact", "ConfigChange"];
+
+impl Target for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn folder(&self, site: &Site) -> PathBuf {
+        site.folder("CLAUDE_CONFIG_DIR", ".claude")
+    }
+
+    fn files(&self, site: &Site) -> Vec<File> {
+        vec![
+            File::user(self.folder(site).join("settings.json")).for_hookbox(),
+            File::shared(site.root.join(".claude/settings.json")),
+            File::local(site.root.join(".claude/settings.local.json")).for_hookbox(),
+        ]
+    }
+
+    fn item(&self, wanted: &Wanted, scope: Scope) -> Value {
+        let Invocation { program, args } = &wanted.invocation;
+        let handler = match self.line(&wanted.invocation, scope) {
+            Some(line) => json!({"type": "command", "command": line, "timeout": wanted.seconds}),
+            None => json!({"type": "command", "command": program, "args": args, "timeout": wanted.seconds}),
+        };
+        group(handler, wanted)
+    }
+
+    /// Copilot CLI runs a project's hooks too, always as shell text. It would split a program's
+    /// path at a space, fail, and refuse every tool.
+    fn line(&self, invocation: &Invocation, scope: Scope) -> Option<String> {
+        (scope == Scope::Project).then(|| invocation.posix_line())
+    }
+
+    fn longest_timeout(&self, event: &str) -> Option<u64> {
+        (event == "SessionEnd").then_some(60)
+    }
+
+    fn never_registered(&self) -> &'static [&'static str] {
+        &["WorktreeCreate", "WorktreeRemove"]
+    }
+
+    fn merges_duplicates(&self) -> bool {
+        true
+    }
+
+    fn obstacles(&self, site: &Site) -> Vec<Finding> {
+        let files = super::files(self, site);
+        let mut findings = settings::ignored_files(site, &files, |file| {
+            let hooks = settings::listed(file);
+            let before_tools = hooks.iter().filter(|hook| hook.event == "PreToolUse");
+            settings::loose_syntax(file).or_else(|| settings::unknown_type(before_tools, HOOK_TYPES))
+        });
+        let managed = managed_folder(site).join("managed-settings.json");
+        let paths = files.iter().map(|file| &*file.path).chain([&*managed]);
+        let off = settings::switched(paths, "/disableAllHooks", true);
+        findings.extend(off.map(|path| settings::switched_off(site, path, "disableAllHooks")));
+        if settings::value(&managed)["allowManagedHooksOnly"] == true {
+            findings.push(Finding::fault(
+                format!("`allowManagedHooksOnly` in {} switches Hookbox off", managed.display()),
+                "have an administrator register Hookbox in that file",
+            ));
+        }
+        findings
+    }
+
+    fn caveats(&self) -> &'static [&'static str] {
+        &["A file named as @path in a prompt reaches the model with no tool event."]
+    }
+
+    fn import(&self, hook: &Listed, _site: &Site) -> Result<Entry> {
+        let event = hook.event.as_str();
+        let is_own = self.agent().event(event).is_some_and(|spec| spec.kind == EventKind::Other);
+        if UNRELAYED_EVENTS.contains(&event) {
+            bail!("Hookbox cannot pass all of its meaning on");
+        }
+        if is_own && hook.has_matcher() && !MATCHED_EVENTS.contains(&event) {
+            bail!("Hookbox does not know what its matcher is tried on");
+        }
+        if settings::value(&hook.file.path)["disableAllHooks"] == true {
+            bail!("it is switched off");
+        }
+        let seconds = match event {
+            "UserPromptSubmit" => 30.0,
+            "SessionEnd" => 1.5,
+            _ => 600.0,
+        };
+        // Its hooks follow the agent's `cd`, as Hookbox's do.
+        Ok(Entry { cwd: None, ..command_entry(grouped(hook)?, &["args", "onFailure"], seconds, 1000.0)? })
+    }
+}
+
+fn managed_folder(site: &Site) -> PathBuf {
+    match std::env::consts::OS {
+        "macos" => "/Library/Application Support/ClaudeCode".into(),
+        "windows" => r"C:\Program Files\ClaudeCode".into(),
+        _ => site.system("claude-code"),
+    }
+}

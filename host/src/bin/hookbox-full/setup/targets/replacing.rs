@@ -1,0 +1,68 @@
+//! On some agents a stronger file's list for an event takes the place of a weaker file's.
+
+use super::{File, Target, files, registered, settings};
+use crate::setup::finding::Finding;
+use crate::setup::listing::Listed;
+use crate::setup::registration::Wanted;
+use crate::setup::site::{Scope, Site};
+use anyhow::{Result, bail};
+
+/// The file whose list counts for an event.
+fn deciding<'a>(files: &'a [File], event: &str) -> Option<&'a File> {
+    files.iter().rfind(|file| settings::value(&file.path)["hooks"][event].is_array())
+}
+
+/// Refuses to start a list that would switch off the hooks of a weaker file, but for `moving` ones.
+pub fn check_nothing_hidden(
+    target: &dyn Target,
+    site: &Site,
+    file: &File,
+    wanted: &[Wanted],
+    moving: &[&Listed],
+) -> Result<()> {
+    let mut files = files(target, site);
+    files.truncate(files.iter().position(|other| other.path == file.path).map_or(0, |index| index + 1));
+    for event in wanted.iter().map(|wanted| wanted.event).filter(|_| target.replaces_lists()) {
+        let Some(weaker) = deciding(&files, event).filter(|other| other.path != file.path) else { continue };
+        let is_moving =
+            |hook: &Listed| moving.iter().any(|other| other.shares_item_with(hook) && other.member == hook.member);
+        if settings::listed(weaker)
+            .iter()
+            .any(|hook| hook.event == event && !hook.is_registration() && !is_moving(hook))
+        {
+            bail!(
+                "a list for {event} in {} would take the place of the one in {}; run `hookbox import {}{}` first",
+                site.show(&file.path),
+                site.show(&weaker.path),
+                target.name(),
+                weaker.scope.flag()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The files whose lists take the place of those that call Hookbox.
+pub fn hidden_registrations(target: &dyn Target, site: &Site) -> Vec<Finding> {
+    let (files, entries) = (files(target, site), registered(target, site));
+    let mut findings = Vec::new();
+    for file in files.iter().filter(|_| target.replaces_lists()) {
+        let is_hidden = |event: &&str| {
+            deciding(&files, event).is_some_and(|strongest| strongest.path == file.path)
+                && !entries.iter().any(|entry| entry.event == *event && entry.file.path == file.path)
+        };
+        let events: std::collections::BTreeSet<_> =
+            entries.iter().map(|entry| entry.event.as_str()).filter(is_hidden).collect();
+        if !events.is_empty() {
+            findings.push(Finding::fault(
+                format!(
+                    "{} takes the place of Hookbox on {}",
+                    site.show(&file.path),
+                    Vec::from_iter(events).join(", ")
+                ),
+                format!("run `hookbox import {}{}`, or remove those lists", target.name(), Scope::Project.flag()),
+            ));
+        }
+    }
+    findings
+}

@@ -1,0 +1,181 @@
+"""How to start each agent for one turn, with no account and a model on loopback."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from rig.apis import Anthropic, Api, Call, Google, OpenAi
+
+KEY = "dummy-key-for-the-mock"
+
+
+@dataclass(frozen=True)
+class Start:
+    url: str
+    home: Path
+    project: Path
+    prompt: str
+    preapproved: bool
+    """Whether tools run without the agent's own permission prompt."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: list[str]
+    env: dict[str, str]
+
+
+def installed(pattern: str) -> str:
+    return str(min(Path(os.environ["AGENTS_DIR"], "node_modules").glob(pattern)))
+
+
+class Agent:
+    name: str
+    api: Api
+
+    def launch(self, start: Start) -> Launch:
+        raise NotImplementedError
+
+    def shell(self, command: str) -> Call:
+        raise NotImplementedError
+
+    def write(self, path: Path, text: str) -> Call:
+        raise NotImplementedError
+
+
+class Claude(Agent):
+    name = "claude"
+    api = Anthropic()
+
+    def launch(self, start: Start) -> Launch:
+        argv = [installed("@anthropic-ai/claude-code-linux-*/claude"), "-p", start.prompt]
+        argv += ["--model", "claude-sonnet-4-5", "--permission-mode", "default"]
+        argv += ["--allowedTools", "Bash,Write"] if start.preapproved else []
+        env = {
+            "ANTHROPIC_BASE_URL": start.url,
+            "ANTHROPIC_API_KEY": KEY,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+        return Launch(argv, env)
+
+    def shell(self, command: str) -> Call:
+        return Call("Bash", {"command": command})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("Write", {"file_path": str(path), "content": text})
+
+
+class Gemini(Agent):
+    name = "gemini"
+    api = Google()
+
+    def launch(self, start: Start) -> Launch:
+        # In the project's file, so that the user's stays as Hookbox wrote it.
+        settings = start.project / ".gemini/settings.json"
+        settings.parent.mkdir(exist_ok=True)
+        own = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
+        earlier = json.loads(settings.read_text()) if settings.exists() else {}
+        settings.write_text(json.dumps(earlier | own))
+        argv = ["node", installed("@google/gemini-cli/bundle/gemini.js"), "-p", start.prompt]
+        argv += ["-m", "gemini-2.5-pro"]
+        argv += ["--approval-mode", "yolo"] if start.preapproved else []
+        env = {
+            "GOOGLE_GEMINI_BASE_URL": start.url,
+            "GEMINI_API_KEY": KEY,
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+        return Launch(argv, env)
+
+    def shell(self, command: str) -> Call:
+        return Call("run_shell_command", {"command": command})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("write_file", {"file_path": str(path), "content": text})
+
+
+@dataclass
+class Codex(Agent):
+    name = "codex"
+    api = OpenAi()
+    reviews_hooks: bool = False
+    """Whether hooks wait for the user's approval, as they do outside a test."""
+
+    def launch(self, start: Start) -> Launch:
+        (start.home / ".codex").mkdir(exist_ok=True)
+        provider = f'name="mock",base_url="{start.url}/v1",env_key="MOCK_KEY",wire_api="responses"'
+        argv = ["node", installed("@openai/codex/bin/codex.js"), "exec", start.prompt]
+        argv += ["--skip-git-repo-check", "-m", "gpt-5.5"]
+        # Both would wait for the network.
+        argv += ["--disable", "plugins", "-c", "analytics.enabled=false"]
+        argv += ["-c", 'model_provider="mock"', "-c", f"model_providers.mock={{{provider}}}"]
+        argv += ["-c", f'projects={{{json.dumps(str(start.project))}={{trust_level="trusted"}}}}']
+        argv += [] if self.reviews_hooks else ["--dangerously-bypass-hook-trust"]
+        argv += ["--sandbox", "danger-full-access" if start.preapproved else "read-only"]
+        return Launch(argv, {"MOCK_KEY": KEY})
+
+    def shell(self, command: str) -> Call:
+        return Call("exec_command", {"cmd": command})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch")
+
+
+class Copilot(Agent):
+    name = "copilot"
+    api = Anthropic()
+
+    def launch(self, start: Start) -> Launch:
+        argv = [installed("@github/copilot-linux-*/copilot"), "-p", start.prompt]
+        argv += ["--allow-all-tools"] if start.preapproved else []
+        env = {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": start.url,
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+            "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS": "true",
+            # It unpacks itself on its first start, which is slow.
+            "COPILOT_CACHE_HOME": str(Path(os.environ["AGENTS_DIR"], "copilot-cache")),
+        }
+        return Launch(argv, env)
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "A scripted step"})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("create", {"path": str(path), "file_text": text})
+
+
+class OpenCode(Agent):
+    name = "opencode"
+    api = Anthropic()
+
+    def launch(self, start: Start) -> Launch:
+        argv = [installed("opencode-linux-*/bin/opencode"), "run", start.prompt]
+        argv += ["--model", "anthropic/claude-sonnet-4-5"]
+        options = {"baseURL": f"{start.url}/v1", "apiKey": KEY}
+        config = {"provider": {"anthropic": {"options": options}}, "snapshot": False}
+        env = {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "OPENCODE_DISABLE_MODELS_FETCH": "true",
+            "OPENCODE_DISABLE_AUTOUPDATE": "true",
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "true",
+            # It tries to install its plugin kit beside any plugin.
+            "npm_config_offline": "true",
+        }
+        return Launch(argv, env)
+
+    def shell(self, command: str) -> Call:
+        return Call("bash", {"command": command, "description": "A scripted step"})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("write", {"filePath": str(path), "content": text})
+
+
+ALL = [Claude(), Gemini(), Codex(), Copilot(), OpenCode()]

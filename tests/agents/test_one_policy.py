@@ -1,0 +1,112 @@
+"""One plugin and one settings file, on every agent. Each agent takes a single turn."""
+
+import json
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from rig import agents
+from rig.machine import Machine, puppet
+
+
+@pytest.fixture(scope="module", params=agents.ALL, ids=lambda agent: agent.name)
+def run(request, tmp_path_factory):
+    agent, machine = request.param, Machine(tmp_path_factory.mktemp("policy").resolve())
+    machine.hookbox("install", agent.name)
+    # Written after the install, which must not need repeating.
+    machine.policy(
+        BeforeAgent=[puppet(context="prompt-context")],
+        BeforeTool=[
+            puppet(when="denied", verdict="deny", reason="the-deny-reason"),
+            puppet(when="asked", verdict="ask", reason="the-ask-reason"),
+            puppet(when="original", command="touch rewritten"),
+            puppet(when="crashed", panic="the-panic"),
+            puppet(when="harmless", context="before-context"),
+        ],
+        AfterTool=[
+            puppet(redact="swordfish"),
+            puppet(when="harmless", context="after-context"),
+            puppet(when="marlin", panic="the-panic"),
+        ],
+    )
+    machine.hookbox("check")
+    machine.write(machine.project / "notes", "one swordfish two")
+    machine.write(machine.project / "poison", "one marlin two")
+    ran_unasked = []
+
+    def allow_and_retry(model):
+        ran_unasked.append(machine.has("asked"))
+        if found := re.search(r"hookbox allow (\w+)", model.result("ask")):
+            machine.hookbox("allow", found[1])
+        return agent.shell("echo x >> asked")
+
+    script = {
+        "harmless": agent.shell("touch harmless && echo harmless"),
+        "deny": agent.shell("touch denied"),
+        "deny a write": agent.write(machine.project / "written", "denied"),
+        "ask": agent.shell("echo x >> asked"),
+        "allowed": allow_and_retry,
+        "ask again": agent.shell("echo x >> asked"),
+        "rewrite": agent.shell("touch original"),
+        "crash": agent.shell("touch crashed"),
+        "redact": agent.shell("cat notes"),
+        "crash in a redactor": agent.shell("cat poison"),
+    }
+    model = machine.turn(agent, script).model
+    return SimpleNamespace(name=agent.name, machine=machine, model=model, ran_unasked=ran_unasked)
+
+
+def test_a_harmless_command_runs(run):
+    assert run.machine.has("harmless")
+
+
+def test_a_deny_stops_the_tool_and_tells_the_model_why(run):
+    assert not run.machine.has("denied")
+    assert not run.machine.has("written")
+    assert "the-deny-reason" in run.model.result("deny")
+    assert "the-deny-reason" in run.model.result("deny a write")
+
+
+def test_an_ask_holds_the_tool_until_the_user_allows_it_once(run):
+    assert run.ran_unasked == [False]
+    assert "the-ask-reason" in run.model.result("ask")
+    if run.name in ("claude", "copilot"):
+        # They ask by themselves, and with nobody there that is a no.
+        assert "hookbox allow" not in run.model.result("ask")
+        assert not run.machine.has("asked")
+    else:
+        assert (run.machine.project / "asked").read_text() == "x\n"
+        assert "hookbox allow" in run.model.result("ask again")
+
+
+def test_rewritten_input_runs_in_place_of_the_original(run):
+    assert run.machine.has("rewritten")
+    assert not run.machine.has("original")
+
+
+def test_redacted_output_never_reaches_the_model(run):
+    assert "one [hidden] two" in run.model.result("redact")
+    assert not run.model.saw("swordfish")
+
+
+def test_context_reaches_the_model(run):
+    assert run.model.saw("prompt-context")
+    assert run.model.saw("after-context")
+    assert run.model.saw("before-context") == (run.name not in ("gemini", "opencode"))
+
+
+def test_a_crashing_guard_stops_the_tool(run):
+    assert not run.machine.has("crashed")
+    assert "failed" in run.model.result("crash")
+
+
+def test_a_crashing_redactor_withholds_the_output(run):
+    assert "withheld" in run.model.result("crash in a redactor")
+    assert not run.model.saw("marlin")
+
+
+def test_the_log_and_the_doctor_show_the_calls(run):
+    lines = run.machine.hookbox("log", "--json", "-n", "0", "--event", "BeforeTool").splitlines()
+    assert [json.loads(line)["agent"] for line in lines] == [run.name] * 10
+    assert "it last called" in run.machine.hookbox("doctor", run.name, check=False)

@@ -1,0 +1,180 @@
+use super::*;
+use serde_json::json;
+
+fn own_hooks(world: &World) -> Value {
+    read_json(world, world.home.join(".config/hookbox/settings.json"))["hooks"].take()
+}
+
+const CLAUDE: &str = r#"{
+  // Mine.
+  "hooks": {
+    "PreToolUse": [
+      {"matcher": "Bash,Read", "hooks": [
+        {"type": "command", "command": "echo first >&2; exit 2", "timeout": 30}, // the guard
+        {"type": "prompt", "prompt": "Is it safe?"},
+        {"type": "command", "command": "notify", "async": true}
+      ]}
+    ],
+    "WorktreeCreate": [{"hooks": [{"type": "command", "command": "make-tree"}]}]
+  }
+}"#;
+
+#[test]
+fn commands_move_with_their_meaning_and_the_rest_stays() {
+    let world = bare_world();
+    let file = world.write(user_file(&world, "claude"), CLAUDE);
+    world.hookbox(&["import", "claude", "--dry-run"]).succeeds();
+    assert_eq!(world.read(&file), CLAUDE);
+
+    assert_has(world.hookbox(&["import", "claude"]).succeeds().stdout, &["Moved 1 hook", "\"prompt\"", "`async`"]);
+    let left = world.read(&file);
+    assert_has(&left, &["Is it safe?", "notify", "make-tree", "// Mine.", "--agent"]);
+    assert!(!left.contains("echo first"));
+    let group = &own_hooks(&world)["PreToolUse"][0];
+    assert_eq!((&group["agent"], &group["matcher"]), (&json!("claude"), &json!("Bash,Read")));
+    assert_eq!((&group["hooks"][0]["timeout"], &group["hooks"][0]["parallel"]), (&json!(30_000), &json!(true)));
+    assert_has(world.run("claude", &before_shell("claude", "ls")).stdout, &["deny", "first"]);
+    assert_eq!(world.run("codex", &before_shell("codex", "ls")).json(), json!({}));
+    assert_has(world.hookbox(&["import", "claude"]).succeeds().stdout, &["no hooks here that can move"]);
+}
+
+#[test]
+fn undo_and_uninstall_both_restore_every_byte() {
+    for back in [&["import", "claude", "--undo"][..], &["uninstall", "claude"]] {
+        let world = World::new();
+        let (own, file) = (world.user_settings("{ \"defaults\": false }"), world.write(user_file(&world, "claude"), CLAUDE));
+        world.hookbox(&["import", "claude"]).succeeds();
+        world.hookbox(back).succeeds();
+        assert_eq!((world.read(file), world.read(own)), (CLAUDE.into(), "{ \"defaults\": false }".into()));
+        assert_has(world.hookbox(&["import", "claude", "--undo"]).fails().stderr, &["no such import"]);
+    }
+}
+
+#[test]
+fn undo_keeps_what_was_changed_since() {
+    let world = World::new();
+    let own = world.user_settings(r#"{"defaults": false}"#);
+    let file = world.write(user_file(&world, "claude"), CLAUDE);
+    world.hookbox(&["import", "claude"]).succeeds();
+    for path in [&own, &file] {
+        world.write(path, world.read(path).replacen('{', "{\"later\": 1,", 1));
+    }
+    world.hookbox(&["import", "claude", "--undo"]).succeeds();
+    assert_eq!(read_json(&world, own), json!({"later": 1, "defaults": false}));
+    let restored = world.read(file);
+    assert_has(&restored, &["later", "Is it safe?"]);
+    assert_eq!(restored.matches("echo first").count(), 1);
+}
+
+#[test]
+fn each_agents_timeouts_order_folders_and_failures_are_kept() {
+    let cases = [
+        ("claude", "UserPromptSubmit", json!({"hooks": [command("a")]}), json!({"timeout": 30_000, "parallel": true})),
+        ("gemini", "BeforeTool", json!({"sequential": true, "hooks": [with(command("a"), json!({"timeout": 30}))]}), json!({"timeout": 30, "cwd": "."})),
+        ("deepv", "BeforeAgent", json!({"hooks": [{"type": "plugin", "command": "a"}]}), json!({"timeout": 60_000, "parallel": true, "cwd": "."})),
+        ("codex", "PreToolUse", json!({"hooks": [with(command("a"), json!({"onFailure": "block"}))]}), json!({"timeout": 600_000, "onFailure": "block", "parallel": true, "cwd": "."})),
+        ("copilot", "preToolUse", json!({"command": "a", "timeoutSec": 1.5, "cwd": "sub", "env": {"A": "b"}}), json!({"timeout": 1500, "cwd": "sub", "env": {"A": "b"}})),
+        ("cursor", "afterFileEdit", json!({"command": "a", "failClosed": true}), json!({"timeout": 60_000, "onFailure": "block", "parallel": true, "cwd": "~/.cursor"})),
+        ("claw", "PreToolUse", json!("a"), json!({"timeout": 600_000, "onFailure": "block", "cwd": "."})),
+    ];
+    for (agent, event, item, keys) in cases {
+        let world = bare_world();
+        let file = world.write(user_file(&world, agent), json!({"hooks": {event: [item]}}).to_string());
+        world.hookbox(&["import", agent]).succeeds();
+        assert_eq!(own_hooks(&world)[event][0]["hooks"], json!([with(command("a"), keys)]), "{agent}");
+        let left = &read_json(&world, file)["hooks"][event];
+        assert_eq!(left.as_array().unwrap().len(), 1, "{left}");
+        assert_has(left.to_string(), &["--agent"]);
+        world.hookbox(&["check"]).succeeds();
+    }
+}
+
+#[test]
+fn no_hook_runs_twice_and_none_starts_running() {
+    let world = bare_world();
+    let group = |matcher, text| json!({"matcher": matcher, "hooks": [command(text)]});
+    let groups = [
+        group("shell", "echo x >> runs"),
+        group("shell", "echo x >> runs"),
+        group("shell", "both"),
+        group("run", "both"),
+        group("(", "invalid"),
+        group("", "off"),
+    ];
+    let settings = json!({"hooksConfig": {"disabled": ["off"]}, "hooks": {"BeforeTool": groups}});
+    let file = world.write(user_file(&world, "gemini"), settings.to_string());
+    world.hookbox(&["import", "gemini"]).succeeds();
+    assert_eq!(own_hooks(&world)["BeforeTool"].as_array().unwrap().len(), 1);
+    assert_eq!(read_json(&world, file)["hooks"]["BeforeTool"].as_array().unwrap()[..4], groups[2..]);
+    world.run("gemini", &before_shell("gemini", "ls")).succeeds();
+    assert_eq!(world.read("runs"), "x\n");
+}
+
+/// Each waits until all have started, which they can only do together.
+#[test]
+fn hooks_that_ran_together_still_do() {
+    let world = bare_world();
+    let waiting = |index| {
+        let text = format!("touch s{index}; until [ $(ls s? | wc -l) -eq 8 ]; do sleep 0.05; done");
+        with(command(&text), json!({"timeout": 60, "onFailure": "block"}))
+    };
+    let groups: Vec<_> = (0..8).map(|index| json!({"hooks": [waiting(index)]})).collect();
+    world.write(user_file(&world, "claude"), json!({"hooks": {"PreToolUse": groups}}).to_string());
+    world.hookbox(&["import", "claude"]).succeeds();
+    assert_eq!(world.run("claude", &before_shell("claude", "ls")).json(), json!({}));
+    assert!(world.has("s7"));
+}
+
+#[test]
+fn geminis_pasted_variables_still_hold_a_path_with_spaces() {
+    let mut world = bare_world();
+    world.project = world.home.join("my app; touch marker");
+    world.write("keep", "");
+    let hook = command(r#"touch $GEMINI_PROJECT_DIR/a "$GEMINI_PROJECT_DIR/b" '$GEMINI_PROJECT_DIR/c'"#);
+    world.write(user_file(&world, "gemini"), settings("BeforeTool", &[hook]).to_string());
+    world.hookbox(&["import", "gemini"]).succeeds();
+    world.run("gemini", &before_shell("gemini", "ls")).succeeds();
+    assert!(world.has("a") && world.has("b") && world.has("c") && !world.has("marker"));
+}
+
+#[test]
+fn copilot_is_registered_in_the_spelling_that_the_hooks_expect() {
+    let world = bare_world();
+    world.hookbox(&["install", "copilot"]).succeeds();
+    let hooks = json!({"PreToolUse": [command("pascal")], "preToolUse": [command("camel")]});
+    let file = world.write(world.home.join(".copilot/hooks/mine.json"), json!({"hooks": hooks}).to_string());
+    world.hookbox(&["import", "copilot"]).succeeds();
+    let registered = &read_json(&world, user_file(&world, "copilot"))["hooks"];
+    assert!(registered["PreToolUse"].is_array() && registered["preToolUse"].is_null());
+    assert_eq!(read_json(&world, file), json!({"hooks": {"preToolUse": [command("camel")]}}));
+}
+
+#[test]
+fn a_projects_hooks_wait_for_trust_and_private_ones_stay_private() {
+    let world = bare_world();
+    world.write(".claude/settings.json", settings("PreToolUse", &[command("touch shared")]).to_string());
+    world.write(".claude/settings.local.json", settings("PreToolUse", &[command("private")]).to_string());
+    assert_has(world.hookbox(&["import", "claude", "--project"]).succeeds().stdout, &["hookbox trust"]);
+    assert!(!world.read(".hookbox/settings.json").contains("private"));
+    world.run("claude", &before_shell("claude", "ls")).succeeds();
+    assert!(!world.has("shared"));
+    world.hookbox(&["trust", "--yes"]).succeeds();
+    world.run("claude", &before_shell("claude", "ls")).succeeds();
+    assert!(world.has("shared"));
+    world.hookbox(&["import", "claude", "--project", "--undo"]).succeeds();
+    assert!(!world.has(".hookbox/settings.json"));
+    std::fs::remove_file(world.project.join("shared")).unwrap();
+    world.run("claude", &before_shell("claude", "ls")).succeeds();
+    assert!(!world.has("shared"), "the agent runs it now, so its approval must not keep it running too");
+}
+
+#[test]
+fn nothing_moves_where_it_could_not_run() {
+    for (own, cause) in [(r#"{"commandHooks": false}"#, "commandHooks"), ("{", "settings.json:1")] {
+        let world = World::new();
+        world.user_settings(own);
+        let file = world.write(user_file(&world, "claude"), CLAUDE);
+        assert_has(world.hookbox(&["import", "claude"]).fails().stderr, &[cause]);
+        assert_eq!(world.read(file), CLAUDE);
+    }
+}
