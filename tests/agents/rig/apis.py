@@ -63,7 +63,7 @@ class Anthropic:
             delta = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}
         stop = {"stop_reason": "tool_use" if call else "end_turn"}
         usage = {"input_tokens": 1, "output_tokens": 1}
-        message = {
+        message: Json = {
             "id": f"msg_{call_id}",
             "type": "message",
             "role": "assistant",

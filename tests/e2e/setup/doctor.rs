@@ -6,7 +6,8 @@ use serde_json::json;
 fn faults(world: &World, agent: &str) -> String {
     let ran = world.hookbox(&["doctor", agent, "--json"]);
     let report = ran.json();
-    let findings = report["sections"].as_array().unwrap().iter().flat_map(|section| section["findings"].as_array().unwrap());
+    let findings =
+        report["sections"].as_array().unwrap().iter().flat_map(|section| section["findings"].as_array().unwrap());
     let faults: Vec<_> = findings.filter(|finding| finding["level"] == "fault").collect();
     assert!(faults.iter().all(|fault| fault["fix"].is_string()));
     assert_eq!(ran.code, Some((!faults.is_empty()).into()));
@@ -22,7 +23,15 @@ fn a_test_event_goes_through_each_registered_command_and_leaves_no_trace() {
         world.system_settings(settings("BeforeTool", &[marker]));
         world.hookbox(&["install", agent]).succeeds();
         let said = world.hookbox(&["doctor", agent]).stdout;
-        assert_has(&said, &["registered for", "was denied", "has not called yet", if agent == "codex" { "1 fault" } else { "0 faults" }]);
+        assert_has(
+            &said,
+            &[
+                "registered for",
+                "was denied",
+                "has not called yet",
+                if agent == "codex" { "1 fault" } else { "0 faults" },
+            ],
+        );
         assert!(!world.has("marker"));
         assert_eq!(world.hookbox(&["log", "--json"]).stdout, "");
     }
@@ -109,7 +118,8 @@ fn a_program_that_does_not_judge_is_a_fault_and_a_projects_is_never_run() {
     let world = bare_world();
     let fake = world.write("hookbox", format!("#!/bin/sh\ntouch '{}/marker'; echo '{{}}'", world.project.display()));
     std::fs::set_permissions(&fake, std::fs::Permissions::from_mode(0o755)).unwrap();
-    let registration = settings("PreToolUse", &[command(&format!("'{}' run --agent claude", fake.display()))]).to_string();
+    let registration =
+        settings("PreToolUse", &[command(&format!("'{}' run --agent claude", fake.display()))]).to_string();
     world.write(".claude/settings.json", &registration);
     assert_has(faults(&world, "claude"), &["was not run"]);
     assert!(!world.has("marker"));

@@ -42,7 +42,8 @@ fn commands_move_with_their_meaning_and_the_rest_stays() {
 fn undo_and_uninstall_both_restore_every_byte() {
     for back in [&["import", "claude", "--undo"][..], &["uninstall", "claude"]] {
         let world = World::new();
-        let (own, file) = (world.user_settings("{ \"defaults\": false }"), world.write(user_file(&world, "claude"), CLAUDE));
+        let (own, file) =
+            (world.user_settings("{ \"defaults\": false }"), world.write(user_file(&world, "claude"), CLAUDE));
         world.hookbox(&["import", "claude"]).succeeds();
         world.hookbox(back).succeeds();
         assert_eq!((world.read(file), world.read(own)), (CLAUDE.into(), "{ \"defaults\": false }".into()));
@@ -70,11 +71,36 @@ fn undo_keeps_what_was_changed_since() {
 fn each_agents_timeouts_order_folders_and_failures_are_kept() {
     let cases = [
         ("claude", "UserPromptSubmit", json!({"hooks": [command("a")]}), json!({"timeout": 30_000, "parallel": true})),
-        ("gemini", "BeforeTool", json!({"sequential": true, "hooks": [with(command("a"), json!({"timeout": 30}))]}), json!({"timeout": 30, "cwd": "."})),
-        ("deepv", "BeforeAgent", json!({"hooks": [{"type": "plugin", "command": "a"}]}), json!({"timeout": 60_000, "parallel": true, "cwd": "."})),
-        ("codex", "PreToolUse", json!({"hooks": [with(command("a"), json!({"onFailure": "block"}))]}), json!({"timeout": 600_000, "onFailure": "block", "parallel": true, "cwd": "."})),
-        ("copilot", "preToolUse", json!({"command": "a", "timeoutSec": 1.5, "cwd": "sub", "env": {"A": "b"}}), json!({"timeout": 1500, "cwd": "sub", "env": {"A": "b"}})),
-        ("cursor", "afterFileEdit", json!({"command": "a", "failClosed": true}), json!({"timeout": 60_000, "onFailure": "block", "parallel": true, "cwd": "~/.cursor"})),
+        (
+            "gemini",
+            "BeforeTool",
+            json!({"sequential": true, "hooks": [with(command("a"), json!({"timeout": 30}))]}),
+            json!({"timeout": 30, "cwd": "."}),
+        ),
+        (
+            "deepv",
+            "BeforeAgent",
+            json!({"hooks": [{"type": "plugin", "command": "a"}]}),
+            json!({"timeout": 60_000, "parallel": true, "cwd": "."}),
+        ),
+        (
+            "codex",
+            "PreToolUse",
+            json!({"hooks": [with(command("a"), json!({"onFailure": "block"}))]}),
+            json!({"timeout": 600_000, "onFailure": "block", "parallel": true, "cwd": "."}),
+        ),
+        (
+            "copilot",
+            "preToolUse",
+            json!({"command": "a", "timeoutSec": 1.5, "cwd": "sub", "env": {"A": "b"}}),
+            json!({"timeout": 1500, "cwd": "sub", "env": {"A": "b"}}),
+        ),
+        (
+            "cursor",
+            "afterFileEdit",
+            json!({"command": "a", "failClosed": true}),
+            json!({"timeout": 60_000, "onFailure": "block", "parallel": true, "cwd": "~/.cursor"}),
+        ),
         ("claw", "PreToolUse", json!("a"), json!({"timeout": 600_000, "onFailure": "block", "cwd": "."})),
     ];
     for (agent, event, item, keys) in cases {

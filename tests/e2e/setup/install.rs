@@ -92,7 +92,8 @@ fn with_no_name_it_finds_the_agents_and_one_broken_file_stops_no_other() {
     world.env.insert("PATH".into(), world.root.join("bin").into());
     assert_has(world.hookbox(&["install"]).fails().stderr, &["no agent was found"]);
     fs::create_dir(world.home.join(".gemini")).unwrap();
-    for (broken, cause) in [("{\n\"a\": }", "settings.json:2"), ("[]", "JSON object"), (r#"{"hooks": []}"#, "`hooks`")] {
+    for (broken, cause) in [("{\n\"a\": }", "settings.json:2"), ("[]", "JSON object"), (r#"{"hooks": []}"#, "`hooks`")]
+    {
         let file = world.write(user_file(&world, "claude"), broken);
         assert_has(world.hookbox(&["install"]).fails().stderr, &[cause]);
         assert_eq!(world.read(file), broken);
@@ -118,7 +119,10 @@ fn an_old_entry_is_replaced_and_the_users_own_call_stays() {
     let world = bare_world();
     let own = command("hookbox run --agent claude --config mine.json");
     let file = user_file(&world, "claude");
-    world.write(&file, settings("PreToolUse", &[command("'/old place/hookbox' run --agent claude"), own.clone()]).to_string());
+    world.write(
+        &file,
+        settings("PreToolUse", &[command("'/old place/hookbox' run --agent claude"), own.clone()]).to_string(),
+    );
     world.hookbox(&["install", "claude"]).succeeds();
     assert!(!world.read(&file).contains("old place"));
     world.hookbox(&["uninstall", "claude"]).succeeds();

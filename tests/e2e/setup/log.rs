@@ -31,8 +31,14 @@ fn world_with_history() -> World {
     world.write(log_file(&world).with_extension("1.jsonl"), older + "not json\n");
     let newer = [
         line("b", json!({"agent": "codex", "hooks": ran("guard", "failed", 9.0), "time": "2020-01-02T10:00:00Z"})),
-        line("c", json!({"tool": "glob", "hooks": ran("watcher", "deny", 1.0), "project": hookbox::paths::portable(&world.project)})),
-        line("d", json!({"event": "AfterTool", "hooks": ran("guard", "no-opinion", 1.0), "time": jiff::Timestamp::now()})),
+        line(
+            "c",
+            json!({"tool": "glob", "hooks": ran("watcher", "deny", 1.0), "project": hookbox::paths::portable(&world.project)}),
+        ),
+        line(
+            "d",
+            json!({"event": "AfterTool", "hooks": ran("guard", "no-opinion", 1.0), "time": jiff::Timestamp::now()}),
+        ),
         line("newer format", json!({"v": 2})),
         line("cut off", json!({}))[..40].into(),
     ];
@@ -59,7 +65,11 @@ fn filters_pick_lines_from_both_files() {
         (&["--since", "7d"], "d"),
     ];
     for (args, sessions) in cases {
-        assert_eq!(lines(&world, args).iter().map(|line| text(&line["session"])).collect::<String>(), sessions, "{args:?}");
+        assert_eq!(
+            lines(&world, args).iter().map(|line| text(&line["session"])).collect::<String>(),
+            sessions,
+            "{args:?}"
+        );
     }
     assert_has(world.hookbox(&["log", "--since", "soon"]).fails().stderr, &["90m"]);
     assert_has(world.hookbox(&["log"]).stdout, &["2020-01-01T10:00:00Z", "BeforeTool read_file", "guard (deny)"]);
@@ -81,12 +91,18 @@ fn a_line_holds_every_hooks_outcome_and_no_secret() {
     let (world, token) = (World::new(), "tok3n9f8e7d6c5b4a");
     let hooks = [
         command(&format!("echo 'Authorization: Bearer {token}' >&2; exit 1")),
-        with(answering(json!({"decision": "block", "reason": format!("not with {token} \u{1b}[2J")})), json!({"name": "guard"})),
+        with(
+            answering(json!({"decision": "block", "reason": format!("not with {token} \u{1b}[2J")})),
+            json!({"name": "guard"}),
+        ),
     ];
     world.only("BeforeTool", &hooks).decide(&shell(&format!("login {token}")));
     assert!(!world.read(log_file(&world)).contains(token));
     let logged = &lines(&world, &[])[0];
-    assert_eq!([&logged["verdict"], &logged["hooks"][0]["outcome"], &logged["hooks"][1]["name"]], ["deny", "failed", "guard"]);
+    assert_eq!(
+        [&logged["verdict"], &logged["hooks"][0]["outcome"], &logged["hooks"][1]["name"]],
+        ["deny", "failed", "guard"]
+    );
     assert!(logged["hooks"][1]["ms"].as_f64() > Some(0.0));
     assert!(!world.hookbox(&["log"]).stdout.contains('\u{1b}'));
     #[cfg(unix)]

@@ -31,18 +31,25 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (site, target) = (Site::here()?, targets::of(args.agent)?);
     let imports = Imports::load(target, &site, args.options.scope())?;
-    if args.undo { undo(&imports, &site, &args.options) } else { import(imports, target, &site, &args.options) }?;
+    if args.undo {
+        undo(&imports, target, &site, &args.options)
+    } else {
+        import(imports, target, &site, &args.options)
+    }?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn undo(imports: &Imports, site: &Site, options: &Options) -> Result<()> {
+fn undo(imports: &Imports, target: &dyn Target, site: &Site, options: &Options) -> Result<()> {
     ensure!(!imports.is_empty(), "there is no such import to undo");
     let mut edits = Edits::default();
     imports.reverse(&mut edits, site)?;
     edits.finish(site, options.dry_run)?;
     if !options.dry_run {
-        imports.forget()?;
+        imports.forget(target, site, options.scope())?;
         edits.changes().for_each(|change| ui::say(format_args!("Restored {}", site.show(change.path))));
+        if targets::registered(target, site).is_empty() {
+            ui::say(format_args!("As before the import, {} does not call Hookbox.", target.title()));
+        }
     }
     Ok(())
 }

@@ -166,7 +166,7 @@ fn uninstall_from(target: &dyn Target, site: &Site, options: &Options) -> Result
     }
     edits.finish(site, options.dry_run)?;
     if !options.dry_run {
-        imports.forget()?;
+        imports.forget(target, site, scope)?;
         edits.changes().for_each(|change| ui::indented(PLAIN, 2, &format!("Restored {}", site.show(change.path))));
     }
     if edits.changes().next().is_none() {

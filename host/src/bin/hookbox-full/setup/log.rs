@@ -7,7 +7,7 @@ use hookbox::audit::{FORMAT_VERSION, HookLine, Journal, Line};
 use hookbox::project::Project;
 use hookbox::store::Dirs;
 use hookbox::{Agent, EventKind, Verdict, paths};
-use jiff::{Span, SpanRelativeTo, Timestamp, civil::Date, tz::TimeZone};
+use jiff::{Span, SpanRelativeTo, Timestamp};
 use memchr::memmem::Finder;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -78,9 +78,8 @@ fn moment(text: &str) -> Result<Timestamp> {
     if let Ok(span) = text.parse::<Span>() {
         return Ok(Timestamp::now().checked_sub(span.abs().to_duration(SpanRelativeTo::days_are_24_hours())?)?);
     }
-    let midnight = |_| text.parse::<Date>().ok().filter(|date| date.to_string() == text).ok_or(());
-    let date = |fault| midnight(fault).and_then(|date| TimeZone::UTC.to_timestamp(date.into()).map_err(drop));
-    text.parse().or_else(date).map_err(|()| anyhow!("expected the like of 90m, 7d, 2027-01-31 or 2027-01-31T09:00:00Z"))
+    let time = text.parse().or_else(|_| format!("{text}T00:00:00Z").parse());
+    time.map_err(|_| anyhow!("expected the like of 90m, 7d, 2027-01-31 or 2027-01-31T09:00:00Z"))
 }
 
 /// Filters, ready for many lines.
@@ -227,19 +226,12 @@ fn show_last(history: &History, sieve: &Sieve, limit: usize, as_json: bool) -> R
     let lines: Vec<Line> = passing.take(if limit == 0 { usize::MAX } else { limit }).collect();
     for line in lines.iter().rev() {
         if as_json {
-            let json = serde_json::to_string(line)?;
-            ui::say(if hookbox::text::printable(&json) == json { json } else { json.chars().map(in_json).collect() });
+            ui::say(ui::escape_json(&serde_json::to_string(line)?));
         } else {
             show(line);
         }
     }
     Ok(lines.len())
-}
-
-/// A character that is not printable gets JSON's escape, where `ui` would give it Rust's.
-fn in_json(character: char) -> String {
-    let text = character.to_string();
-    if hookbox::text::printable(&text) == text { text } else { format!("\\u{:04x}", u32::from(character)) }
 }
 
 fn show(line: &Line) {

@@ -7,6 +7,7 @@ use crate::ui;
 use anyhow::{Context, Result, ensure};
 use hookbox::store::files;
 use hookbox::text;
+use hookbox::trust::Approvals;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs;
@@ -57,7 +58,7 @@ impl Import {
         for Snapshot { file, before, after } in self.snapshots.iter().rev() {
             let document = edits.document(file)?;
             if text::sha256(document.text()) == *after {
-                _ = before; // RESTORE
+                document.restore(before.clone())?;
                 continue;
             }
             let settings = document.value();
@@ -131,10 +132,28 @@ impl Imports {
         self.imports.iter().rev().try_for_each(|import| import.reverse(edits, site))
     }
 
-    pub fn forget(&self) -> Result<()> {
-        if !self.is_empty() {
-            fs::remove_file(&self.path).with_context(|| format!("cannot remove {}", self.path.display()))?;
+    /// Ends an undo whose edits have been written.
+    pub fn forget(&self, target: &dyn Target, site: &Site, scope: Scope) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        if scope == Scope::Project {
+            withdraw_approvals(target, site)?;
+        }
+        fs::remove_file(&self.path).with_context(|| format!("cannot remove {}", self.path.display()))
     }
+}
+
+/// An approved hook goes on running after it has left the project's file, and the agent now runs
+/// these itself.
+fn withdraw_approvals(target: &dyn Target, site: &Site) -> Result<()> {
+    let (dirs, listed) = (site.loaded.host.dirs(), site.loaded.policy.project_file(&site.root)?);
+    let (gone, kept): (Vec<_>, Vec<_>) = Approvals::load(dirs, &site.root)?.hooks.into_iter().partition(|approval| {
+        let is_native = approval.definition.agent.as_deref() == Some(target.name());
+        is_native && !listed.iter().any(|hook| hook.definition == approval.definition)
+    });
+    if !gone.is_empty() {
+        Approvals::save(dirs, &site.root, kept)?;
+    }
+    Ok(())
 }

@@ -1,0 +1,140 @@
+//! Every sample payload, and the view that hooks get of it.
+
+use super::*;
+use hookbox::project::Place;
+use hookbox::{Agent, Call, EventKind};
+use serde_json::json;
+
+/// The agents that have a wire format of their own, and so samples.
+pub const SAMPLED: [&str; 7] = ["claude", "gemini", "codex", "copilot", "cursor", "deepv", "claw"];
+
+pub fn decode(world: &World, sample: &str) -> Call {
+    let agent: Agent = sample.split('/').next().unwrap().parse().unwrap();
+    call(world, agent, world.payload(sample))
+}
+
+pub fn call(world: &World, agent: Agent, payload: Value) -> Call {
+    let place = Place { home: world.home.clone(), cwd: world.project.clone(), project: None };
+    Call::read(agent, payload.to_string().as_bytes(), None, place)
+}
+
+/// The tool's portable name with its command, URLs and paths.
+fn action(world: &World, call: &Call) -> String {
+    let tool = call.event().tool.as_ref().unwrap();
+    let root = hookbox::paths::portable(&world.project);
+    let paths = tool.paths.iter().map(|path| format!("{:?}:{}", path.access, path.resolved.replace(&root, ".")));
+    let words = [tool.name.clone()].into_iter().chain(tool.command.clone()).chain(tool.urls.clone()).chain(paths);
+    words.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn every_sample_is_the_event_that_its_file_is_named_for() {
+    let world = World::new();
+    for sample in SAMPLED.into_iter().flat_map(samples) {
+        let call = decode(&world, &sample);
+        assert_eq!(call.fault(), None, "{sample}");
+        let named = sample.rsplit('/').next().unwrap().split('.').next().unwrap();
+        let spec = call.agent().event(named).unwrap_or_else(|| panic!("{sample} is not in the table"));
+        assert!(spec.names().any(|name| name == call.name()), "{sample} was taken for {}", call.name());
+        let event = call.event();
+        assert_eq!(event.kind, spec.kind, "{sample}");
+        assert!(event.cwd.starts_with(&hookbox::paths::portable(&world.project)), "{sample}: {}", event.cwd);
+        assert_eq!(event.session.is_empty(), event.agent == "claw" || named == "workspaceOpen", "{sample}");
+        match event.kind {
+            EventKind::BeforeTool => assert!(event.tool.is_some() && event.output().is_none(), "{sample}"),
+            EventKind::AfterTool => assert!(event.output().is_some(), "{sample}"),
+            EventKind::BeforeAgent => {
+                assert!(event.prompt.as_ref().is_some_and(|text| text.starts_with(char::is_alphabetic)), "{sample}")
+            }
+            EventKind::BeforeModel | EventKind::AfterModel => assert!(event.model.is_some(), "{sample}"),
+            _ => {}
+        }
+        if let Some(tool) = &event.tool {
+            assert_eq!(tool.is_error, sample.contains("Failure") || sample.contains(".error."), "{sample}");
+            assert_eq!(tool.command.is_some(), tool.name == "run_shell_command", "{sample}");
+        }
+    }
+}
+
+#[test]
+fn tools_have_portable_names_commands_and_paths() {
+    let world = World::new();
+    let cases = [
+        ("claude/PreToolUse.Bash", "run_shell_command touch marker; echo hello"),
+        ("claude/PreToolUse.Read", "read_file Read:./notes.txt"),
+        ("claude/PreToolUse.Write", "write_file Write:./notes.txt"),
+        ("claude/PreToolUse.Edit", "replace Write:./notes.txt"),
+        ("claude/PreToolUse.Grep", "search_file_content"),
+        ("claude/PreToolUse.WebFetch", "web_fetch http://127.0.0.1:8000/page"),
+        ("claude/PreToolUse.mcp__demo__echo", "demo__echo"),
+        ("claude/PreToolUse.Agent", "task"),
+        ("gemini/BeforeTool.run_shell_command", "run_shell_command touch marker; echo hello"),
+        ("gemini/BeforeTool.replace", "replace Write:./notes.txt"),
+        ("gemini/BeforeTool.list_directory", "list_directory Read:."),
+        ("gemini/BeforeTool.web_fetch", "web_fetch http://127.0.0.1:8000/page"),
+        ("gemini/BeforeTool.mcp_demo_echo", "demo__echo"),
+        ("codex/PreToolUse.Bash.workdir", "run_shell_command pwd"),
+        ("codex/PreToolUse.apply_patch", "write_file Write:./notes.txt"),
+        ("codex/PreToolUse.apply_patch.update", "replace Write:./notes.txt"),
+        ("codex/PreToolUse.view_image", "read_file Read:./missing.png"),
+        ("copilot/preToolUse", "run_shell_command ls"),
+        ("copilot/pascal/PreToolUse", "run_shell_command ls"),
+        ("copilot/postToolUseFailure", "read_file Read:./missing.txt"),
+        ("cursor/preToolUse", "run_shell_command cargo test"),
+        ("cursor/beforeShellExecution", "run_shell_command cargo test"),
+        ("deepv/BeforeTool", "read_file Read:./README.md"),
+        ("claw/PostToolUseFailure", "read_file Read:./missing.txt"),
+    ];
+    for (sample, expected) in cases {
+        assert_eq!(action(&world, &decode(&world, &format!("{sample}.json"))), expected, "{sample}");
+    }
+}
+
+#[test]
+fn a_codex_patch_names_every_file_and_is_not_read_as_shell() {
+    let world = World::new();
+    let patch = "*** Begin Patch\n*** Update File: a.txt\n@@\n+git reset --hard\n*** Update File: .env\n@@\n+A=1\n*** End Patch";
+    for (tool, text) in [("apply_patch", patch.into()), ("Bash", format!("apply_patch <<'EOF'\n{patch}\nEOF"))] {
+        let event = with(before_shell("codex", &text), json!({"tool_name": tool}));
+        assert_eq!(
+            action(&world, &call(&world, "codex".parse().unwrap(), event)),
+            "replace Write:./a.txt Write:./.env"
+        );
+    }
+}
+
+#[test]
+fn an_odd_but_whole_event_is_judged_and_a_broken_one_is_denied() {
+    let world = World::new();
+    world.only("BeforeTool", &[command("echo judged; exit 2")]);
+    for agent in ["claude", "gemini", "codex", "copilot", "cursor", "opencode", "claw"] {
+        let event = before_shell(agent, "echo HERE").to_string();
+        let name = call(&world, agent.parse().unwrap(), before_shell(agent, "ls")).name().to_owned();
+        let cases = [
+            (format!("\u{feff}{event}\r\n"), "judged"),
+            (event.replace("HERE", r"\ud83d \u0000 \u2028"), "judged"),
+            (event[..event.len() - 3].into(), "not one JSON object"),
+            (format!("{event} {{}}"), "not one JSON object"),
+        ];
+        for (sent, reason) in cases {
+            let ran = finish(&mut world.command(&["run", "--agent", agent, "--event", &name]), sent.as_bytes());
+            let refusal = answers::refusal(agent, &name, &ran.stdout, ran.code.unwrap());
+            assert_has(refusal.unwrap_or_else(|| panic!("{agent} passed {sent}: {ran:?}")), &[reason]);
+        }
+    }
+}
+
+#[test]
+fn cursors_payload_through_claudes_settings_is_cursors_and_is_judged_once() {
+    let mut world = World::new();
+    world.only("BeforeTool", &[command("echo x >> runs; echo no; exit 2")]);
+    world.env.insert("CLAUDE_PROJECT_DIR".into(), world.project.clone().into());
+    let event = world.payload("cursor/preToolUse.json");
+    // Cursor drops the arguments of a Claude Code hook.
+    let borrowed = finish(&mut world.command(&[]), event.to_string().as_bytes());
+    let second_event = world.run("cursor", &world.payload("cursor/beforeShellExecution.json"));
+    for ran in [borrowed, world.run("cursor", &event), second_event] {
+        assert_eq!(ran.succeeds().json(), json!({"permission": "deny", "user_message": "no", "agent_message": "no"}));
+    }
+    assert_eq!(world.read("runs"), "x\n");
+}
