@@ -43,7 +43,24 @@ pub fn generate() -> Result<Value> {
     }
     types["Entry"]["allOf"] = rules.into();
     types["Defaults"]["anyOf"][1] = closed_object("For each guard, `false`, `true` or its config.", guards);
+    without_null_defaults(&mut schema);
     Ok(schema)
+}
+
+/// An editor would fill them in.
+fn without_null_defaults(schema: &mut Value) {
+    each_object(schema, &|object| object.retain(|key, value| key != "default" || !value.is_null()));
+}
+
+fn each_object(value: &mut Value, change: &impl Fn(&mut Map<String, Value>)) {
+    match value {
+        Value::Object(object) => {
+            change(object);
+            object.values_mut().for_each(|value| each_object(value, change));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|value| each_object(value, change)),
+        _ => {}
+    }
 }
 
 fn module(builtin: &str) -> String {
@@ -64,17 +81,13 @@ fn when(key: &str, value: &str, then: Value) -> Value {
 
 /// Makes a whole schema fit to be the definition `name` in another.
 fn nested(mut schema: Value, name: &str) -> Value {
-    fn move_references(value: &mut Value, name: &str) {
-        if let Some(pointer) = value["$ref"].as_str().and_then(|target| target.strip_prefix('#')) {
-            value["$ref"] = format!("#/$defs/{name}{pointer}").into();
+    each_object(&mut schema, &|object| {
+        object.shift_remove("$schema");
+        if let Some(Value::String(target)) = object.get_mut("$ref")
+            && target.starts_with('#')
+        {
+            target.insert_str(1, &format!("/$defs/{name}"));
         }
-        match value {
-            Value::Object(object) => object.values_mut().for_each(|value| move_references(value, name)),
-            Value::Array(items) => items.iter_mut().for_each(|value| move_references(value, name)),
-            _ => {}
-        }
-    }
-    move_references(&mut schema, name);
-    schema.as_object_mut().map(|schema| schema.shift_remove("$schema"));
+    });
     schema
 }

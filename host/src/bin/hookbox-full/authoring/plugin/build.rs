@@ -14,7 +14,10 @@ use wasm_encoder::{CustomSection, Section};
 
 /// The component's last section, which holds the digest of what it was built from.
 const SOURCES_SECTION: &str = "hookbox-sources";
-const SOURCE_ENDINGS: [&str; 9] = [".ts", ".mts", ".js", ".mjs", ".cjs", ".py", ".wit", ".txt", "package-lock.json"];
+/// Outside `src/`, the files that may go into a component.
+const SOURCE_ENDINGS: [&str; 9] = [".ts", ".mts", ".js", ".mjs", ".cjs", ".json", ".py", ".wit", "requirements.txt"];
+/// Where `hookbox test` builds.
+const DRAFT: &str = ".draft.wasm";
 
 /// Build the plugin in this folder, and print the path of its .wasm
 #[derive(clap::Args)]
@@ -33,27 +36,37 @@ pub fn run(args: &Args) -> Result<()> {
             args.folder.display()
         )
     })?;
-    ui::say(folder.build()?.display());
+    let output = folder.output()?;
+    let sha256 = folder.build(&output)?;
+    warn_of_pin(&output, &sha256);
+    ui::say(output.display());
     Ok(())
 }
 
 impl Folder {
-    /// Builds the plugin unless it is current, and returns the component's path.
-    ///
-    /// Cargo knows best what is current. The other toolchains are slow, and never give the same
-    /// bytes twice, so that Hookbox would have to compile their output again.
-    pub fn built(&self) -> Result<PathBuf> {
-        let output = self.output(&self.description()?.1.name);
-        let is_current = |digest: String| fs::read(&output).is_ok_and(|bytes| bytes.ends_with(digest.as_bytes()));
-        if self.language != Language::Rust && is_current(self.digest()?) { Ok(output) } else { self.build() }
+    /// A component of the source as it is now. It leaves the last `plugin build` alone, which an
+    /// agent may be using.
+    pub fn draft(&self) -> Result<PathBuf> {
+        let (output, draft) = (self.output()?, self.path.join(DRAFT));
+        // Cargo knows best what is current. The other toolchains are slow, and never give the same
+        // bytes twice, so that Hookbox would have to compile their output again.
+        if self.language != Language::Rust {
+            let digest = self.digest()?;
+            let is_current = |path: &&PathBuf| fs::read(path).is_ok_and(|bytes| bytes.ends_with(digest.as_bytes()));
+            if let Some(current) = [&output, &draft].into_iter().find(is_current) {
+                return Ok(current.clone());
+            }
+        }
+        self.build(&draft).map(|_| draft)
     }
 
-    fn output(&self, name: &str) -> PathBuf {
-        self.path.join(format!("{name}.wasm"))
+    fn output(&self) -> Result<PathBuf> {
+        Ok(self.path.join(format!("{}.wasm", self.description()?.1.name)))
     }
 
-    fn build(&self) -> Result<PathBuf> {
-        let (json, description) = self.description()?;
+    /// Returns the component's digest.
+    fn build(&self, output: &Path) -> Result<String> {
+        let (json, _) = self.description()?;
         toolchain::install(self)?;
         let digest = if self.language == Language::Rust { None } else { Some(self.digest()?) };
         let mut bytes = toolchain::compile(self)?;
@@ -62,10 +75,8 @@ impl Folder {
             CustomSection { name: name.into(), data: text.as_bytes().into() }.append_to(&mut bytes);
         }
         hookbox::plugin::inspect(&bytes).context("the toolchain's output cannot be used")?;
-        let output = self.output(&description.name);
-        replace(&output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
-        warn_of_pin(&output, &text::sha256(bytes));
-        Ok(output)
+        replace(output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
+        Ok(text::sha256(bytes))
     }
 
     /// Stands for all the source in the folder.
@@ -75,10 +86,9 @@ impl Folder {
             // A link that leads nowhere, such as an editor's lock, is no source.
             let Ok(entry) = entry else { continue };
             let name = paths::portable(entry.path().strip_prefix(&self.path)?);
-            let is_source = name.starts_with("src/")
-                || [DESCRIPTION, "package.json"].contains(&name.as_str())
-                || SOURCE_ENDINGS.iter().any(|ending| name.ends_with(ending));
-            if is_source && entry.file_type().is_file() {
+            let is_source = name.starts_with("src/") || SOURCE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+            let is_test = name.starts_with("cases/") || name.starts_with("tests/");
+            if is_source && !is_test && entry.file_type().is_file() {
                 let bytes = fs::read(entry.path()).with_context(|| format!("cannot read {name}"))?;
                 listing += &format!("{} {name}\n", text::sha256(bytes));
             }
@@ -93,7 +103,11 @@ fn warn_of_pin(output: &Path, sha256: &str) {
             && matches!(Source::of(hook), Ok(Source::File(path)) if paths::resolve(&path) == output)
     };
     if let Some(hook) = Settings::default().load().policy.hooks.iter().find(is_outdated) {
-        ui::warning(format_args!("{} pins an earlier build; run `hookbox update {}`", hook.place(), hook.name()));
+        ui::warning(format_args!(
+            "{} pins an earlier build, and fails until you run `hookbox update {}`",
+            hook.place(),
+            hook.name()
+        ));
     }
 }
 

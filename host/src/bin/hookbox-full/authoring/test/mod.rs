@@ -93,7 +93,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     for group in files.chunk_by(|(_, one), (_, next)| plugin_of(one) == plugin_of(next)) {
         let subject = match (&args.module, plugin_of(&group[0].1)) {
             (Some(module), _) => Subject::plugin(module, args.all_grants, &mut tally.warnings)?,
-            (None, Some(folder)) => Subject::plugin(&folder.built()?.to_string_lossy(), true, &mut tally.warnings)?,
+            (None, Some(folder)) => Subject::plugin(&folder.draft()?.to_string_lossy(), true, &mut tally.warnings)?,
             (None, None) => Subject::Settings(Options { run_commands: args.run_commands, ..args.settings.options() }),
         };
         for (cases, path) in group {
