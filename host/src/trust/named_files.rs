@@ -17,7 +17,7 @@ const RUNNERS: &[&str] = &["sh", "bash", "zsh", "dash", "source", "python", "nod
 /// A program's name follows each of these.
 const BEFORE_PROGRAM: &[&str] = &["exec", "env", "nohup", "if", "then", "else", "while", "do", "!", "{"];
 /// The word after one of these is a program's text.
-const BEFORE_TEXT: &[&str] = &["-c", "-lc", "-ec", "-euc", "-e", "/c", "-command", "eval"];
+const BEFORE_TEXT: &[&str] = &["-c", "-lc", "-ec", "-euc", "-e", "/c", "/C", "-Command", "eval"];
 /// Files that a hook writes to change on every run, so they must not be pinned.
 const WRITERS: &[&str] = &["tee", "touch", "rm"];
 const BEFORE_OUTPUT: &[&str] = &["-o", "--out", "--output", "--output-file", "--outfile", "--log", "--log-file"];
@@ -96,10 +96,10 @@ impl Search<'_> {
                 self.note(&word, Role::Mentioned);
                 self.text(text, depth + 1);
                 expects_code = false;
-            } else if let Some((key, value)) = word.split_once('=') {
-                self.note(value, if BEFORE_OUTPUT.contains(&key) { Role::Written } else { Role::Mentioned });
-                self.note(&word, Role::Mentioned);
-                self.variables.insert(key.into(), value.into());
+            } else if let Some((key, value)) = text.split_once('=').filter(|(key, _)| !key.contains('/')) {
+                let value = shell_words::expand(value, &self.variables);
+                self.note(&value, if BEFORE_OUTPUT.contains(&key) { Role::Written } else { Role::Mentioned });
+                self.variables.insert(key.into(), value);
             } else if word.starts_with('-') || (program.is_none() && BEFORE_PROGRAM.contains(&name)) {
                 expects_code &= word != "-m";
             } else if previous == "-m" {
@@ -117,7 +117,7 @@ impl Search<'_> {
                 expects_code = is_runner && (program.is_none() || name != ".");
                 program = program.or(Some(text.as_str()));
             }
-            previous = word.to_lowercase();
+            previous = word;
         }
     }
 

@@ -1,6 +1,8 @@
 //! A rough reading of a hook's command, for `sh` and `cmd` alike. It only has to find file names.
 
+use regress::Regex;
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 /// `$NAME`, `%NAME%`, `$env:NAME`, or `${NAME}` with perhaps a default.
 const VARIABLE: &str = r"\$(?:env:)?(\w+)|%(\w+)%|\$\{(\w+)(?::?[-=?]((?:\$\{\w+\}|[^{}]){0,200}))?\}";
@@ -53,12 +55,12 @@ pub(super) fn expand(word: &str, variables: &BTreeMap<String, String>) -> String
     if !word.contains(['$', '%']) || word.len() > WORD_LIMIT {
         return word.into();
     }
-    let pattern = regress::Regex::new(VARIABLE).expect("the pattern is valid");
-    pattern.replace_all_with(word, |found| {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(VARIABLE).expect("the pattern is valid"));
+    let expanded = PATTERN.replace_all_with(word, |found| {
         let group = |index| found.group(index).map(|range| &word[range]);
-        let value =
-            (1..=3).find_map(group).and_then(|name| variables.get(name)).filter(|value| value.len() <= WORD_LIMIT);
+        let value = (1..=3).find_map(group).and_then(|name| variables.get(name));
         let default = || group(4).map(|default| expand(default, variables));
         value.cloned().or_else(default).unwrap_or_else(|| word[found.range()].into())
-    })
+    });
+    if expanded.len() > WORD_LIMIT { word.into() } else { expanded }
 }

@@ -4,9 +4,9 @@ use super::review::{self, Item};
 use super::{Loaded, Settings, check};
 use crate::ui::{self, BOLD};
 use anyhow::Result;
+use hookbox::project;
 use hookbox::settings::{Hook, Standing};
 use hookbox::trust::{Approval, Approvals, Pins};
-use hookbox::{project, text};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     // A hook under a misspelt event is in no list, and the user would take it for approved.
     for (_, problem) in loaded.policy.unapproved_problems.iter().filter(|_| !args.revoke) {
-        ui::warning(text::one_line(&problem.to_string()));
+        ui::warning(problem);
     }
     if args.json {
         ui::json(&reviews)?;
@@ -131,7 +131,7 @@ fn decide(args: &Args, loaded: &Loaded, root: &Path, items: &mut [Item]) -> Resu
     }
     for item in items.iter_mut() {
         if let Some(Err(fault)) = item.now.as_ref().map(|approval| make_ready(loaded, &item.hook, approval)) {
-            ui::error(text::one_line(&format!("`{}` cannot be approved: {fault:#}", item.hook.name())));
+            ui::error(format_args!("`{}` cannot be approved: {fault:#}", item.hook.name()));
             item.refuse(&fault);
         }
     }

@@ -1,0 +1,150 @@
+//! The cache of native code.
+
+use super::guests::{Handmade, denier, rogue};
+use super::*;
+use serde_json::json;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+/// A world with an empty cache, whose plugin denies with the reason "first".
+pub fn cold_world() -> World {
+    let world = World::with_own_cache();
+    world.only("BeforeTool", &[json!({"type": "wasm", "module": world.write("policy.wasm", denier("first"))})]);
+    world
+}
+
+pub fn folder(world: &World) -> PathBuf {
+    world.home.join(".cache/hookbox")
+}
+
+fn entries(world: &World) -> Vec<PathBuf> {
+    files_in(&folder(world), ".snapshot")
+}
+
+#[track_caller]
+pub fn assert_reason(world: &World, reason: &str) {
+    assert_eq!(world.decide(&shell("ls"))["reason"], reason);
+}
+
+#[test]
+fn all_that_hookbox_keeps_is_for_the_owner_alone() {
+    let world = cold_world();
+    world.project_settings(settings("BeforeTool", &[json!({"type": "wasm", "module": "../policy.wasm"})]));
+    approve(&world);
+    assert_reason(&world, "first");
+    let stateful = world_with(rogue(json!({})));
+    told(&stateful, "count project; count session");
+    let folders = [folder(&world), world.home.join(".local/state/hookbox"), stateful.home.join(".local/state/hookbox")];
+    for entry in folders.iter().flat_map(walkdir::WalkDir::new).map(Result::unwrap) {
+        // The folder of a plugin's state is private, so its files need not be.
+        let is_state = entry.file_type().is_file() && entry.path().to_string_lossy().contains("/plugins/");
+        assert!(is_state || entry.metadata().unwrap().mode() & 0o077 == 0, "{entry:?}");
+    }
+}
+
+#[test]
+fn an_entry_is_reused_until_its_module_or_config_changes() {
+    let world = cold_world();
+    let inodes = || entries(&world).iter().map(|entry| entry.metadata().unwrap().ino()).collect::<Vec<_>>();
+    assert_reason(&world, "first");
+    let before = inodes();
+    assert_reason(&world, "first");
+    assert!(!before.is_empty() && inodes() == before);
+    world.write("policy.wasm", denier("later"));
+    assert_reason(&world, "later");
+    for config in ["1", "2"] {
+        world.only("BeforeTool", &[Handmade::default().hook(&world, json!({"config": [config]}))]);
+        assert_reason(&world, &format!("[\"{config}\"]"));
+    }
+}
+
+#[test]
+fn a_truncated_entry_is_rebuilt() {
+    let world = cold_world();
+    assert_reason(&world, "first");
+    let size = entries(&world)[0].metadata().unwrap().len();
+    for cut in [0, 10, size / 2, size - 1] {
+        entries(&world)
+            .iter()
+            .for_each(|entry| fs::File::options().write(true).open(entry).unwrap().set_len(cut).unwrap());
+        assert_reason(&world, "first");
+        assert!(entries(&world).iter().all(|entry| entry.metadata().unwrap().len() == size), "{cut}");
+    }
+}
+
+#[test]
+fn what_someone_else_could_have_written_is_not_loaded() {
+    let other = cold_world();
+    other.write("policy.wasm", denier("planted"));
+    assert_reason(&other, "planted");
+    let planted = entries(&other).remove(0);
+    let openings: [fn(&World, &Path, &Path); 3] = [
+        |_, entry, _| fs::set_permissions(entry, Permissions::from_mode(0o666)).unwrap(),
+        |world, _, _| fs::set_permissions(folder(world), Permissions::from_mode(0o777)).unwrap(),
+        |_, entry, planted| fs::remove_file(entry).and_then(|()| std::os::unix::fs::symlink(planted, entry)).unwrap(),
+    ];
+    for open in openings {
+        let world = cold_world();
+        assert_reason(&world, "first");
+        for entry in entries(&world) {
+            fs::copy(&planted, &entry).unwrap();
+            open(&world, &entry, &planted);
+        }
+        assert_reason(&world, "first");
+        assert_reason(&world, "first");
+    }
+}
+
+#[test]
+fn fifty_first_runs_compile_once() {
+    let world = World::with_own_cache();
+    world.only("BeforeTool", &[rogue(json!({}))]);
+    // Each compilation draws a birthmark of its own.
+    let mut birthmarks = all_at_once(&world, 50, "birthmark");
+    birthmarks.dedup();
+    assert!(birthmarks.len() == 1 && birthmarks[0].parse::<u64>().is_ok(), "{birthmarks:?}");
+}
+
+#[test]
+fn compiling_is_finished_after_the_deadline_has_passed() {
+    let world = World::with_own_cache();
+    world.only("BeforeTool", &[rogue(json!({"config": {"early": "sleep 1000"}}))]);
+    let mut hurried = world.command(&["run", "--agent", "generic", "--deadline", "300"]);
+    let decision = finish(&mut hurried, shell("pass").to_string().as_bytes()).succeeds().json();
+    assert_verdict(&decision, "deny", &["still being compiled"]);
+    let appears = (0..2400).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        !entries(&world).is_empty()
+    });
+    assert!(appears);
+    assert_eq!(told(&world, "pass"), "done");
+}
+
+#[test]
+fn compiling_prunes_what_has_long_been_unused() {
+    let world = cold_world();
+    assert_reason(&world, "first");
+    let [old, recent, abandoned] = [("old.plain", 31), ("recent.plain", 28), (".tmpABC", 1)].map(|(name, days)| {
+        let path = world.write(folder(&world).join(name), "");
+        make_old(&path, days);
+        path
+    });
+    let huge = world.write(folder(&world).join("huge.plain"), "");
+    fs::File::options().write(true).open(&huge).unwrap().set_len(2 << 30).unwrap();
+    make_old(&huge, 29);
+    world.write("policy.wasm", denier("later"));
+    assert_reason(&world, "later");
+    assert_eq!([old, abandoned, huge, recent].map(|path| path.exists()), [false, false, false, true]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_decision_is_right_on_a_read_only_or_full_disk() {
+    let world = cold_world();
+    for mounts in [READ_ONLY_HOME, FULL_DISK] {
+        assert_eq!(decide_with_mounts(&world, mounts, "ls")["reason"], "first");
+    }
+    assert!(entries(&world).is_empty());
+    assert_reason(&world, "first");
+    assert_eq!(decide_with_mounts(&world, READ_ONLY_HOME, "ls")["reason"], "first");
+}

@@ -1,0 +1,57 @@
+//! A web server on the loopback interface, which counts who connects.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub struct Server {
+    pub address: String,
+    pub port: u16,
+    visits: Arc<AtomicUsize>,
+}
+
+impl Server {
+    pub fn start() -> Self {
+        Self::serving(Vec::new())
+    }
+
+    /// It gives these bytes for any path that ends in `.wasm`.
+    pub fn serving(module: Vec<u8>) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (address, visits) = (listener.local_addr().unwrap(), Arc::new(AtomicUsize::new(0)));
+        let counter = visits.clone();
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                counter.fetch_add(1, Ordering::SeqCst);
+                let module = module.clone();
+                std::thread::spawn(move || answer(&stream, &module));
+            }
+        });
+        Self { address: address.to_string(), port: address.port(), visits }
+    }
+
+    pub fn visits(&self) -> usize {
+        self.visits.load(Ordering::SeqCst)
+    }
+}
+
+fn answer(mut stream: &TcpStream, module: &[u8]) -> std::io::Result<()> {
+    let mut reader = BufReader::new(stream);
+    let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0);
+    reader.read_exact(&mut vec![0; length])?;
+    let path = head.first().and_then(|line| line.split(' ').nth(1)).unwrap_or_default();
+    let ok = "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n";
+    match path.split('/').collect::<Vec<_>>()[..] {
+        _ if path.ends_with(".wasm") => stream.write_all(&[ok.as_bytes(), module].concat()),
+        [_, "silent"] => reader.read(&mut [0]).map(drop),
+        [_, "endless"] => {
+            stream.write_all(ok.as_bytes())?;
+            std::io::copy(&mut std::io::repeat(b'x'), &mut stream).map(drop)
+        }
+        [_, "size", size] => stream.write_all((ok.to_owned() + &"x".repeat(size.parse().unwrap())).as_bytes()),
+        [_, "moved", to] => write!(stream, "HTTP/1.1 302 Found\r\nlocation: http://{to}/\r\ncontent-length: 0\r\n\r\n"),
+        _ => write!(stream, "{ok}got {length}"),
+    }
+}
