@@ -108,8 +108,8 @@ fn fifty_first_runs_compile_once() {
 #[test]
 fn compiling_is_finished_after_the_deadline_has_passed() {
     let world = World::with_own_cache();
-    world.only("BeforeTool", &[rogue(json!({"config": {"early": "sleep 1000"}}))]);
-    let mut hurried = world.command(&["run", "--agent", "generic", "--deadline", "300"]);
+    world.only("BeforeTool", &[rogue(json!({"config": {"early": "sleep 3000"}}))]);
+    let mut hurried = world.command(&["run", "--agent", "generic", "--deadline", "2000"]);
     let decision = finish(&mut hurried, shell("pass").to_string().as_bytes()).succeeds().json();
     assert_verdict(&decision, "deny", &["still being compiled"]);
     let appears = (0..2400).any(|_| {

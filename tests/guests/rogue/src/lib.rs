@@ -69,7 +69,9 @@ impl Rogue {
             ["set", name, value] => done(host.set_state(scope(name), "key", Some(value))),
             ["unset", name] => done(host.set_state(scope(name), "key", None)),
             ["fill", name, size] => done(host.set_state(scope(name), "filling", Some(&text(size)?))),
-            ["flood-keys"] => done((0u64..).for_each(|key| host.set_state(Scope::Project, &key.to_string(), Some("")))),
+            ["flood-keys"] => {
+                done((0..u64::MAX).for_each(|key| host.set_state(Scope::Project, &key.to_string(), Some(""))))
+            }
             ["count", name] => {
                 let count = host.get_state(scope(name), "key").map_or(Ok(0), |count| count.parse::<u32>())? + 1;
                 host.set_state(scope(name), "key", Some(&count.to_string()));
