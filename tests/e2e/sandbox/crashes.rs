@@ -30,7 +30,7 @@ fn kill_after(moment: Duration, command: &mut Command) {
 #[test]
 fn state_holds_every_answered_update_and_at_most_one_more() {
     let world = world_with(rogue(json!({})));
-    let update = shell("fill project 200000; count project");
+    let update = shell("fill project 200000; count session; count project");
     let count = |decision: &Value| text(&decision["message"]).parse::<u32>().unwrap_or_else(|_| panic!("{decision}"));
     let mut answered = count(&world.decide(&update));
     for moment in moments(|| answered = count(&world.decide(&update))).collect::<Vec<_>>() {
@@ -40,6 +40,24 @@ fn state_holds_every_answered_update_and_at_most_one_more() {
         (0..100).for_each(|_| session.send(&update));
         std::thread::sleep(moment);
         answered = session.kill().last().map_or(next, count);
+        assert_eq!(told(&world, "get session"), told(&world, "get project"));
+    }
+}
+
+#[test]
+fn state_that_was_cut_off_between_its_two_scopes_is_finished_or_undone() {
+    for (is_committed, expected) in [(true, "2"), (false, "1")] {
+        let world = world_with(rogue(json!({})));
+        told(&world, "count session; count project");
+        let files = files_in(&world.home.join(".local/state/hookbox/runtime/plugins"), ".json");
+        let before: Vec<_> = files.iter().map(|file| world.read(file)).collect();
+        told(&world, "count session; count project");
+        let unrenamed = files.iter().zip(before).zip(["first-draft", "second-draft"]).skip(is_committed.into());
+        for ((file, old), draft) in unrenamed {
+            std::fs::rename(file, file.with_file_name(draft)).unwrap();
+            world.write(file, old);
+        }
+        assert_eq!([told(&world, "get session"), told(&world, "get project")], [expected; 2]);
     }
 }
 

@@ -1,5 +1,5 @@
 //! A plugin's private state. One event is one transaction: the first use takes a lock, and the
-//! changes are written only if the plugin succeeds, each scope's in one step.
+//! changes are written only if the plugin succeeds, all of them or none.
 
 use super::bindings::types::Scope;
 use crate::error::{Context, Result, bail};
@@ -19,6 +19,9 @@ const FORMAT_VERSION: u32 = 1;
 const SESSION_LIFE: Duration = Duration::from_secs(30 * 24 * 3600);
 /// What a key costs beyond its text, so that empty values are not free.
 const KEY_OVERHEAD: usize = 16;
+/// One for each scope that has changed. Both are written before either is renamed, and renaming the
+/// first commits both. Only the lock's holder writes, so they need no unique names.
+const DRAFTS: [&str; 2] = ["first-draft", "second-draft"];
 
 pub(super) struct State {
     dirs: Arc<Dirs>,
@@ -37,8 +40,11 @@ struct Open {
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Table {
     version: u32,
+    /// Its file's name, so that a draft can be put in its place after a crash.
+    file: String,
     values: BTreeMap<String, String>,
     #[serde(skip)]
     size: usize,
@@ -120,24 +126,35 @@ impl State {
         let Some(open) = self.open.take() else {
             return Ok(());
         };
-        let changed: Vec<_> = open.tables.iter().filter(|(_, table)| table.has_changed).collect();
+        let changed: Vec<_> = open.tables.values().filter(|table| table.has_changed).collect();
         if changed.is_empty() {
             return Ok(());
         }
         let (folder, _lock) = open.folder?;
-        // Only the lock's holder writes, so drafts need no unique names. All are written before any
-        // counts, so that a full disk cannot save one scope without the other.
-        for (index, (_, table)) in changed.iter().enumerate() {
-            folder.write(format!("draft-{index}"), serde_json::to_vec(table)?)?;
+        for (draft, table) in DRAFTS.iter().zip(&changed) {
+            folder.write(draft, serde_json::to_vec(table)?)?;
         }
-        for (index, (name, table)) in changed.iter().enumerate() {
-            folder.rename(format!("draft-{index}"), &folder, name)?;
+        for (draft, table) in DRAFTS.iter().zip(&changed) {
+            folder.rename(draft, &folder, &table.file)?;
             if table.is_new {
                 files::remove_old(&open.path, "session-", SESSION_LIFE);
             }
         }
         Ok(())
     }
+}
+
+/// Finishes or undoes a commit that a crash has cut short.
+fn recover(folder: &Dir) -> io::Result<()> {
+    let [first, second] = DRAFTS;
+    if !folder.exists(second) {
+        return Ok(());
+    }
+    if folder.exists(first) {
+        return folder.remove_file(second);
+    }
+    let table: Table = serde_json::from_slice(&folder.read(second)?)?;
+    folder.rename(second, folder, table.file)
 }
 
 impl Open {
@@ -150,7 +167,9 @@ impl Open {
             lock => {
                 let lock = lock?;
                 files::lock(&lock).await?;
-                Ok((Dir::open_ambient_dir(&path, cap_std::ambient_authority())?, lock))
+                let folder = Dir::open_ambient_dir(&path, cap_std::ambient_authority())?;
+                recover(&folder)?;
+                Ok((folder, lock))
             }
         };
         Ok(Self { path, folder, tables: BTreeMap::new() })
@@ -166,7 +185,7 @@ impl Open {
         if table.version > FORMAT_VERSION {
             return Err(io::Error::other("a newer Hookbox wrote it"));
         }
-        table.version = FORMAT_VERSION;
+        (table.version, table.file) = (FORMAT_VERSION, name.into());
         table.size = table.values.iter().map(|(key, value)| cost(key, value)).sum();
         Ok(table)
     }
