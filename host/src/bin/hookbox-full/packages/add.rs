@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     // A built-in changes with Hookbox, so a pin would break it at the next upgrade.
     let pin = (!matches!(source, Source::Builtin(_))).then_some(&*package.sha256);
     let group = args.group(&about, target.module(&args.source)?, pin)?;
-    let hooks = args.events(&about).iter().map(|event| target.hook(event, &group)).collect::<Result<Vec<_>>>()?;
+    let hooks = args.hooks(&about, &target, &group)?;
     for hook in &hooks {
         target.admit(hook, &package)?;
         is_there(&target, &document, hook)?;
@@ -94,15 +94,15 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 impl Args {
-    /// At least one, and none twice.
-    fn events(&self, about: &Description) -> Vec<String> {
-        let mut events: Vec<String> = Vec::new();
+    /// One for each event, and at least one.
+    fn hooks(&self, about: &Description, target: &Target, group: &Value) -> Result<Vec<Hook>> {
+        let mut hooks: Vec<Hook> = Vec::new();
         for event in if self.event.is_empty() { &about.events } else { &self.event } {
-            if !events.iter().any(|earlier| is_same_event(earlier, event)) {
-                events.push(event.clone());
+            if !hooks.iter().any(|earlier| is_same_event(&earlier.definition.event, event)) {
+                hooks.push(target.hook(event, group)?);
             }
         }
-        if events.is_empty() { vec!["BeforeTool".into()] } else { events }
+        Ok(if hooks.is_empty() { vec![target.hook("BeforeTool", group)?] } else { hooks })
     }
 
     fn group(&self, about: &Description, module: String, pin: Option<&str>) -> Result<Value> {

@@ -12,7 +12,8 @@ use oci_client::RegistryOperation;
 use reqwest::Url;
 use std::path::Path;
 
-const SIGNATURE_LIMIT_MIB: u32 = 1;
+/// Real ones have about 300 bytes. One too long to read back must not replace a good one.
+const SIGNATURE_LIMIT: usize = 8 << 10;
 
 pub struct Package {
     pub bytes: Vec<u8>,
@@ -22,6 +23,7 @@ pub struct Package {
 
 impl Package {
     pub fn new(bytes: Vec<u8>, signature: Option<String>) -> Self {
+        let signature = signature.filter(|signature| signature.len() <= SIGNATURE_LIMIT);
         Self { sha256: text::sha256(&bytes), bytes, signature }
     }
 
@@ -65,7 +67,7 @@ impl Package {
         beside.set_path(&format!("{}.minisig", url.path()));
         let bytes = get(url, limit_mib).await?;
         // Servers say "no such file" in many ways, and some of them look like success.
-        let signature = get(beside, SIGNATURE_LIMIT_MIB).await.ok().map(|bytes| text::decode(&bytes).into_owned());
+        let signature = get(beside, 1).await.ok().map(|bytes| text::decode(&bytes).into_owned());
         Ok(Self::new(bytes, signature.filter(|signature| minisign_verify::Signature::decode(signature).is_ok())))
     }
 

@@ -155,7 +155,7 @@ pub(super) fn take_turn() -> Result<File> {
     let folder = Dirs::from_env().state;
     let lock = || {
         files::create_private_folder(&folder)?;
-        let file = File::create(folder.join("edit.lock"))?;
+        let file = File::options().write(true).create(true).truncate(false).open(folder.join("edit.lock"))?;
         file.lock().map(|()| file)
     };
     lock().with_context(|| format!("cannot write in {}", folder.display()))
