@@ -44,7 +44,7 @@ pub struct Project {
 impl Project {
     /// Looks up from each of `starts`, which are resolved. The first is the working folder.
     pub fn find(named_root: Option<&Path>, starts: &[&Path]) -> Self {
-        let named_root = named_root.map(paths::resolve);
+        let named_root = named_root.map(|root| resolve_above(root, starts[0]));
         let mut folders: Vec<&Path> = Vec::new();
         for start in starts.iter().copied().chain(named_root.as_deref()) {
             let unseen = start.ancestors().take_while(|folder| !folders.contains(folder));
@@ -65,4 +65,10 @@ impl Project {
     pub fn here() -> Self {
         Self::find(None, &[&paths::resolve(&Place::current(Agent::GENERIC).cwd)])
     }
+}
+
+/// Resolves a folder, with no look at the disk if the resolved path `inner` starts with it.
+fn resolve_above(folder: &Path, inner: &Path) -> PathBuf {
+    let known = inner.ancestors().find(|outer| outer.as_os_str() == folder.as_os_str());
+    known.map_or_else(|| paths::resolve(folder), PathBuf::from)
 }

@@ -19,6 +19,8 @@ struct Entry {
     anchor: Anchor,
     components: Vec<&'static str>,
     covers_below: bool,
+    /// The bit of its first letter, or all bits if it starts with a wildcard.
+    initial: u128,
 }
 
 enum Anchor {
@@ -33,6 +35,12 @@ struct Target<'a> {
     /// How many of them make up a home folder, if it is in one.
     home: Option<usize>,
     has_glob: bool,
+    /// The bits of its components' first letters. Few entries share one, so most need no look.
+    initials: u128,
+}
+
+fn initial(name: &str) -> u128 {
+    1 << (name.bytes().next().unwrap_or(0) % 128)
 }
 
 impl Table {
@@ -77,6 +85,7 @@ impl List {
                 components: rest.trim_end_matches('$').split('/').collect(),
                 // A name with a wildcard is that of a file.
                 covers_below: !line.ends_with('$') && !line.starts_with('*'),
+                initial: if rest.starts_with('*') { u128::MAX } else { initial(rest) },
             }
         };
         Self(text.split_whitespace().map(entry).collect())
@@ -84,7 +93,7 @@ impl List {
 
     /// With `or_holder`, a tool's own folder also matches, as `.claude` does `.claude/hooks`.
     fn matches(&self, target: &Target, or_holder: bool) -> bool {
-        self.0.iter().any(|entry| {
+        self.0.iter().filter(|entry| target.has_glob || entry.initial & target.initials != 0).any(|entry| {
             let starts = match (&entry.anchor, target.home) {
                 (Anchor::Root, _) => 1..2,
                 (Anchor::Home, Some(home)) => home..home + 1,
@@ -140,6 +149,7 @@ impl<'a> Target<'a> {
             _ => None,
         };
         let has_glob = file.contains(['*', '?', '[', mark::ALL]);
-        Self { components, home, has_glob }
+        let initials = components.iter().fold(0, |initials, name| initials | initial(name));
+        Self { components, home, has_glob, initials }
     }
 }

@@ -3,14 +3,14 @@
 use super::bindings::{self, host, types};
 use super::limits::{Log, Meter};
 use super::state::State;
-use super::{folders, http};
+use super::{Runtime, folders, http};
 use crate::error::{Context, Result, error};
 use crate::settings::{Hook, Limits};
 use crate::store::Dirs;
 use crate::{Call, paths};
 use serde_json::Value;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use wasmtime::component::ResourceTable;
 use wasmtime::{Engine, Store};
 use wasmtime_wasi::{WasiCtx, WasiCtxBuilder, WasiCtxView, WasiView};
@@ -45,6 +45,7 @@ struct EventAccess {
     cwd: PathBuf,
     home: PathBuf,
     dirs: Arc<Dirs>,
+    own_folders: Arc<OnceLock<Vec<String>>>,
     state: State,
 }
 
@@ -72,7 +73,8 @@ impl Guest {
         }
     }
 
-    pub fn for_event(hook: &Hook, call: &Call, dirs: &Arc<Dirs>) -> Result<Self> {
+    pub fn for_event(hook: &Hook, call: &Call, runtime: &Runtime) -> Result<Self> {
+        let Runtime { dirs, own_folders, .. } = runtime;
         let (entry, event) = (hook.entry(), call.event());
         let mut guest = Self::without_grants(entry.limits);
         guest.event_size = bindings::size(event);
@@ -94,6 +96,7 @@ impl Guest {
                 cwd: event.cwd.as_str().into(),
                 home: event.home.as_str().into(),
                 dirs: dirs.clone(),
+                own_folders: own_folders.clone(),
                 state: State::new(hook, root, event, dirs),
             },
         });
@@ -162,9 +165,11 @@ impl host::Host for Guest {
     }
 
     fn own_folders(&mut self) -> wasmtime::Result<Vec<String>> {
-        let dirs = &self.event()?.dirs;
-        let folders = dirs.settings_folders().into_iter().chain(dirs.private_folders());
-        Ok(folders.map(|folder| paths::portable(&paths::resolve(&folder))).collect())
+        let EventAccess { dirs, own_folders, .. } = self.event()?;
+        let folders = || dirs.settings_folders().into_iter().chain(dirs.private_folders());
+        Ok(own_folders
+            .get_or_init(|| folders().map(|folder| paths::portable(&paths::resolve(&folder))).collect())
+            .clone())
     }
 
     async fn get_state(&mut self, scope: types::Scope, key: String) -> wasmtime::Result<Option<String>> {

@@ -82,6 +82,8 @@ impl Loading {
 
 pub(crate) struct Runtime {
     dirs: Arc<Dirs>,
+    /// Resolved when a plugin first asks.
+    own_folders: Arc<OnceLock<Vec<String>>>,
     cache: Cache,
     toolchain: Option<&'static Toolchain>,
     is_pooled: bool,
@@ -97,6 +99,7 @@ impl Runtime {
     pub fn new(options: &Options, toolchain: Option<&'static Toolchain>) -> Self {
         Self {
             dirs: Arc::new(options.dirs.clone()),
+            own_folders: Arc::default(),
             cache: Cache::new(&options.dirs),
             toolchain,
             is_pooled: options.long_lived,
@@ -171,7 +174,7 @@ impl Runtime {
     }
 
     pub async fn run(&self, loading: &Loading, hook: &Hook, call: &Call) -> Finished {
-        let ready = async { Ok((loading.plugin().await?, Guest::for_event(hook, call, &self.dirs)?)) };
+        let ready = async { Ok((loading.plugin().await?, Guest::for_event(hook, call, self)?)) };
         match ready.await {
             Ok((plugin, guest)) => {
                 let _slot = self.instances.acquire().await;
