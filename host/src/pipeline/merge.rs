@@ -63,6 +63,9 @@ impl Merge {
         }
         self.changes += 1;
         let (decision, event) = (&mut self.decision, call.event());
+        if is_input && decision.verdict == Verdict::Approve {
+            (decision.verdict, decision.reason) = (Verdict::NoOpinion, String::new());
+        }
         match (is_model, is_input) {
             (true, true) => decision.model_request = event.model.as_ref().and_then(|model| model.request.clone()),
             (true, false) => decision.model_response = event.model.as_ref().and_then(|model| model.response.clone()),

@@ -21,20 +21,29 @@ struct Seat<'a> {
     has_spoken: bool,
 }
 
-pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
+/// `merge` holds what the hooks at the indices in `heard` said on the event's twin.
+pub(super) async fn judge(
+    host: &Hookbox,
+    plan: &mut Plan,
+    mut merge: Merge,
+    heard: &[usize],
+    deadline: Option<Instant>,
+) -> (Decision, Vec<HookRun>) {
     let Plan { call, policy, steps, notices, fault, .. } = plan;
-    let mut merge = Merge::default();
     if let Some(fault) = fault {
         merge.decision = merge::own_failure(call, fault);
     }
-    notices.iter().for_each(|notice| merge.decision.tell_user(notice));
-    let seats = steps.iter().map(|step| Seat {
-        hook: &policy.hooks[step.index],
-        runner: &step.runner,
-        is_due: true,
-        has_rewritten: false,
-        approval: None,
-        has_spoken: false,
+    notices.iter().filter(|_| heard.is_empty()).for_each(|notice| merge.decision.tell_user(notice));
+    let seats = steps.iter().map(|step| {
+        let was_heard = heard.contains(&step.index);
+        Seat {
+            hook: &policy.hooks[step.index],
+            runner: &step.runner,
+            is_due: !was_heard,
+            has_rewritten: was_heard,
+            approval: None,
+            has_spoken: was_heard,
+        }
     });
     let mut round = Round { seats: seats.collect(), call, merge, runs: Vec::new() };
     let mut next = 0;

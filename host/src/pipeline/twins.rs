@@ -1,9 +1,9 @@
-//! Judges an action once, even where the agent fires several events for it.
+//! Lets each hook judge an action once, even where the agent fires several events for it.
 
 use super::merge::Merge;
 use super::{HookRun, Hookbox, Plan, fit, run};
-use crate::store::memo::{Judged, TwinSlot};
-use crate::{Call, Decision, Rewrite, text};
+use crate::store::memo::TwinSlot;
+use crate::{Ability, Call, Decision, Rewrite, text};
 use std::time::{Duration, Instant};
 
 /// How long to wait for a twin, when there is no deadline.
@@ -11,36 +11,34 @@ const WAIT_LIMIT: Duration = Duration::from_secs(120);
 
 pub(super) async fn judge_once(host: &Hookbox, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
     let mut twin = claim(host, plan, deadline).await;
-    let earlier = twin.as_mut().and_then(|(slot, key, route)| slot.recall(key, route));
-    let ((mut decision, runs), mut routes) = match earlier {
-        Some(Judged { decision, routes, .. }) => ((replay(decision, &mut plan.call), Vec::new()), routes),
-        None => (run::judge(host, plan, deadline).await, Vec::new()),
-    };
+    let mut judged = twin.as_mut().and_then(|(slot, key, route)| slot.recall(key, route)).unwrap_or_default();
+    let so_far = replay(judged.decision, &mut plan.call);
+    let (mut decision, runs) = run::judge(host, plan, so_far, &judged.hooks, deadline).await;
     fit::lift_allowed_ask(&mut decision, &plan.call, host.dirs());
     let Some((mut slot, key, route)) = twin else {
         return (decision, runs);
     };
-    routes.push(route);
-    let mut judged = Judged { key, routes, decision: decision.clone() };
+    (judged.key, judged.decision) = (key, decision.clone());
+    judged.routes.push(route);
+    judged.hooks.extend(plan.steps.iter().map(|step| step.index));
     judged.decision.message.clear();
-    if plan.call.can(crate::Ability::Context) {
+    if plan.call.can(Ability::Context) {
         judged.decision.context.clear();
     }
     // Losing a memo only means judging again.
     _ = slot.keep(&judged);
     // A twin that fires later shows the rewritten input, which must not be rewritten again.
-    if let Some((_, key)) = twin_of(plan).filter(|_| judged.decision.arguments.take().is_some()) {
+    if let Some((_, key)) = judged.decision.arguments.take().and_then(|_| twin_of(plan)) {
         (judged.key, judged.decision.command) = (key, None);
         _ = TwinSlot::open(host.dirs(), &judged.key).and_then(|mut slot| slot.keep(&judged));
     }
     (decision, runs)
 }
 
-/// The call's route, and a key that also stands for the hooks that would judge it.
+/// The call's route, and a key that also stands for the settings.
 fn twin_of(plan: &Plan) -> Option<(String, String)> {
     let (route, key) = plan.call.twin().filter(|_| plan.fault.is_none() && !plan.steps.is_empty())?;
-    let hooks = plan.hooks().map(|hook| serde_json::json!(hook.definition).to_string());
-    Some((route, text::key(hooks.chain([key]))))
+    Some((route, text::key([key, plan.policy.fingerprint()])))
 }
 
 async fn claim(host: &Hookbox, plan: &Plan, deadline: Option<Instant>) -> Option<(TwinSlot, String, String)> {
@@ -52,7 +50,7 @@ async fn claim(host: &Hookbox, plan: &Plan, deadline: Option<Instant>) -> Option
 }
 
 /// Applies an earlier decision's rewrites to this event, which may be the one that can deliver them.
-fn replay(mut decision: Decision, call: &mut Call) -> Decision {
+fn replay(mut decision: Decision, call: &mut Call) -> Merge {
     let command = decision.command.take().map(Rewrite::Command);
     let input = command.or(decision.arguments.take().map(Rewrite::Arguments));
     let output = decision.output.take().map(Rewrite::Output);
@@ -62,5 +60,5 @@ fn replay(mut decision: Decision, call: &mut Call) -> Decision {
             merge.failure(call, "Hookbox could not repeat a rewrite", &fault, true);
         }
     }
-    merge.decision
+    merge
 }

@@ -75,6 +75,11 @@ impl Policy {
         (self.watched.iter()).all(|(path, stamp)| Stamp::of(path).ok() == *stamp)
     }
 
+    /// Text that is the same for two policies read from the same files.
+    pub(crate) fn fingerprint(&self) -> String {
+        format!("{:?}", self.watched)
+    }
+
     /// Whether [`Self::is_current`] can be relied on from now on.
     pub(crate) fn is_settled(&self) -> bool {
         self.faults.is_empty() && self.watched.iter().flat_map(|(_, stamp)| stamp).all(Stamp::is_settled)

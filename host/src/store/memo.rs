@@ -39,11 +39,13 @@ impl Note {
 }
 
 /// The decision on an action, for the other events that the agent fires for it.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Judged {
     pub key: String,
     /// The routes that have had this decision. The same route again is a new action.
     pub routes: Vec<String>,
+    /// The hooks that have judged it, by their place in the policy.
+    pub hooks: Vec<usize>,
     pub decision: Decision,
 }
 

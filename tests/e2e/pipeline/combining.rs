@@ -180,6 +180,20 @@ fn an_ask_that_the_agent_cannot_put_becomes_a_deny_with_a_way_out() {
 }
 
 #[test]
+fn each_hook_judges_once_where_an_agent_fires_two_events_for_one_call() {
+    let world = World::new();
+    let own = json!({"agent": "cursor", "hooks": [command("echo own >> calls; exit 2")]});
+    let hooks = json!({"BeforeTool": [{"hooks": [marking("portable")]}], "beforeShellExecution": [own]});
+    world.user_settings(json!({"hooks": hooks}));
+    let send = |event| world.run("cursor", &world.payload(&format!("cursor/{event}.json"))).json();
+    for _ in 0..2 {
+        assert_eq!(send("preToolUse"), json!({}));
+        assert_eq!(send("beforeShellExecution")["permission"], "deny");
+    }
+    assert_eq!(world.read("calls"), "portable\nown\nportable\nown\n");
+}
+
+#[test]
 fn an_observer_changes_nothing() {
     let observing = |hook| with(hook, json!({"observe": true}));
     let hooks = [saying("deny"), rewriting("pwd"), puppet(json!({"panic": "boom"}))].map(observing);
