@@ -1,0 +1,99 @@
+//! The fuzz targets. They share one executable, since each would take long to link, and `TARGET`
+//! chooses among them. `tests/fuzz/run` builds and starts it.
+#![no_main]
+
+use hookbox::project::Place;
+use hookbox::{Agent, Call, Decision, Verdict, matcher, settings, text};
+use hookbox_sdk::{Shell, testing};
+use serde_json::{Value, json};
+use std::path::Path;
+use std::sync::LazyLock;
+
+static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("TARGET").as_deref() {
+    Ok("events") => events,
+    Ok("settings") => settings,
+    Ok("answers") => answers,
+    Ok("patches") => patches,
+    Ok("shell") => shell,
+    _ => panic!("TARGET must be events, settings, answers, patches or shell"),
+});
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| TARGET(input));
+
+fn place() -> Place {
+    Place { home: "/nonexistent".into(), cwd: "/nonexistent/project".into(), project: None }
+}
+
+/// Any bytes, as any agent's event, can be refused in one line.
+fn events(input: &[u8]) {
+    let deny = Decision { verdict: Verdict::Deny, reason: "no".into(), ..Decision::default() };
+    for agent in Agent::ALL {
+        let call = Call::read(agent, input, None, place());
+        serde_json::to_string(call.event()).expect("the view is JSON");
+        assert!(!call.answer(&deny).stdout.contains('\n'));
+        hookbox::fuzzing::rewrite_every_way(&call);
+    }
+}
+
+/// A hook either has what it needs to run, or has a fault that names the file.
+fn settings(input: &[u8]) {
+    let Ok(file) = settings::parse::parse(Path::new("settings.json"), &text::decode(input)) else {
+        return;
+    };
+    for hook in file.hooks {
+        let entry = &hook.definition.entry;
+        match hook.fault {
+            Some(fault) => assert!(fault.to_string().starts_with("settings.json:")),
+            None => assert!(entry.command.is_some() != entry.module.is_some()),
+        }
+        _ = matcher::check(&hook.definition.matcher);
+        // Approvals store a definition as JSON, and compare it with the file's.
+        let stored = serde_json::to_string(&hook.definition).unwrap();
+        if let Ok(read) = serde_json::from_str::<settings::Definition>(&stored) {
+            assert_eq!(read, hook.definition);
+        }
+    }
+}
+
+/// Nothing that a hook prints ahead of a deny can undo it.
+fn answers(input: &[u8]) {
+    static CALLS: LazyLock<Vec<Call>> = LazyLock::new(|| {
+        let tool = json!({"name": "run_shell_command", "arguments": {"command": "ls"}, "output": "a"});
+        let events = ["BeforeTool", "AfterTool", "BeforeModel"].map(|event| json!({"event": event, "tool": tool}));
+        let calls = |agent: Agent| {
+            events.iter().filter_map(move |event| Some(Call::new(agent, agent.compose(event)?, None, place())))
+        };
+        Agent::ALL.into_iter().flat_map(calls).collect()
+    });
+    let printed = text::decode(input);
+    for (call, code) in CALLS.iter().zip([0, 0, 1, 0, 2].into_iter().cycle()) {
+        _ = hookbox::fuzzing::read_hook(call, code, &printed, true);
+    }
+    for call in &CALLS[CALLS.len() - 3..] {
+        assert_eq!(hookbox::fuzzing::read_hook(call, 2, &printed, false).unwrap().verdict, Verdict::Deny);
+        let then_deny = format!("{printed}\n{{\"decision\": \"block\"}}");
+        assert_eq!(hookbox::fuzzing::read_hook(call, 0, &then_deny, false).unwrap().verdict, Verdict::Deny);
+    }
+}
+
+/// Whatever comes before it, a patch's last file is seen.
+fn patches(input: &[u8]) {
+    let patch = format!("{}\n*** Delete File: /last\n*** End Patch", text::decode(input));
+    let in_shell = format!("apply_patch <<'EOF'\n*** Begin Patch\n{patch}\nEOF");
+    for (tool, command) in [("apply_patch", patch), ("Bash", in_shell)] {
+        let payload: Value =
+            json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": {"command": command}});
+        let call = Call::new("codex".parse().unwrap(), payload, None, place());
+        let tool = call.event().tool.as_ref().unwrap();
+        assert!(tool.command.is_some() || tool.paths.iter().any(|path| path.resolved == "/last"));
+    }
+}
+
+/// The analysis ends, in every dialect, without a panic.
+fn shell(input: &[u8]) {
+    let mut event = testing::shell(&text::decode(input));
+    for dialect in [Shell::Posix, Shell::Powershell, Shell::Cmd] {
+        event.tool.as_mut().unwrap().shell = dialect;
+        _ = shell_analysis::analyse(&event, &mut |_| {});
+    }
+}
