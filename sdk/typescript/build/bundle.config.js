@@ -27,20 +27,41 @@ const finish = {
 };
 
 /**
- * For each line of the bundle, the plugin's own `file:line`, at which errors point.
+ * For each line of the bundle, the columns at which it takes up a line of the plugin's own source,
+ * with that `file:line`. The bundler joins lines, such as an `if` and its one statement.
  * @param {string} code
  * @param {SourceMap} map
  */
 function sourceLines(code, map) {
   return code.split("\n").map((text, line) => {
-    const entry = map.findEntry(line, text.search(/\S|$/));
-    if (!("originalSource" in entry) || entry.generatedLine !== line) {
-      return "";
+    /** @type {[number, string][]} */
+    const parts = [];
+    for (const { index: column } of text.matchAll(/\w+|\S/g)) {
+      const place = ownPlace(map, line, column);
+      if (!place) {
+        break;
+      }
+      if (place !== parts.at(-1)?.[1]) {
+        parts.push([column, place]);
+      }
     }
-    const file = resolve(entry.originalSource);
-    const isOwn = !file.startsWith(KIT) && !file.includes("node_modules");
-    return isOwn ? `${relative(".", file).replaceAll(sep, "/")}:${entry.originalLine + 1}` : "";
+    return parts;
   });
+}
+
+/**
+ * @param {SourceMap} map
+ * @param {number} line
+ * @param {number} column
+ */
+function ownPlace(map, line, column) {
+  const entry = map.findEntry(line, column);
+  if (!("originalSource" in entry) || entry.generatedLine !== line) {
+    return "";
+  }
+  const file = resolve(entry.originalSource);
+  const isOwn = !file.startsWith(KIT) && !file.includes("node_modules");
+  return isOwn ? `${relative(".", file).replaceAll(sep, "/")}:${entry.originalLine + 1}` : "";
 }
 
 const quickJsLacks = { URL: ["node:url", "URL"], URLSearchParams: ["node:url", "URLSearchParams"] };

@@ -30,6 +30,6 @@ export function jco(folder, command) {
   cpSync(new URL("lib/wit/builtin/0.2.12", JCO), join(wit, "deps"), copy);
   cpSync(new URL("../../../wit", import.meta.url), join(wit, "deps/hookbox"), copy);
   const program = fileURLToPath(new URL("dist/jco.js", JCO));
-  // Standard output is kept for the component's path.
-  execFileSync(process.execPath, [program, ...command(wit)], { stdio: ["ignore", 2, 2] });
+  // On success, all that it prints on standard output is a temporary path.
+  execFileSync(process.execPath, [program, ...command(wit)], { stdio: ["ignore", "pipe", 2] });
 }

@@ -8,8 +8,8 @@ export type * from "./event.ts";
 export * from "./outcome.ts";
 
 /**
- * A hook. Its constructor gets the settings entry's `config`, and throws to reject it. That runs
- * once, ahead of time and with no grants, and every event starts from a snapshot of the result.
+ * A hook. Its constructor gets the settings entry's `config`, and throws to reject it. It has no
+ * grants, and may run for each event. Do costly set-up outside the class, which runs in the build.
  */
 export interface Plugin {
   /**

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { describe } from "../guest/errors.ts";
+import { describe, type SourceLines } from "../guest/errors.ts";
 import { approve, ask, deny, halt, pass, rewrite } from "../src/index.ts";
 import { after, FakeHost, HOME, PROJECT, read, shell, write } from "../src/testing.ts";
 
@@ -48,7 +48,15 @@ test("the fake host keeps scopes apart", () => {
 test("an error names the innermost place in the plugin's own source", () => {
   const error = new RangeError("too far");
   error.stack = "at kit (/main.ts:1:4)\nat inner (/main.ts:3:9)\nat outer (/main.ts:2:1)";
-  const lines = ["", "src/plugin.ts:5", "src/rules.ts:8"];
+  const lines: SourceLines = [
+    [],
+    [[0, "src/plugin.ts:5"]],
+    [
+      [0, "src/rules.ts:7"],
+      [8, "src/rules.ts:8"],
+      [20, "src/rules.ts:9"],
+    ],
+  ];
   assert.equal(describe(error, lines), "RangeError: too far (at src/rules.ts:8)");
   assert.equal(describe("plain", lines), "plain");
 });

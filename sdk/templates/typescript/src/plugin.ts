@@ -3,7 +3,7 @@ import { ask, deny, type Event, type Host, type Outcome, type Plugin, pass } fro
 export default class Policy implements Plugin {
   private readonly forbidden: string[];
 
-  /** Runs once, ahead of time. */
+  /** Takes the `config` of the hook's settings entry, and throws to reject it. */
   constructor(config: Record<string, unknown>) {
     const { forbidden = ["npm publish", "cargo publish"], ...unknown } = config;
     for (const key of Object.keys(unknown)) {
