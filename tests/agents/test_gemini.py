@@ -6,6 +6,18 @@ from rig.machine import puppet
 gemini = Gemini()
 
 
+def test_a_message_that_a_hook_drops_is_not_sent_and_a_bare_reply_is_used(machine):
+    machine.policy(
+        BeforeModel=[puppet(model_request='{"messages": []}')],
+        AfterModel=[puppet(model_response='{"text": "the-new-reply"}')],
+    )
+    machine.hookbox("install", "gemini")
+    turn = machine.turn(gemini, {}, prompt="the-old-request")
+    assert turn.model.saw("removed by a hook")
+    assert not turn.model.saw("the-old-request")
+    assert "the-new-reply" in turn.screen
+
+
 def test_hooks_rewrite_the_request_and_the_reply_and_choose_the_tools(machine):
     request = {"messages": [{"role": "user", "content": "the-new-request"}]}
     content = {"role": "model", "parts": ["the-new-reply"]}

@@ -51,6 +51,7 @@ def run(request, tmp_path_factory):
         "rewrite": agent.shell("touch original"),
         "crash": agent.shell("touch crashed"),
         "redact": agent.shell("cat notes"),
+        "redact MCP": agent.read_note,
         "crash in a redactor": agent.shell("cat poison"),
     }
     model = machine.turn(agent, script).model
@@ -87,6 +88,7 @@ def test_rewritten_input_runs_in_place_of_the_original(run):
 
 def test_redacted_output_never_reaches_the_model(run):
     assert "one [hidden] two" in run.model.result("redact")
+    assert "one [hidden] two" in run.model.result("redact MCP")
     assert not run.model.saw("swordfish")
 
 
@@ -106,7 +108,13 @@ def test_a_crashing_redactor_withholds_the_output(run):
     assert not run.model.saw("marlin")
 
 
+def test_tools_go_by_their_portable_names(run):
+    lines = run.machine.hookbox("log", "--json", "-n", "0", "--event", "BeforeTool").splitlines()
+    names = {json.loads(line)["tool"] for line in lines}
+    assert names == {"run_shell_command", "write_file", "demo__read_note"}
+
+
 def test_the_log_and_the_doctor_show_the_calls(run):
     lines = run.machine.hookbox("log", "--json", "-n", "0", "--event", "BeforeTool").splitlines()
-    assert [json.loads(line)["agent"] for line in lines] == [run.name] * 10
+    assert [json.loads(line)["agent"] for line in lines] == [run.name] * 11
     assert "it last called" in run.machine.hookbox("doctor", run.name, check=False)

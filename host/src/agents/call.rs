@@ -25,6 +25,8 @@ pub struct Call {
     /// Set if the payload could not be read, in which case the view is nearly empty.
     fault: Option<crate::Error>,
     is_guess: bool,
+    /// The role of each message in the model request, before any rewrite.
+    pub(super) sent_roles: Vec<Value>,
 }
 
 impl Call {
@@ -51,6 +53,8 @@ impl Call {
         let name = if agent == registered_with { name.or(own_name) } else { own_name };
         let mut call = Self::blank(agent, name, place);
         call.registered_with = registered_with;
+        let messages = payload["llm_request"]["messages"].as_array().into_iter().flatten();
+        call.sent_roles = messages.map(|message| message["role"].clone()).collect();
         call.payload = Arc::new(payload);
         if call.is_guess {
             let fault = error!("the event does not say which event it is; pass --event NAME");
@@ -93,6 +97,7 @@ impl Call {
             project: Project::default(),
             fault: None,
             is_guess: name.is_none(),
+            sent_roles: Vec::new(),
         }
     }
 

@@ -27,12 +27,14 @@ const EVENTS: &[EventSpec] = &[
     EventSpec::new("subagentStop", Kind::Other, &[Deny]).or("SubagentStop"),
     EventSpec::new("errorOccurred", Kind::Other, &[]).or("ErrorOccurred"),
     EventSpec::new("userPromptTransformed", Kind::Other, &[]),
+    EventSpec::new("preMcpToolCall", Kind::Other, &[]),
 ];
 
 /// Most camelCase payloads do not name their event. The first row whose keys are all there does.
 const TELLTALE_KEYS: &[(&[&str], &str)] = &[
     (&["toolResult"], "postToolUse"),
     (&["toolName", "error"], "postToolUseFailure"),
+    (&["toolName", "serverName", "arguments"], "preMcpToolCall"),
     (&["toolName"], "preToolUse"),
     (&["transformedPrompt"], "userPromptTransformed"),
     (&["prompt"], "userPromptSubmitted"),
@@ -113,15 +115,16 @@ impl Protocol for Copilot {
     }
 
     fn tool_fields<'a>(&self, _event: &str, payload: &'a Value) -> Option<ToolFields<'a>> {
-        let present = |pointers: [&'static str; 3]| {
-            let found = pointers.into_iter().find(|pointer| payload.pointer(pointer).is_some());
+        let present = |pointers: &[&'static str]| {
+            let found = pointers.iter().copied().find(|pointer| payload.pointer(pointer).is_some());
             found.unwrap_or(pointers[0])
         };
-        let output = present(["/toolResult", "/tool_result", "/error"]);
+        let output = present(&["/toolResult", "/tool_result", "/error"]);
+        let name = json::first_text(payload, &["toolName", "tool_name"])?;
         Some(ToolFields {
-            name: json::first_text(payload, &["toolName", "tool_name"])?,
-            mcp: None,
-            input: Slot::Encoded(present(["/toolArgs", "/tool_input", "/toolInput"])),
+            name,
+            mcp: payload["serverName"].as_str().map(|server| (server, name)).or_else(|| mcp_parts(name)),
+            input: Slot::Encoded(present(&["/toolArgs", "/tool_input", "/toolInput", "/arguments"])),
             output: Slot::At(output),
             is_error: output == "/error",
         })
@@ -197,4 +200,10 @@ impl Protocol for Copilot {
     fn hook_shell(&self) -> Vec<String> {
         ["bash", "--norc", "--noprofile", "-c"].map(String::from).into()
     }
+}
+
+/// Only an MCP tool has a hyphen: it is named `server-tool`, and either part may hold more. A last
+/// part in snake case is the whole tool; otherwise the server is taken to be one word.
+fn mcp_parts(name: &str) -> Option<(&str, &str)> {
+    name.rsplit_once('-').filter(|(_, tool)| tool.contains('_')).or_else(|| name.split_once('-'))
 }

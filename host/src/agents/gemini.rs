@@ -7,7 +7,7 @@ use super::tools::ToolFields;
 use super::{Answer, Call, EventSpec, Protocol, compose};
 use crate::error::Result;
 use crate::{Decision, Event, EventKind as Kind, Outcome, Shell, ToolSelection, Verdict, matcher};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub(super) struct Gemini;
 
@@ -96,8 +96,8 @@ impl Protocol for Gemini {
             fields.decision("deny", &reason);
         }
         specific.set("tool_input", decision.arguments.clone());
-        specific.set("llm_request", decision.model_request.clone().map(with_text_messages));
-        specific.set("llm_response", decision.model_response.clone());
+        specific.set("llm_request", decision.model_request.clone().map(|request| with_text_messages(request, call)));
+        specific.set("llm_response", decision.model_response.clone().map(with_text_parts));
         specific.set("toolConfig", tool_config(call, decision));
         if call.can(Context) {
             specific.text("additionalContext", &decision.context);
@@ -147,12 +147,31 @@ pub(super) fn tool_config(call: &Call, decision: &Decision) -> Option<Fields> {
 }
 
 /// Hooks written from DeepV's guide may give messages `parts`, where Gemini CLI reads `content`.
-fn with_text_messages(mut request: Value) -> Value {
-    let messages = request.get_mut("messages").and_then(Value::as_array_mut);
-    for message in messages.into_iter().flatten().filter_map(Value::as_object_mut) {
+/// It lays the new messages over the old ones and keeps any beyond them, so those are blanked.
+fn with_text_messages(mut request: Value, call: &Call) -> Value {
+    let Some(messages) = request.get_mut("messages").and_then(Value::as_array_mut) else {
+        return request;
+    };
+    let dropped = call.sent_roles.iter().skip(messages.len());
+    messages.extend(dropped.map(|role| json!({"role": role, "content": "(removed by a hook)"})));
+    for message in messages.iter_mut().filter_map(Value::as_object_mut) {
         if let Some(parts) = message.remove("parts") {
             message.entry("content").or_insert_with(|| super::output::text_of(&parts).into());
         }
     }
     request
+}
+
+/// Gemini CLI needs `candidates` whose parts are plain text, and cannot use a reply of another shape.
+fn with_text_parts(mut response: Value) -> Value {
+    if !response["candidates"].is_array() {
+        response["candidates"] = json!([{"content": {"parts": [response["text"]]}, "finishReason": "STOP"}]);
+    }
+    let candidates = response["candidates"].as_array_mut().into_iter().flatten();
+    for candidate in candidates.filter(|candidate| candidate.is_object()) {
+        let parts = candidate["content"]["parts"].as_array().into_iter().flatten();
+        let texts: Vec<_> = parts.map(super::output::text_of).collect();
+        candidate["content"] = json!({"role": "model", "parts": texts});
+    }
+    response
 }

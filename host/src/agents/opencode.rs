@@ -3,7 +3,7 @@
 
 use super::Ability::{Context, Deny, Message, RewriteInput, RewriteOutput};
 use super::answer::Fields;
-use super::tools::{PATCH, SHELL};
+use super::tools::{PATCH, SHELL, ToolFields};
 use super::{Answer, Call, EventSpec, Protocol, compose};
 use crate::{Decision, EventKind as Kind};
 use serde_json::Value;
@@ -45,6 +45,16 @@ impl Protocol for OpenCode {
             ("todowrite", "todo_write"),
             ("skill", "use_skill"),
         ]
+    }
+
+    /// An MCP tool is named `server_tool`. The plugin lists the servers, since either part may hold
+    /// more underscores.
+    fn tool_fields<'a>(&self, _event: &str, payload: &'a Value) -> Option<ToolFields<'a>> {
+        let usual = ToolFields::usual(payload)?;
+        let servers = payload["mcp_servers"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let splits = servers.filter_map(|server| Some((server, usual.name.strip_prefix(server)?.strip_prefix('_')?)));
+        let mcp = splits.max_by_key(|(server, _)| server.len()).filter(|_| usual.name != PATCH);
+        Some(ToolFields { mcp, ..usual })
     }
 
     fn recognises(&self, payload: &Value) -> bool {

@@ -2,12 +2,15 @@
 
 import json
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from rig.apis import Anthropic, Api, Call, Google, OpenAi
 
 KEY = "dummy-key-for-the-mock"
+MCP_SCRIPT = str(Path(__file__).with_name("mcp_server.py"))
+MCP_SERVERS = {"mcpServers": {"demo": {"command": sys.executable, "args": [MCP_SCRIPT]}}}
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ def installed(pattern: str) -> str:
 class Agent:
     name: str
     api: Api
+    read_note: Call
+    """A call of the MCP server's tool."""
 
     def launch(self, start: Start) -> Launch:
         raise NotImplementedError
@@ -47,15 +52,18 @@ class Agent:
 class Claude(Agent):
     name = "claude"
     api = Anthropic()
+    read_note = Call("mcp__demo__read_note", {})
 
     def launch(self, start: Start) -> Launch:
         argv = [installed("@anthropic-ai/claude-code-linux-*/claude"), "-p", start.prompt]
         argv += ["--model", "claude-sonnet-4-5", "--permission-mode", "default"]
-        argv += ["--allowedTools", "Bash,Write"] if start.preapproved else []
+        argv += ["--allowedTools", "Bash,Write,mcp__demo"] if start.preapproved else []
+        argv += [f"--mcp-config={json.dumps(MCP_SERVERS)}"]
         env = {
             "ANTHROPIC_BASE_URL": start.url,
             "ANTHROPIC_API_KEY": KEY,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "ENABLE_TOOL_SEARCH": "false",
         }
         return Launch(argv, env)
 
@@ -69,6 +77,7 @@ class Claude(Agent):
 class Gemini(Agent):
     name = "gemini"
     api = Google()
+    read_note = Call("mcp_demo_read_note", {})
 
     def launch(self, start: Start) -> Launch:
         # In the project's file, so that the user's stays as Hookbox wrote it.
@@ -79,7 +88,7 @@ class Gemini(Agent):
             "privacy": {"usageStatisticsEnabled": False},
         }
         earlier = json.loads(settings.read_text()) if settings.exists() else {}
-        settings.write_text(json.dumps(earlier | own))
+        settings.write_text(json.dumps(earlier | own | MCP_SERVERS))
         argv = ["node", installed("@google/gemini-cli/bundle/gemini.js"), "-p", start.prompt]
         argv += ["-m", "gemini-2.5-pro"]
         argv += ["--approval-mode", "yolo"] if start.preapproved else []
@@ -102,6 +111,7 @@ class Gemini(Agent):
 class Codex(Agent):
     name = "codex"
     api = OpenAi()
+    read_note = Call("read_note", {}, namespace="mcp__demo")
     reviews_hooks: bool = False
     """Whether hooks wait for the user's approval, as they do outside a test."""
 
@@ -114,6 +124,8 @@ class Codex(Agent):
         argv += ["--disable", "plugins", "-c", "analytics.enabled=false"]
         argv += ["-c", 'model_provider="mock"', "-c", f"model_providers.mock={{{provider}}}"]
         argv += ["-c", f'projects={{{json.dumps(str(start.project))}={{trust_level="trusted"}}}}']
+        server = f'command="{sys.executable}",args=["{MCP_SCRIPT}"],required=true'
+        argv += ["-c", f"mcp_servers.demo={{{server}}}"]
         argv += [] if self.reviews_hooks else ["--dangerously-bypass-hook-trust"]
         argv += ["--sandbox", "danger-full-access" if start.preapproved else "read-only"]
         return Launch(argv, {"MOCK_KEY": KEY})
@@ -128,10 +140,12 @@ class Codex(Agent):
 class Copilot(Agent):
     name = "copilot"
     api = Anthropic()
+    read_note = Call("demo-read_note", {})
 
     def launch(self, start: Start) -> Launch:
         argv = [installed("@github/copilot-linux-*/copilot"), "-p", start.prompt]
         argv += ["--allow-all-tools"] if start.preapproved else []
+        argv += ["--additional-mcp-config", json.dumps(MCP_SERVERS)]
         env = {
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
@@ -155,12 +169,17 @@ class Copilot(Agent):
 class OpenCode(Agent):
     name = "opencode"
     api = Anthropic()
+    read_note = Call("demo_read_note", {})
 
     def launch(self, start: Start) -> Launch:
         argv = [installed("opencode-linux-*/bin/opencode"), "run", start.prompt]
         argv += ["--model", "anthropic/claude-sonnet-4-5"]
         options = {"baseURL": f"{start.url}/v1", "apiKey": KEY}
-        config = {"provider": {"anthropic": {"options": options}}, "snapshot": False}
+        config = {
+            "provider": {"anthropic": {"options": options}},
+            "snapshot": False,
+            "mcp": {"demo": {"type": "local", "command": [sys.executable, MCP_SCRIPT]}},
+        }
         env = {
             "OPENCODE_CONFIG_CONTENT": json.dumps(config),
             "OPENCODE_DISABLE_MODELS_FETCH": "true",

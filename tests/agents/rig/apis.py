@@ -15,6 +15,7 @@ class Call:
 
     tool: str
     arguments: Json | str
+    namespace: str | None = None
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class OpenAi:
         else:
             item = {"type": "function_call", "arguments": json.dumps(call.arguments)}
         if call:
-            item |= {"call_id": call_id, "name": call.tool}
+            item |= {"call_id": call_id, "name": call.tool, "namespace": call.namespace}
         response = {"id": f"resp_{call_id}"}
         usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
         return Reply.stream(

@@ -91,6 +91,28 @@ fn tools_have_portable_names_commands_and_paths() {
 }
 
 #[test]
+fn mcp_tools_are_named_for_their_server() {
+    let world = World::new();
+    let servers = json!({"mcp_servers": ["my", "my_notes", "apply"]});
+    let cases = [
+        ("copilot", "demo-echo", "demo__echo"),
+        ("copilot", "github-mcp-server-get_issue", "github-mcp-server__get_issue"),
+        ("copilot", "docs-resolve-library", "docs__resolve-library"),
+        ("opencode", "my_notes_list_all", "my_notes__list_all"),
+        ("opencode", "other_tool", "other_tool"),
+    ];
+    let tool_of = |agent: &str, name| {
+        let agent: Agent = agent.parse().unwrap();
+        let event = with(agent.compose(&tool(name, json!({}))).unwrap(), servers.clone());
+        call(&world, agent, event).event().tool.clone().unwrap()
+    };
+    for (agent, own, portable) in cases {
+        assert_eq!(tool_of(agent, own).name, portable);
+    }
+    assert_eq!(tool_of("opencode", "apply_patch").mcp_server, None, "no server can take a built-in tool's name");
+}
+
+#[test]
 fn a_codex_patch_names_every_file_and_is_not_read_as_shell() {
     let world = World::new();
     let patch = "*** Begin Patch\n*** Update File: a.txt\n@@\n+git reset --hard\n*** Update File: .env\n@@\n+A=1\n*** End Patch";

@@ -118,7 +118,7 @@ pub fn register(
 /// Says what is left for the user to do, and what the agent cannot enforce.
 pub fn advise(target: &dyn Target, site: &Site, file: &File) {
     doctor::obstacles(target, site).iter().for_each(|finding| finding.show_as("to do"));
-    if file.is_shared {
+    if file.scope == Scope::Project {
         let text = format!("{} now holds a path on this machine", site.show(&file.path));
         Finding::warning(text, "keep that change out of version control").show_as("to do");
     }

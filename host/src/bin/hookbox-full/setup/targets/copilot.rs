@@ -72,7 +72,7 @@ impl Target for Copilot {
         if hook.matcher() == Some("") || (hook.matcher() == Some("*") && hook.event.starts_with(char::is_lowercase)) {
             bail!("its matcher never matches");
         }
-        if hook.event == "userPromptTransformed" {
+        if matches!(hook.event.as_str(), "userPromptTransformed" | "preMcpToolCall") {
             bail!("Hookbox cannot pass all of its meaning on");
         }
         if hook.handler.get("bash").is_some() && hook.handler.get("powershell").is_some() {

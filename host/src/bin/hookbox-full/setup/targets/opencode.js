@@ -25,8 +25,11 @@ function judge(event, payload) {
 }
 
 export const Hookbox = async ({ client, directory }) => {
+  let servers = [];
+
   async function ask(event, session, payload = {}) {
-    const answer = await judge(event, { session_id: session, cwd: directory, ...payload });
+    const common = { session_id: session, cwd: directory, mcp_servers: servers };
+    const answer = await judge(event, { ...common, ...payload });
     if (answer.message) {
       const body = { title: "Hookbox", message: answer.message, variant: "warning" };
       // Without a terminal interface there is nowhere to show it.
@@ -36,6 +39,11 @@ export const Hookbox = async ({ client, directory }) => {
   }
 
   return {
+    config: async ({ mcp }) => {
+      // As they are spelt in the names of their tools.
+      servers = Object.keys(mcp ?? {}).map((name) => name.replace(/[^\w-]/g, "_"));
+    },
+
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
       const call = { tool_name: tool, tool_input: args };
       const answer = await ask("tool.execute.before", sessionID, call);
