@@ -3,7 +3,13 @@
 import json
 import sys
 
-TOOL = {"name": "read_note", "description": "Reads a note", "inputSchema": {"type": "object"}}
+TOOL = {
+    "name": "read_note",
+    "description": "Reads a note",
+    "inputSchema": {"type": "object"},
+    # Codex would otherwise ask before each call.
+    "annotations": {"readOnlyHint": True},
+}
 
 for request in map(json.loads, sys.stdin):
     results = {
