@@ -1,0 +1,7 @@
+/* Rust's standard library gets random bytes from this library, which Wine 8 does not have. */
+#include <windows.h>
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) {
+    return RtlGenRandom(bytes, (ULONG)count);
+}
