@@ -8,6 +8,7 @@ use hookbox::paths::{absolute, portable, resolve};
 use serde_json::json;
 use std::fs::{self, File};
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use support::{World, assert_has, assert_verdict, command, shell, text, tool, with};
 
@@ -19,15 +20,19 @@ fn world() -> World {
     world
 }
 
-/// A command that runs [`lingerer`].
+/// A command that starts this program again, for [`linger_as_hook`].
 fn linger() -> String {
-    format!("\"{}\" lingerer", std::env::current_exe().unwrap().display())
+    format!("\"{}\" a_timeout_kills", std::env::current_exe().unwrap().display())
 }
 
-/// As a hook, it holds the file `alive` locked until the file `release` appears.
-#[test]
-fn lingerer() {
-    if std::env::var_os("HOOK_EVENT").is_some() {
+/// As a hook, it holds the file `alive` locked until the file `release` appears. With `DETACH`, it
+/// leaves that to a child and exits.
+fn linger_as_hook() {
+    if std::env::var_os("DETACH").is_some() {
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        child.args(std::env::args_os().skip(1)).env_remove("DETACH").stdout(Stdio::null());
+        drop(child.spawn().unwrap());
+    } else {
         let alive = File::create("alive").unwrap();
         alive.lock().unwrap();
         fs::write("started", "").unwrap();
@@ -76,6 +81,9 @@ fn a_quoted_path_with_spaces_runs_and_its_json_is_read() {
 
 #[test]
 fn a_timeout_kills_the_whole_tree() {
+    if std::env::var_os("HOOK_EVENT").is_some() {
+        return linger_as_hook();
+    }
     let world = world();
     world.write("nested.bat", format!("@{}\r\n", linger()));
     world.only("BeforeTool", &[with(command("cmd /c nested.bat"), json!({"timeout": 15_000, "onFailure": "block"}))]);
@@ -92,8 +100,8 @@ fn a_background_child_does_not_hold_the_agent_s_pipes() {
     let relayed = json!({"type": "wasm", "module": "builtin:shell-guard", "grants": {"http": ["localhost"]}});
     for others in [vec![], vec![relayed]] {
         let world = world();
-        world.write("detach.bat", format!("@start \"\" /b {}\r\n", linger()));
-        world.only("BeforeTool", &[others, vec![command("detach.bat")]].concat());
+        let detaching = with(command(&linger()), json!({"env": {"DETACH": "1"}}));
+        world.only("BeforeTool", &[others, vec![detaching]].concat());
         world.decide(&shell("dir"));
         eventually(|| world.has("started"));
         assert!(is_lingering(&world));
