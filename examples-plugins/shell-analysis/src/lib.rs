@@ -8,6 +8,7 @@
 //! Words are plain strings. What only the running shell could know is a [`mark`] inside them.
 
 mod command;
+mod dialect;
 pub mod mark;
 mod options;
 mod parse;
@@ -81,8 +82,16 @@ type Result<T> = std::result::Result<T, Error>;
 /// # Errors
 /// If the command is malformed or past a limit. The steps before that point have been reported.
 pub fn analyse(event: &Event, visit: &mut dyn FnMut(Step)) -> Result<()> {
-    match (&event.tool, event.command()) {
-        (Some(tool), Some(text)) => walk::start(event, text, tool.shell, visit),
-        _ => Ok(()),
+    let (Some(tool), Some(text)) = (&event.tool, event.command()) else {
+        return Ok(());
+    };
+    let as_labelled = walk::start(event, text, tool.shell, visit);
+    match dialect::apparent(text).filter(|shell| *shell != tool.shell) {
+        // Either shell may be the one that runs it, so the steps of both readings count.
+        Some(shell) if !as_labelled.is_err_and(|error| !error.is_syntax()) => {
+            let as_it_looks = walk::start(event, text, shell, visit);
+            as_labelled.or_else(|error| as_it_looks.map_err(|_| error))
+        }
+        _ => as_labelled,
     }
 }
