@@ -111,10 +111,13 @@ impl Call {
         let is_gate = |other: &Agent| other.event(&name).is_some_and(|spec| spec.kind.is_gate());
         let is_misspelt = |known: &&str| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()) < 2;
         let near = agent.events().iter().flat_map(EventSpec::names).filter(|_| name.len() < 64).find(is_misspelt);
+        let is_word =
+            !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-:".contains(&byte));
         let hint = match (Agent::ALL.into_iter().find(is_gate), near) {
             (Some(other), _) => format!("; it is one of {other}, so pass --agent {other}"),
             (None, Some(near)) => format!("; did you mean `{near}`?"),
-            (None, None) => return Ok(()),
+            (None, None) if is_word => return Ok(()),
+            (None, None) => String::new(),
         };
         *self = Self::blank(agent, None, self.place.clone());
         bail!("`{name}` is not an event of {agent}{hint}")

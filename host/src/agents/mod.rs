@@ -65,6 +65,11 @@ impl Agent {
         self.0.events()
     }
 
+    /// The tool names that Hookbox knows for it, its own and the portable ones.
+    pub fn known_tools(self) -> impl Iterator<Item = &'static str> {
+        self.0.tool_names().iter().flat_map(|(own, portable)| [*own, *portable])
+    }
+
     /// Looks an event up by the agent's own name for it.
     pub fn event(self, name: &str) -> Option<&'static EventSpec> {
         (self.events().iter()).find(|spec| spec.names().any(|known| known == name))

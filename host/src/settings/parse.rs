@@ -254,7 +254,7 @@ pub fn explain(fault: &serde_path_to_error::Error<serde_json::Error>) -> String 
             format!("`{path}` cannot be `{word}`, only {}{hint}", quoted.collect::<Vec<_>>().join(", "))
         }
         _ if path == "." => message.replace("missing field", "missing key"),
-        _ => format!("`{path}`: {}", message.replace("u32", "a whole number")),
+        _ => format!("`{path}`: {}", message.replace("u32", "a whole number").replace("f64", "a number")),
     }
 }
 

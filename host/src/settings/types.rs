@@ -10,6 +10,11 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+/// The agents take any JSON number, and programs that write settings may give `5000.0`.
+fn milliseconds<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<u32>, D::Error> {
+    Ok(Option::<f64>::deserialize(value)?.map(|milliseconds| milliseconds.ceil() as u32))
+}
+
 /// The root keys other than `hooks`. They count only in the system and user files.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -95,7 +100,7 @@ pub struct Entry {
     #[serde(skip_serializing_if = "is_default")]
     pub description: Option<String>,
     /// In milliseconds. By default 5,000 for wasm and 60,000 for a command.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "milliseconds", skip_serializing_if = "is_default")]
     pub timeout: Option<u32>,
     /// What a failure of the hook does.
     #[serde(skip_serializing_if = "is_default")]

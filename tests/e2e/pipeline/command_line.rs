@@ -101,6 +101,18 @@ fn check_passes_good_settings_and_doubts_odd_ones() {
 }
 
 #[test]
+fn check_doubts_a_matcher_that_is_nearly_a_tools_name() {
+    let world = World::new();
+    for (matcher, warnings) in
+        [("Run_Shell_Command", 1), ("Read | Write", 1), ("Bash|read_many_files|read_lints|lint_fix|my_tool", 0)]
+    {
+        world.user_settings(json!({"hooks": {"BeforeTool": [{"matcher": matcher, "hooks": [command("true")]}]}}));
+        let found = world.hookbox(&["check", "--json"]).succeeds().json();
+        assert_eq!(found["warnings"].as_array().unwrap().len(), warnings, "{found}");
+    }
+}
+
+#[test]
 fn a_wrong_command_line_is_explained_and_lets_nothing_through() {
     let world = World::new();
     for (args, hint) in [

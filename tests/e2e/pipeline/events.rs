@@ -37,6 +37,7 @@ fn a_broken_event_is_refused_with_its_cause() {
         (String::new(), "empty"),
         ("[]".into(), "not a JSON object"),
         ("{}".into(), "which event"),
+        (whole.replace("PreToolUse", ""), "not an event"),
         (whole.replace("PreToolUse", "PreTooluse"), "did you mean `PreToolUse`"),
         (whole.replace("PreToolUse", "BeforeToolSelection").replace("tool_name", "name"), "--agent gemini"),
         (whole.replace("tool_name", "name"), "names no tool"),

@@ -9,7 +9,7 @@ const GUARD: &str = r#"{
   "hooks": {
     "BeforeTool": [
       /* shell */ { "matcher": "run_shell_command", "sequential": true, "enabled": true,
-        "hooks": [{ "type": "command", "command": "echo 'нет // 不'; exit 2", },], },
+        "hooks": [{ "type": "command", "command": "echo 'нет // 不'; exit 2", "timeout": 60000.0, },], },
     ],
   },
 }"#;

@@ -5,7 +5,7 @@ use crate::ui::{self, BAD, CAUTION, GOOD, PLAIN};
 use anyhow::Result;
 use hookbox::settings::module::Module;
 use hookbox::settings::{GrantName, Hook, Layer, Standing};
-use hookbox::{EventKind, matcher, plugin};
+use hookbox::{Agent, EventKind, matcher, plugin, text};
 use serde::Serialize;
 use std::process::ExitCode;
 
@@ -112,6 +112,7 @@ fn doubts(loaded: &Loaded, hook: &Hook) -> Vec<String> {
     if timeout < PLAUSIBLE_TIMEOUT_MS {
         doubts.push(format!("`timeout` is in milliseconds, and {timeout} is very short; did you mean {timeout}000?"));
     }
+    doubts.extend(misspelt_tool(hook));
     if matches!(hook.standing, Standing::Waiting) {
         doubts.push("it does not run until you approve it with `hookbox trust`".into());
     }
@@ -140,4 +141,15 @@ fn doubts(loaded: &Loaded, hook: &Hook) -> Vec<String> {
         }
     }
     doubts
+}
+
+/// A matcher that is one slip away from a tool's name would otherwise never fire, in silence.
+fn misspelt_tool(hook: &Hook) -> Option<String> {
+    let on_tools = matches!(EventKind::parse(&hook.definition.event)?, EventKind::BeforeTool | EventKind::AfterTool);
+    let known = || Agent::ALL.into_iter().flat_map(Agent::known_tools);
+    let is_name = |name: &&str| name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | ' '));
+    let names = hook.definition.matcher.trim().split('|').filter(|_| on_tools && hook.definition.agent.is_none());
+    names.filter(is_name).filter(|name| !known().any(|known| known == *name)).find_map(|name| {
+        Some(format!("no tool is known as `{name}`; did you mean `{}`?", text::nearest(name, known())?))
+    })
 }
