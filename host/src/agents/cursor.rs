@@ -127,6 +127,10 @@ impl Protocol for Cursor {
     }
 
     fn twin_key(&self, call: &Call) -> Option<String> {
+        // Tab completion is no tool call, and fires one event.
+        if call.name().contains("TabFile") {
+            return None;
+        }
         let event = call.event();
         let subject = match &event.tool {
             // The two events give a file's path in different arguments.

@@ -11,7 +11,7 @@ pub use scrub::scrub;
 
 use crate::settings::{Layer, LogSettings};
 use crate::store::Dirs;
-use crate::{HookRun, Report, RunResult, Verdict};
+use crate::{Event, HookRun, Report, RunResult, Verdict};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -118,13 +118,19 @@ impl<'a> Line<'a> {
             fault: report.fault.as_ref().map(|fault| fault.headline().into()),
             not_enforced: decision.not_enforced.as_slice().into(),
             ms: milliseconds(report.elapsed),
-            hooks: report.runs.iter().map(HookLine::of).collect(),
+            hooks: report.runs.iter().map(|run| HookLine::of(run, event)).collect(),
         }
     }
 }
 
 impl HookLine {
-    fn of(run: &HookRun) -> Self {
+    fn of(run: &HookRun, event: &Event) -> Self {
+        // Hooks often quote what they refuse. The built-in guards leave out the values themselves.
+        let quotable = event.command().or(event.prompt.as_deref()).map(str::trim);
+        let tidy = |reason: &str| match quotable.filter(|input| input.contains(' ') && run.layer != Layer::BuiltIn) {
+            Some(input) => scrub(&reason.replace(input, "[input]")),
+            None => scrub(reason),
+        };
         let (outcome, reason, effects) = match &run.result {
             RunResult::Skipped => ("skipped", None, Vec::new()),
             RunResult::Failed(fault) => ("failed", Some(fault.headline().into()), Vec::new()),
@@ -136,7 +142,7 @@ impl HookLine {
                     ("message", outcome.message.is_some()),
                 ];
                 let effects = effects.into_iter().filter(|(_, is_there)| *is_there).map(|(effect, _)| effect.into());
-                (outcome.verdict.word(), outcome.reason.as_deref().map(scrub), effects.collect())
+                (outcome.verdict.word(), outcome.reason.as_deref().map(tidy), effects.collect())
             }
         };
         Self {

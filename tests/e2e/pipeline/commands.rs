@@ -176,6 +176,14 @@ fn a_folder_name_is_never_read_as_shell() {
 }
 
 #[test]
+fn a_command_that_a_hook_quotes_stays_out_of_the_log() {
+    let world = World::new();
+    world.only("BeforeTool", &[command(r#"echo "Not allowed: $(jq -r .tool_input.command)"; exit 2"#)]);
+    assert_verdict(&world.decide(&shell("echo swordfish | sudo -S true")), "deny", &["swordfish"]);
+    assert_has(world.read(world.home.join(".local/state/hookbox/log.jsonl")), &["Not allowed: [input]\""]);
+}
+
+#[test]
 fn args_reach_the_program_untouched_by_any_shell() {
     let hook = json!({"type": "command", "command": "printf", "args": ["%s|", "a b", "$HOME", "; x"]});
     assert_eq!(decide(hook)["message"], "a b|$HOME|; x|");

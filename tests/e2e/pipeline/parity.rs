@@ -23,6 +23,8 @@ fn both_back_ends_decide_alike_on_every_sample() {
                 agent.events().iter().map(|spec| (spec.name.into(), json!([{"hooks": [hook]}]))).collect();
             world.user_settings(json!({"defaults": false, "hooks": hooks}));
             let answer = |sample: &String| -> Value {
+                // Some samples are twins, and would share one decision.
+                _ = std::fs::remove_dir_all(world.home.join(".local/state/hookbox/runtime"));
                 let ran = world.run(agent.name(), &world.payload(sample));
                 json!([sample, ran.code, ran.all().replace(&*world.home.to_string_lossy(), "~")])
             };
