@@ -68,7 +68,7 @@ impl Project {
 }
 
 /// Resolves a folder, with no look at the disk if the resolved path `inner` starts with it.
-fn resolve_above(folder: &Path, inner: &Path) -> PathBuf {
+pub(crate) fn resolve_above(folder: &Path, inner: &Path) -> PathBuf {
     let known = inner.ancestors().find(|outer| outer.as_os_str() == folder.as_os_str());
     known.map_or_else(|| paths::resolve(folder), PathBuf::from)
 }

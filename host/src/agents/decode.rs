@@ -2,7 +2,7 @@
 
 use super::{EventSpec, Protocol};
 use crate::error::{Result, bail};
-use crate::project::{Place, Project};
+use crate::project::{self, Place, Project};
 use crate::{Event, EventKind, ModelCall, TouchedPath, json, paths};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -70,12 +70,13 @@ fn model_call(kind: EventKind, payload: &Value) -> Option<ModelCall> {
 
 /// Finds the project, and resolves every path in the view.
 fn locate(event: &mut Event, tool_folder: Option<&str>, protocol: &dyn Protocol, place: &Place) -> Result<Project> {
-    let home = paths::resolve(if event.home.is_empty() { &place.home } else { Path::new(&event.home) });
+    let home = if event.home.is_empty() { &place.home } else { Path::new(&event.home) };
     let named_root = match event.project_root.as_str() {
         "" => place.project.clone(),
         root => place.project.clone().or_else(|| Some(place.cwd.join(root))),
     };
-    let session_folder = paths::resolve(&paths::absolute(&event.cwd, &place.cwd, &home));
+    let session_folder = paths::resolve(&paths::absolute(&event.cwd, &place.cwd, home));
+    let home = project::resolve_above(home, &session_folder);
     let mut starts = vec![session_folder.as_path()];
     if protocol.hides_session_folder() {
         starts.push(&place.cwd);

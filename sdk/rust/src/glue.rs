@@ -13,10 +13,10 @@ wit_bindgen::generate!({
 
 pub type Slot<P> = std::cell::OnceCell<P>;
 
-pub fn configure<P: Plugin>(slot: &Slot<P>, config: &str) -> Result<(), String> {
+pub fn configure<P: Plugin, const WANTS_FOLDERS: bool>(slot: &Slot<P>, config: &str) -> Result<(), String> {
     let plugin = from_json(config).map_err(|error| error.to_string())?;
     slot.get_or_init(|| plugin);
-    forget_empty_grants();
+    forget_empty_grants::<WANTS_FOLDERS>();
     Ok(())
 }
 
@@ -30,9 +30,22 @@ pub(crate) fn from_json<P: Plugin>(config: &str) -> crate::Result<P> {
     P::configure(serde_path_to_error::deserialize(&mut json)?)
 }
 
+/// Whether a `plugin.json` has a `read` or `write` key, as a grant of folders is.
+pub const fn wants_folders(mut json: &[u8]) -> bool {
+    while let [_, rest @ ..] = json {
+        if let [b'"', b'r', b'e', b'a', b'd', b'"', ..] | [b'"', b'w', b'r', b'i', b't', b'e', b'"', ..] = json {
+            return true;
+        }
+        json = rest;
+    }
+    false
+}
+
 /// The C library asks for the environment and the granted folders once. Had `configure` made it
 /// do so, the empty answers would hide those grants from every event.
-fn forget_empty_grants() {
+/// Forgetting the folders imports WASI's file system, which slows every start, so it is done only
+/// for a plugin that wants some.
+fn forget_empty_grants<const WANTS_FOLDERS: bool>() {
     #[cfg(target_os = "wasi")]
     {
         unsafe extern "C" {
@@ -42,7 +55,9 @@ fn forget_empty_grants() {
         // SAFETY: the guest has one thread, and nothing borrows the environment or a folder here.
         unsafe {
             __wasilibc_deinitialize_environ();
-            __wasilibc_reset_preopens();
+            if WANTS_FOLDERS {
+                __wasilibc_reset_preopens();
+            }
         }
     }
 }

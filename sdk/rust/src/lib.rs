@@ -105,7 +105,7 @@ macro_rules! export {
 
             impl Guest for Exports {
                 fn configure(config: String) -> ::std::result::Result<(), String> {
-                    PLUGIN.with(|slot| glue::configure(slot, &config))
+                    PLUGIN.with(|slot| glue::configure::<_, { glue::wants_folders(JSON) }>(slot, &config))
                 }
 
                 fn on_event(event: $crate::Event) -> ::std::result::Result<$crate::Outcome, String> {

@@ -226,7 +226,7 @@ pub fn stream(lab: &Lab) {
     let process = interleave(vec![lab.hookbox("stream", None, &event)], ROUNDS).remove(0);
     println!("\n### Streaming, default policy\n\n| | Events a second | Ratio | Peak MB |\n|---|--:|--:|--:|");
     println!("| One process for each event | {:.0} | 1.0 | {:.0} |", 1e3 / process.median_ms, process.peak_mb);
-    for count in [10_000, 1_000_000] {
+    for count in [100_000, 1_000_000] {
         let mut stream = lab.hookbox("stream", None, &lab.repeated(&event, count));
         stream.command.arg("--stream");
         let (ms, peak_mb) = stream.once();

@@ -4,7 +4,8 @@
 //! An entry is named by the digest of all that went into it. Hashing a module is too slow for
 //! every event, so it has a second name, a hard link, made from the state of the module's file.
 
-use super::{LinkHttp, Toolchain};
+use super::link::Imports;
+use super::{LinkHttp, Runtime};
 use crate::settings::module::Module;
 use crate::settings::{Hook, Limits};
 use crate::store::Dirs;
@@ -13,6 +14,7 @@ use crate::text;
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use wasmtime::Engine;
 use wasmtime::component::Component;
@@ -32,17 +34,19 @@ pub(super) struct Recipe {
     pub limits: Limits,
     pub timeout: Duration,
     pub link_http: Option<LinkHttp>,
+    pub imports: Arc<Imports>,
 }
 
 impl Recipe {
-    pub fn new(module: Module, hook: &Hook, toolchain: Option<&Toolchain>) -> Self {
+    pub fn new(module: Module, hook: &Hook, runtime: &Runtime) -> Self {
         let entry = hook.entry();
         Self {
             module,
             config: entry.config.as_ref().map_or_else(|| "{}".into(), ToString::to_string),
             limits: entry.limits,
             timeout: hook.timeout(),
-            link_http: toolchain.filter(|_| !entry.grants.http.is_empty()).map(|toolchain| toolchain.link_http),
+            imports: runtime.imports.clone(),
+            link_http: runtime.toolchain.filter(|_| !entry.grants.http.is_empty()).map(|toolchain| toolchain.link_http),
         }
     }
 

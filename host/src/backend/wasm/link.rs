@@ -6,8 +6,10 @@ use super::cache::Recipe;
 use super::file_rules;
 use super::guest::Guest;
 use crate::error::{Result, error};
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 use wasmtime::component::types::{ComponentInstance, ComponentItem};
-use wasmtime::component::{Component, HasData, HasSelf, Linker, ResourceTable, ResourceType};
+use wasmtime::component::{Component, HasData, HasSelf, InstancePre, Linker, ResourceTable, ResourceType};
 use wasmtime_wasi::cli::{WasiCli, WasiCliView};
 use wasmtime_wasi::clocks::{WasiClocks, WasiClocksView};
 use wasmtime_wasi::filesystem::{WasiFilesystem, WasiFilesystemView};
@@ -24,16 +26,40 @@ impl HasData for Io {
     type Data<'a> = &'a mut ResourceTable;
 }
 
+/// The interfaces that have been defined so far, which all plugins of one engine share.
+#[derive(Default)]
+pub(super) struct Imports(Mutex<Option<(Linker<Guest>, BTreeSet<String>)>>);
+
 pub(super) fn link(component: &Component, recipe: &Recipe) -> Result<HookPre<Guest>> {
-    let linked = define_imports(component, recipe).and_then(|linker| HookPre::new(linker.instantiate_pre(component)?));
+    let linked = link_imports(component, recipe).and_then(HookPre::new);
     linked.map_err(|fault| error!("{} does not fit the interface {PACKAGE}@{VERSION}x: {fault:#}", recipe.module))
 }
 
-fn define_imports(component: &Component, recipe: &Recipe) -> wasmtime::Result<Linker<Guest>> {
-    let engine = component.engine();
-    let mut linker = Linker::new(engine);
+fn link_imports(component: &Component, recipe: &Recipe) -> wasmtime::Result<InstancePre<Guest>> {
+    let (engine, world) = (component.engine(), component.component_type());
+    let mut shared = recipe.imports.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let (linker, defined) = shared.get_or_insert_with(|| (Linker::new(engine), BTreeSet::new()));
     linker.allow_shadowing(true);
-    let world = component.component_type();
+    let mut imports_network = false;
+    for (name, _) in world.imports(engine) {
+        let interface = name.split('@').next().unwrap_or(name);
+        imports_network |= interface.starts_with("wasi:sockets/") || interface.starts_with("wasi:http/");
+        if !defined.contains(interface) {
+            define(linker, interface)?;
+            defined.insert(interface.into());
+        }
+    }
+    if !imports_network {
+        return linker.instantiate_pre(component);
+    }
+    // What these do depends on the plugin's grants, so it gets a linker of its own.
+    let mut own = linker.clone();
+    define_network(&mut own, component, recipe)?;
+    own.instantiate_pre(component)
+}
+
+fn define_network(linker: &mut Linker<Guest>, component: &Component, recipe: &Recipe) -> wasmtime::Result<()> {
+    let (engine, world) = (component.engine(), component.component_type());
     let mut resources = Vec::new();
     for (name, import) in world.imports(engine) {
         let ComponentItem::ComponentInstance(interface) = import.ty else {
@@ -49,21 +75,17 @@ fn define_imports(component: &Component, recipe: &Recipe) -> wasmtime::Result<Li
                 own_resources.push(name);
             }
         }
-        let refusal = match (name.split('/').next(), recipe.link_http) {
-            (Some("wasi:sockets"), _) => "it tried to use a socket or look up a name, which no plugin may",
-            (Some("wasi:http"), None) => "it tried to use HTTP, which needs the grant `http`",
-            (Some("wasi:http"), Some(link_http)) => {
-                link_http(&mut linker)?;
-                continue;
+        let refuse = |linker: &mut _, refusal| refuse(linker, name, &interface, &own_resources, refusal);
+        match (name.split('/').next(), recipe.link_http) {
+            (Some("wasi:sockets"), _) => {
+                refuse(linker, "it tried to use a socket or look up a name, which no plugin may")?
             }
-            _ => {
-                define(&mut linker, name.split('@').next().unwrap_or(name))?;
-                continue;
-            }
-        };
-        refuse(&mut linker, name, &interface, &own_resources, refusal)?;
+            (Some("wasi:http"), None) => refuse(linker, "it tried to use HTTP, which needs the grant `http`")?,
+            (Some("wasi:http"), Some(link_http)) => link_http(linker)?,
+            _ => {}
+        }
     }
-    Ok(linker)
+    Ok(())
 }
 
 fn define(linker: &mut Linker<Guest>, interface: &str) -> wasmtime::Result<()> {
@@ -95,7 +117,7 @@ fn define(linker: &mut Linker<Guest>, interface: &str) -> wasmtime::Result<()> {
             add!(filesystem::types, WasiFilesystem, Guest::filesystem)?;
             file_rules::tighten(linker)
         }
-        // Either it holds only types, or linking fails and names it.
+        // It is the network's, or holds only types, or else linking fails and names it.
         _ => Ok(()),
     }
 }

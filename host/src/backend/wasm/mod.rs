@@ -90,6 +90,7 @@ pub(crate) struct Runtime {
     pub needs_clock: bool,
     /// Made on first use: an event that no plugin matches never pays for it.
     engine: OnceLock<Result<Engine>>,
+    imports: Arc<link::Imports>,
     loaded: Mutex<BTreeMap<String, Loading>>,
     compilers: Mutex<Vec<JoinHandle<()>>>,
     instances: Semaphore,
@@ -105,6 +106,7 @@ impl Runtime {
             is_pooled: options.long_lived,
             needs_clock: true,
             engine: OnceLock::new(),
+            imports: Arc::default(),
             loaded: Mutex::default(),
             compilers: Mutex::default(),
             instances: Semaphore::new(engine::CONCURRENT_CALLS as usize),
@@ -116,7 +118,7 @@ impl Runtime {
         if !hook.entry().grants.http.is_empty() && self.toolchain.is_none() {
             return Ok(Loading::NeedsToolchain);
         }
-        let recipe = Recipe::new(Module::of(hook, &self.dirs)?, hook, self.toolchain);
+        let recipe = Recipe::new(Module::of(hook, &self.dirs)?, hook, self);
         let key = recipe.quick_key(recipe.module.stamp()?);
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = loaded.get(&key).filter(|known| !known.has_failed()) {

@@ -2,8 +2,10 @@
 
 use crate::run::{self, Args};
 use anyhow::Result;
+use futures_util::FutureExt;
 use hookbox::{EVENT_LIMIT, Hookbox};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::pin::pin;
 use std::process::ExitCode;
 
 pub fn run(args: &Args) -> Result<ExitCode> {
@@ -36,14 +38,25 @@ fn stream(host: &Hookbox, args: &Args) -> Result<u8> {
             }
             let (deadline, call) = (args.deadline(), args.call(&line));
             drop(line);
-            let answer = host.run(host.plan(call), deadline).await.answer();
+            let mut running = pin!(host.run(host.plan(call), deadline));
+            let answer = match running.as_mut().now_or_never() {
+                Some(report) => report.answer(),
+                // Earlier answers must not wait for a slow hook.
+                None => {
+                    output.flush()?;
+                    running.await.answer()
+                }
+            };
             // claw's answers are plain text and an exit code, which a line must carry too.
             if answer.stdout.starts_with('{') {
                 writeln!(output, "{}", answer.stdout)?;
             } else {
                 writeln!(output, "{}", serde_json::json!(answer))?;
             }
-            output.flush()?;
+            // While more events are already waiting, their answers go out together.
+            if !input.buffer().contains(&b'\n') {
+                output.flush()?;
+            }
         }
     })?;
     match served {
