@@ -3,6 +3,7 @@
 use crate::run::{self, Args};
 use anyhow::Result;
 use futures_util::FutureExt;
+use hookbox::settings::Layer;
 use hookbox::{EVENT_LIMIT, Hookbox};
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::pin::pin;
@@ -39,22 +40,24 @@ fn stream(host: &Hookbox, args: &Args) -> Result<u8> {
             let (deadline, call) = (args.deadline(), args.call(&line));
             drop(line);
             let mut running = pin!(host.run(host.plan(call), deadline));
-            let answer = match running.as_mut().now_or_never() {
-                Some(report) => report.answer(),
+            let report = match running.as_mut().now_or_never() {
+                Some(report) => report,
                 // Earlier answers must not wait for a slow hook.
                 None => {
                     output.flush()?;
-                    running.await.answer()
+                    running.await
                 }
             };
+            let answer = report.answer();
             // claw's answers are plain text and an exit code, which a line must carry too.
             if answer.stdout.starts_with('{') {
                 writeln!(output, "{}", answer.stdout)?;
             } else {
                 writeln!(output, "{}", serde_json::json!(answer))?;
             }
-            // While more events are already waiting, their answers go out together.
-            if !input.buffer().contains(&b'\n') {
+            // While more events are waiting, answers go out together. Not so once a hook may have
+            // changed something: a crash must leave at most one such event unanswered.
+            if report.runs.iter().any(|run| run.layer != Layer::BuiltIn) || !input.buffer().contains(&b'\n') {
                 output.flush()?;
             }
         }
