@@ -79,9 +79,7 @@ impl Merge {
     }
 
     pub fn hook_failure(&mut self, call: &mut Call, hook: &Hook, fault: &Error) {
-        let place = hook.place();
-        let is_placed = fault.to_string().starts_with(&*hook.origin.file.to_string_lossy()) && hook.line > 0;
-        let place = if is_placed { String::new() } else { format!(" ({place})") };
+        let place = if hook.is_placed_in(&fault.to_string()) { String::new() } else { format!(" ({})", hook.place()) };
         let what = format!("The hook `{}`{place} failed", hook.name());
         self.failure(call, &what, fault, hook.blocks_on_failure(call));
     }

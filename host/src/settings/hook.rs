@@ -3,6 +3,7 @@
 use super::parse::Listed;
 use super::types::{Definition, Entry, EntryKind, OnFailure};
 use crate::error::{Error, Result};
+use crate::project::Project;
 use crate::trust::Pins;
 use crate::{Call, EventKind, matcher, text};
 use serde::{Deserialize, Serialize};
@@ -104,6 +105,16 @@ impl Hook {
             (file, 0) => file,
             (file, line) => format!("{file}:{line}"),
         }
+    }
+
+    /// Whether a message about it already starts with its place.
+    pub fn is_placed_in(&self, message: &str) -> bool {
+        self.line > 0 && message.starts_with(&*self.origin.file.to_string_lossy())
+    }
+
+    /// The root that its folders are relative to: its own project's, or else the event's.
+    pub(crate) fn root<'a>(&'a self, project: &'a Project) -> &'a Path {
+        self.origin.root.as_deref().unwrap_or(&project.root)
     }
 
     /// How long one run may take.

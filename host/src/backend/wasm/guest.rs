@@ -79,7 +79,7 @@ impl Guest {
         let mut guest = Self::without_grants(entry.limits);
         guest.event_size = bindings::size(event);
         guest.meter = Meter::new(&entry.limits, guest.event_size);
-        let root = hook.origin.root.as_deref().unwrap_or(&call.project().root);
+        let root = hook.root(call.project());
         let folders = folders::granted(hook, root, dirs)?;
         let mut granted = None;
         for folder in folders {

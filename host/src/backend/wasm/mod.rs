@@ -187,7 +187,7 @@ impl Runtime {
     }
 
     pub async fn check(&self, hook: &Hook, project: &Project) -> Result<()> {
-        let root = hook.origin.root.as_deref().unwrap_or(&project.root);
+        let root = hook.root(project);
         folders::granted(hook, root, &self.dirs)?;
         http::check_hosts(&hook.entry().grants.http)?;
         let plugin = self.load(hook)?.plugin().await?;

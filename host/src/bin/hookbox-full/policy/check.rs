@@ -60,8 +60,11 @@ impl Findings {
         };
         for hook in &policy.hooks {
             let locate = |message: String| {
-                let is_placed = hook.line > 0 && message.starts_with(&*hook.origin.file.to_string_lossy());
-                if is_placed { message } else { format!("{}: `{}`: {message}", hook.place(), hook.name()) }
+                if hook.is_placed_in(&message) {
+                    message
+                } else {
+                    format!("{}: `{}`: {message}", hook.place(), hook.name())
+                }
             };
             findings.errors.extend(fault(loaded, hook).err().map(|fault| locate(format!("{fault:#}"))));
             findings.warnings.extend(doubts(loaded, hook).into_iter().map(locate));
