@@ -5,6 +5,12 @@ use std::path::{Component, Path, PathBuf};
 /// As on Linux. Opening a path with more links fails, so the rest can be taken as written.
 const LINK_LIMIT: usize = 40;
 
+/// The user's home folder. Where there is none, it is a folder that does not exist: a relative one
+/// would lead into a repository, which must not supply settings or native code.
+pub fn home() -> PathBuf {
+    std::env::home_dir().filter(|home| home.is_absolute()).unwrap_or_else(|| "/nonexistent".into())
+}
+
 /// Makes `written` absolute. `~` stands for `home`.
 pub fn absolute(written: &str, base: &Path, home: &Path) -> PathBuf {
     match Path::new(written).strip_prefix("~") {

@@ -24,7 +24,7 @@ impl Place {
     pub fn current(agent: Agent) -> Self {
         let variable = agent.project_variable().and_then(std::env::var_os);
         Self {
-            home: std::env::home_dir().unwrap_or_default(),
+            home: paths::home(),
             cwd: std::env::current_dir().unwrap_or_else(|_| "/".into()),
             project: variable.filter(|root| !root.is_empty()).map(PathBuf::from),
         }

@@ -47,9 +47,7 @@ impl Source {
         Ok(match module.split_once("://") {
             Some(("oci" | "https" | "http", _)) => Self::Remote(module.into()),
             Some((scheme, _)) => bail!("a module cannot come from `{scheme}://`, only from `oci://` or `https://`"),
-            None => Self::File(
-                paths::absolute(module, base, &std::env::home_dir().unwrap_or_default()).components().collect(),
-            ),
+            None => Self::File(paths::absolute(module, base, &paths::home()).components().collect()),
         })
     }
 

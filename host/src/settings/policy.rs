@@ -167,8 +167,7 @@ impl Policy {
         let mut folders =
             self.roots.iter().flat_map(|(file, keys)| keys.trusted_projects.iter().map(move |folder| (file, folder)));
         folders.any(|(file, folder)| {
-            let home = std::env::home_dir().unwrap_or_default();
-            root.starts_with(paths::resolve(&paths::absolute(folder, file.parent().unwrap_or(file), &home)))
+            root.starts_with(paths::resolve(&paths::absolute(folder, file.parent().unwrap_or(file), &paths::home())))
         })
     }
 

@@ -1,5 +1,6 @@
 //! Where Hookbox keeps things.
 
+use crate::paths;
 use std::env;
 use std::path::PathBuf;
 
@@ -64,9 +65,7 @@ fn folder(xdg_variable: &str, in_home: &str, windows_variable: &str, on_windows:
     if let Some(base) = absolute_variable(windows_variable).filter(|_| cfg!(windows)) {
         return base.join("hookbox").join(on_windows);
     }
-    // Never relative: the working folder is a repository, which must not supply native code.
-    let home = env::home_dir().filter(|home| home.is_absolute());
-    home.unwrap_or_else(|| "/nonexistent".into()).join(in_home).join("hookbox")
+    paths::home().join(in_home).join("hookbox")
 }
 
 /// Variables count only where the standard file is absent, so they cannot lift its rules.

@@ -89,7 +89,7 @@ pub(super) fn granted(hook: &Hook, root: &Path, dirs: &Dirs) -> Result<Vec<Folde
     let all = reads.map(|folder| ("read", folder, FsPerms::ReadOnly));
     let all = all.chain(grants.write.iter().map(|folder| ("write", folder, FsPerms::ReadWrite)));
     all.map(|(key, written, perms)| {
-        let home = std::env::home_dir().unwrap_or_default();
+        let home = paths::home();
         let named = paths::normalise(&paths::absolute(written, root, &home));
         let folder = Folder { real: paths::resolve(&named), named, perms };
         match objection(&folder, hook, root, &home, dirs).or_else(|| unapproved_link(&folder, written, hook)) {
