@@ -3,6 +3,7 @@
 
 use crate::{Host, Plugin, Scope};
 use hookbox::hook::host;
+use std::cell::{OnceCell, RefCell};
 
 wit_bindgen::generate!({
     path: "../../wit",
@@ -11,12 +12,12 @@ wit_bindgen::generate!({
     additional_derives: [PartialEq, Eq],
 });
 
-pub type Slot<P> = std::cell::OnceCell<P>;
+pub type Slot<P> = OnceCell<P>;
 
-pub fn configure<P: Plugin, const WANTS_FOLDERS: bool>(slot: &Slot<P>, config: &str) -> Result<(), String> {
+pub fn configure<P: Plugin>(slot: &Slot<P>, config: &str, afterwards: impl FnOnce()) -> Result<(), String> {
     let plugin = from_json(config).map_err(|error| error.to_string())?;
     slot.get_or_init(|| plugin);
-    forget_empty_grants::<WANTS_FOLDERS>();
+    afterwards();
     Ok(())
 }
 
@@ -45,7 +46,7 @@ pub const fn wants_folders(mut json: &[u8]) -> bool {
 /// do so, the empty answers would hide those grants from every event.
 /// Forgetting the folders imports WASI's file system, which slows every start, so it is done only
 /// for a plugin that wants some.
-fn forget_empty_grants<const WANTS_FOLDERS: bool>() {
+pub fn forget_empty_grants<const WANTS_FOLDERS: bool>() {
     #[cfg(target_os = "wasi")]
     {
         unsafe extern "C" {
@@ -60,6 +61,19 @@ fn forget_empty_grants<const WANTS_FOLDERS: bool>() {
             }
         }
     }
+}
+
+/// Stands in for C's `write`: each whole line for stdout or stderr goes to the log.
+pub fn print(descriptor: i32, bytes: &[u8]) -> isize {
+    thread_local!(static UNFINISHED: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
+    assert!(matches!(descriptor, 1 | 2), "a plugin exported `without_wasi` cannot write files");
+    UNFINISHED.with_borrow_mut(|text| {
+        text.extend(bytes);
+        if text.pop_if(|last| *last == b'\n').is_some() {
+            host::log(&String::from_utf8_lossy(&std::mem::take(text)));
+        }
+    });
+    bytes.len().cast_signed()
 }
 
 struct RealHost;

@@ -85,11 +85,35 @@ pub trait Host {
 }
 
 /// Makes a [`Plugin`] the crate's hook, and embeds the crate's `plugin.json` as its description.
+///
+/// `export!(MyPlugin, without_wasi)` is for a plugin that uses no files, variables or sockets. It
+/// starts faster, since a host has less to load and link. What it prints goes to its log.
 // Native builds only run tests, and name `on_event` so that the plugin is not dead code.
 #[rustfmt::skip]
 #[macro_export]
 macro_rules! export {
     ($plugin:ty) => {
+        $crate::export!(@exports $plugin, glue::forget_empty_grants::<{ glue::wants_folders(JSON) }>);
+    };
+    ($plugin:ty, without_wasi) => {
+        $crate::export!(@exports $plugin, || ());
+
+        // Reporting a panic is all that `std` needs WASI for, through these two C functions.
+        #[cfg(target_family = "wasm")]
+        const _: () = {
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn write(descriptor: i32, bytes: *const u8, count: usize) -> isize {
+                // SAFETY: C's `write` is passed `count` readable bytes.
+                $crate::glue::print(descriptor, unsafe { ::std::slice::from_raw_parts(bytes, count) })
+            }
+
+            #[unsafe(no_mangle)]
+            extern "C" fn getenv(_name: *const u8) -> *const u8 {
+                ::std::ptr::null()
+            }
+        };
+    };
+    (@exports $plugin:ty, $after_configure:expr) => {
         #[cfg(target_family = "wasm")]
         const _: () = {
             use $crate::glue::{self, Guest};
@@ -105,7 +129,7 @@ macro_rules! export {
 
             impl Guest for Exports {
                 fn configure(config: String) -> ::std::result::Result<(), String> {
-                    PLUGIN.with(|slot| glue::configure::<_, { glue::wants_folders(JSON) }>(slot, &config))
+                    PLUGIN.with(|slot| glue::configure(slot, &config, $after_configure))
                 }
 
                 fn on_event(event: $crate::Event) -> ::std::result::Result<$crate::Outcome, String> {

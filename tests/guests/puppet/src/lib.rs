@@ -40,6 +40,7 @@ impl Plugin for Puppet {
             return Ok(Outcome::pass());
         }
         if let Some(message) = &self.panic {
+            println!("about to {}", self.when);
             panic!("{message}");
         }
         Ok(Outcome {
@@ -76,4 +77,4 @@ fn describe(event: &Event) -> String {
     [event.name.as_str()].into_iter().chain(tool).chain(paths).collect::<Vec<_>>().join(" ")
 }
 
-hookbox_sdk::export!(Puppet);
+hookbox_sdk::export!(Puppet, without_wasi);
