@@ -195,6 +195,9 @@ pub struct Limits {
     /// The body of each HTTP request and response.
     #[serde(rename = "httpKiB")]
     pub http_kib: u32,
+    /// What it writes into its `write` folders. A new file or folder counts as 4 KiB.
+    #[serde(rename = "writeMiB")]
+    pub write_mib: u32,
 }
 
 impl Default for Limits {
@@ -208,6 +211,7 @@ impl Default for Limits {
             module_mib: 64,
             state_kib: 256,
             http_kib: 4096,
+            write_mib: 64,
         }
     }
 }

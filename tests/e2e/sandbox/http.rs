@@ -20,6 +20,20 @@ fn a_granted_host_can_be_called() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn https_needs_a_certificate_that_the_system_trusts_for_that_name() {
+    let (server, certificate) = Server::with_tls();
+    let mut world = world_with(granted(json!({"http": ["localhost", "127.0.0.1"]})));
+    let order = |host| format!("net get https://{host}:{} /", server.port);
+    let roots = world.write("roots.pem", Server::with_tls().1);
+    world.env.insert("SSL_CERT_FILE".into(), roots.into());
+    assert_denied(&world, &order("localhost"), &["certificate"]);
+    world.write("roots.pem", certificate);
+    assert_eq!(told(&world, &order("localhost")), "200 5 got 0");
+    assert_denied(&world, &order("127.0.0.1"), &["certificate"]);
+}
+
+#[test]
 fn no_other_host_is_ever_contacted() {
     let (listed, unlisted) = (Server::start(), Server::start());
     let mut arena = Arena::new(rogue(json!({})));

@@ -127,8 +127,9 @@ fn there_are_no_sockets_processes_or_threads() {
         ("net listen", "tried to use a socket"),
         ("net udp", "tried to use a socket"),
         ("net look-up", "look up a name"),
-        ("spawn ./absent", "not supported"),
-        ("thread", "Not supported"),
+        ("spawn ./absent", "no plugin may start a process"),
+        ("thread", "no plugin may start a process or a thread"),
+        ("env HOME", "unless its `env` grant names it"),
     ]);
     assert_eq!(server.visits(), 0);
 }
@@ -173,7 +174,7 @@ fn a_guest_stays_inside_its_folders() {
     link(world, "docs/to-fifo", "fifo");
     let project = world.project.display().to_string();
     for (order, cause) in [
-        ("read @/secret", "No such file"),
+        ("read @/secret", "nothing exists outside its `read` and `write` grants"),
         ("read @/docs/../secret", "`../secret`, which leads outside its `read` grant"),
         ("read @/docs/up", "`up`, which leads outside its `read` grant"),
         ("read @/docs/absolute", "outside its `read` grant"),
@@ -199,6 +200,32 @@ fn a_guest_stays_inside_its_folders() {
     let world = &arena.world;
     assert_eq!((world.read("secret"), world.read("docs/page")), ("private".into(), "text".into()));
     assert_eq!(std::fs::read_dir(world.project.join("out")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_guest_cannot_fill_the_disk() {
+    let hook = granted(json!({"write": ["out"]}));
+    let mut arena = Arena::new(hook.clone());
+    let out = arena.world.project.join("out");
+    let at = |order: &str| order.replace('@', &out.display().to_string());
+    arena.stops(&at("resize @/a 100000000"), "write limit of 64 MiB (`limits.writeMiB`");
+    arena.use_hook(with(hook, json!({"limits": {"writeMiB": 1}})));
+    for order in [
+        "write @/a 1025",
+        "write @/a 600; write @/b 600",
+        "append-forever @/c",
+        "write-far @/d 2000000",
+        "overwrite-forever e",
+        "flood-files @/f",
+        "flood-folders @/g",
+    ] {
+        std::fs::remove_dir_all(&out).unwrap();
+        assert_denied(&arena.world, &at(order), &["write limit of 1 MiB"]);
+        let sizes = files_in(&out, "").into_iter().map(|file| file.metadata().unwrap().len().max(4096));
+        assert!(sizes.sum::<u64>() <= (1 << 20) + 8192, "{order}");
+    }
+    arena.answers(&at("write @/whole 1000; deny"), "as ordered");
+    assert_eq!(arena.world.read("out/whole").len(), 1000 << 10);
 }
 
 #[test]
@@ -266,6 +293,15 @@ fn growth_that_the_guests_own_maximum_refuses_uses_nothing_up() {
 fn what_a_guest_prints_never_reaches_the_agent() {
     let ran = world_with(rogue(json!({}))).run("generic", &shell("print noise; stdin"));
     assert_eq!((ran.json()["message"].clone(), ran.all().contains("noise")), (json!("[]"), false));
+}
+
+#[test]
+fn a_plugin_without_wasi_imports_none_and_still_prints_and_says_why_it_panicked() {
+    let world = world_with(puppet(json!({"when": "fall", "panic": "boom"})));
+    let inspected = world.hookbox(&["plugin", "inspect", "--json", guest("puppet").to_str().unwrap()]).json();
+    assert_eq!(inspected["imports"], json!(["hookbox:hook/types@0.1.0", "hookbox:hook/host@0.1.0"]));
+    assert_denied(&world, "fall", &["it panicked at tests/guests/puppet/src/lib.rs:", ": boom"]);
+    assert_has(world.hookbox(&["try", "fall"]).stdout, &["about to fall"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A web server on the loopback interface, which counts who connects.
 
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
@@ -18,14 +19,35 @@ impl Server {
 
     /// It gives these bytes for any path that ends in `.wasm`.
     pub fn serving(module: Vec<u8>) -> Self {
+        Self::listen(move |stream| answer(stream, &module))
+    }
+
+    /// Speaks HTTPS as `localhost`. It also returns its self-signed certificate, as PEM.
+    pub fn with_tls() -> (Self, String) {
+        let made = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
+        // This chooses the process's cryptography.
+        _ = hookbox::tls_client();
+        let config = ServerConfig::builder().with_no_client_auth();
+        let config = config.with_single_cert(vec![made.cert.der().clone()], made.signing_key.into());
+        let config = Arc::new(config.unwrap());
+        let server = Self::listen(move |stream| {
+            let mut tls = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream);
+            answer(&mut tls, &[])?;
+            tls.conn.send_close_notify();
+            tls.flush()
+        });
+        (server, made.cert.pem())
+    }
+
+    fn listen(serve: impl Fn(TcpStream) -> std::io::Result<()> + Clone + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (address, visits) = (listener.local_addr().unwrap(), Arc::new(AtomicUsize::new(0)));
         let counter = visits.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 counter.fetch_add(1, Ordering::SeqCst);
-                let module = module.clone();
-                std::thread::spawn(move || answer(&stream, &module));
+                let serve = serve.clone();
+                std::thread::spawn(move || serve(stream));
             }
         });
         Self { address: address.to_string(), port: address.port(), visits }
@@ -36,8 +58,8 @@ impl Server {
     }
 }
 
-fn answer(mut stream: &TcpStream, module: &[u8]) -> std::io::Result<()> {
-    let mut reader = BufReader::new(stream);
+fn answer(mut stream: impl Read + Write, module: &[u8]) -> std::io::Result<()> {
+    let mut reader = BufReader::new(&mut stream);
     let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0);
     reader.read_exact(&mut vec![0; length])?;

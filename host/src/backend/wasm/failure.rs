@@ -11,15 +11,25 @@ use wasmtime_wasi::I32Exit;
 /// How much of the end of its log a crashed guest gets to show.
 const LAST_WORDS: usize = 1000;
 
+/// A guest's own C library refuses these without asking the host, so only its words show them.
+const UNSEEN_REFUSALS: [(&[&str], &str); 3] = [
+    (&["no such file or directory"], "to a plugin, nothing exists outside its `read` and `write` grants"),
+    (&["environment variable", "environ["], "to a plugin, a variable is unset unless its `env` grant names it"),
+    (&["not supported", "does not support processes"], "no plugin may start a process or a thread"),
+];
+
 pub(super) fn explain(trap: &wasmtime::Error, guest: &Guest) -> Error {
     trap.downcast_ref::<Error>().cloned().unwrap_or_else(|| with_refusal(cause_of(trap, guest), guest))
 }
 
 /// Adds what the sandbox last refused the guest, which is often what it then failed on.
 pub(super) fn with_refusal(fault: Error, guest: &Guest) -> Error {
-    match guest.log.refusal() {
-        Some(refusal) => error!("{fault} (before that, {refusal})"),
-        None => fault,
+    let said = fault.to_string().to_lowercase();
+    let unseen = UNSEEN_REFUSALS.iter().find(|(symptoms, _)| symptoms.iter().any(|symptom| said.contains(symptom)));
+    match (&guest.refusal, unseen) {
+        (Some(refusal), _) => error!("{fault} (before that, {refusal})"),
+        (None, Some((_, rule))) => error!("{fault} ({rule})"),
+        (None, None) => fault,
     }
 }
 

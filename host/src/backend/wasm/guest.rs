@@ -3,7 +3,7 @@
 use super::bindings::{self, host, types};
 use super::limits::{Log, Meter};
 use super::state::State;
-use super::{Runtime, folders, http};
+use super::{Runtime, disk, folders, http};
 use crate::error::{Context, Result, error};
 use crate::settings::{Hook, Limits};
 use crate::store::Dirs;
@@ -25,7 +25,11 @@ pub(super) struct Guest {
     pub log: Log,
     pub table: ResourceTable,
     pub http: http::Gate,
-    wasi: WasiCtx,
+    pub disk: disk::Budget,
+    /// The last thing that it was told it may not do. Its own error rarely says why.
+    pub refusal: Option<String>,
+    /// Made on first use. Seeding its generators takes longer than a small guest does to run.
+    wasi: Option<Box<WasiCtx>>,
     meter: Meter,
     event_size: usize,
     /// Held back until `configure` has returned.
@@ -61,9 +65,11 @@ impl Guest {
         let mut table = ResourceTable::new();
         table.set_max_capacity(limits.handles as usize);
         Self {
-            wasi: wasi(&log).build(),
+            wasi: None,
             meter: Meter::new(&limits, 0),
             http: http::Gate::new(&limits),
+            disk: disk::Budget::new(&limits),
+            refusal: None,
             limits,
             log,
             table,
@@ -123,9 +129,7 @@ impl Guest {
         let Some(Grants { wasi, hosts, event }) = self.withheld.take() else {
             return;
         };
-        if let Some(wasi) = wasi {
-            self.wasi = *wasi;
-        }
+        self.wasi = wasi.or(self.wasi.take());
         self.http.open_to(hosts);
         self.event = Some(event);
     }
@@ -141,7 +145,8 @@ impl Guest {
 
 impl WasiView for Guest {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+        let ctx = self.wasi.get_or_insert_with(|| Box::new(wasi(&self.log).build()));
+        WasiCtxView { ctx, table: &mut self.table }
     }
 }
 

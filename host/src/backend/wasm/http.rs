@@ -135,8 +135,11 @@ impl Rules {
     }
 }
 
-fn internal(fault: impl std::fmt::Display) -> HttpError {
-    HttpError::InternalError(Some(fault.to_string()))
+/// The outer error only says that sending failed. Why, such as a bad certificate, is further in.
+fn internal(fault: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> HttpError {
+    let fault = fault.into();
+    let causes = std::iter::successors(Some(&*fault as &dyn std::error::Error), |fault| fault.source());
+    HttpError::InternalError(causes.last().map(ToString::to_string))
 }
 
 fn split_port(granted: &str) -> (&str, Option<&str>) {

@@ -71,13 +71,11 @@ impl wasmtime::ResourceLimiter for Meter {
 pub(super) struct Log {
     bytes: Arc<Mutex<Vec<u8>>>,
     limit: usize,
-    /// The last thing that the guest was told it may not do. Its own error rarely says why.
-    refusal: Arc<Mutex<Option<String>>>,
 }
 
 impl Log {
     pub fn new(limits: &Limits) -> Self {
-        Self { bytes: Arc::default(), limit: (limits.log_kib as usize) << 10, refusal: Arc::default() }
+        Self { bytes: Arc::default(), limit: (limits.log_kib as usize) << 10 }
     }
 
     pub fn append(&self, more: &[u8]) -> Result<()> {
@@ -87,14 +85,6 @@ impl Log {
         }
         bytes.extend_from_slice(more);
         Ok(())
-    }
-
-    pub fn note_refusal(&self, refusal: String) {
-        *self.refusal.lock().unwrap_or_else(PoisonError::into_inner) = Some(refusal);
-    }
-
-    pub fn refusal(&self) -> Option<String> {
-        self.refusal.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn text(&self) -> String {

@@ -4,6 +4,7 @@ mod bindings;
 mod cache;
 mod compile;
 mod description;
+mod disk;
 mod engine;
 mod failure;
 mod file_rules;

@@ -124,6 +124,7 @@ fn act(order: &[&str]) -> Result<String> {
         },
         ["stdin"] => format!("[{}]", std::io::read_to_string(std::io::stdin())?),
         ["env"] => format!("{:?}", std::env::vars().collect::<Vec<_>>()),
+        ["env", name] => std::env::var(name)?,
         ["arguments"] => format!("{:?}", std::env::args().collect::<Vec<_>>()),
         ["spawn", program] => done(std::process::Command::new(program).status()?),
         ["thread"] => done(std::thread::Builder::new().spawn(|| ())?),

@@ -24,9 +24,13 @@ pub fn act(order: &[&str]) -> Result<String> {
 
 /// Yields the status, the body's size and its start.
 fn request(authority: &str, path: &str, kib: usize) -> Result<String> {
+    let (scheme, authority) = match authority.strip_prefix("https://") {
+        Some(authority) => (Scheme::Https, authority),
+        None => (Scheme::Http, authority),
+    };
     let request = OutgoingRequest::new(Fields::new());
     (request.set_method(if kib == 0 { &Method::Get } else { &Method::Post }))
-        .and(request.set_scheme(Some(&Scheme::Http)))
+        .and(request.set_scheme(Some(&scheme)))
         .and(request.set_authority(Some(authority)))
         .and(request.set_path_with_query(Some(path)))
         .map_err(|()| "the request is malformed")?;
