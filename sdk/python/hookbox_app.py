@@ -1,35 +1,56 @@
 """The component's entry: joins the class in src/plugin.py to the WIT's exports."""
 
 import gc
-import importlib
+import importlib.util
 import io
 import json
 import os
 import sys
+from collections.abc import Mapping
 
 import wit_world
 from componentize_py_types import Err
 from wit_world.imports import environment, host, types
 
-from hookbox_sdk import Plugin, Scope, _convert
+from hookbox_sdk import Plugin, Response, Scope, _convert
 from hookbox_sdk._errors import describe
 from hookbox_sdk._no_files import no_files
 from hookbox_sdk.plugin import exported
 
+WANTS_HTTP = importlib.util.find_spec("wit_world.imports.outgoing_handler") is not None
+if WANTS_HTTP:
+    from hookbox_sdk import _http
+
 
 class RealHost:
-    log = staticmethod(host.log)
     payload = staticmethod(host.payload)
-    resolve = staticmethod(host.resolve)
     own_folders = staticmethod(host.own_folders)
 
+    def log(self, message: str) -> None:
+        host.log(_convert.text(str(message)))
+
+    def resolve(self, path: str) -> str:
+        return host.resolve(_convert.text(os.fspath(path)))
+
     def get_state(self, scope: Scope, key: str) -> str | None:
-        return host.get_state(_convert.case(types.Scope, scope), key)
+        return host.get_state(_convert.case(types.Scope, scope), _convert.text(key))
 
     def set_state(self, scope: Scope, key: str, value: str | None) -> None:
-        if not isinstance(value, str | None):
-            raise TypeError(f"state holds text, not {type(value).__name__}")
-        host.set_state(_convert.case(types.Scope, scope), key, value)
+        text = None if value is None else _convert.text(value)
+        host.set_state(_convert.case(types.Scope, scope), _convert.text(key), text)
+
+    def fetch(
+        self,
+        url: str,
+        *,
+        method: str = "GET",
+        headers: Mapping[str, str] | None = None,
+        body: bytes | str = b"",
+    ) -> Response:
+        if not WANTS_HTTP:
+            raise PermissionError("`fetch` works only if plugin.json wants the grant `http`")
+        data = body.encode() if isinstance(body, str) else memoryview(body).tobytes()
+        return _http.fetch(url, method, headers or {}, data)
 
 
 class Trace(io.TextIOBase):
@@ -42,8 +63,12 @@ class Trace(io.TextIOBase):
     def write(self, text: str) -> int:
         *lines, self.unfinished = (self.unfinished + text).split("\n")
         for line in lines if self.running else []:
-            host.log(line)
+            host.log(_convert.text(line))
         return len(text)
+
+    def finish(self) -> None:
+        if self.unfinished:
+            self.write("\n")
 
 
 sys.stdout = sys.stderr = trace = Trace()
@@ -56,6 +81,7 @@ class WitWorld(wit_world.WitWorld):
     plugin: Plugin
 
     def configure(self, config: str) -> None:
+        trace.finish()
         trace.running = True
         try:
             with no_files():
@@ -67,7 +93,12 @@ class WitWorld(wit_world.WitWorld):
 
     def on_event(self, event: types.Event) -> types.Outcome:
         os.environ.update(environment.get_environment())
+        # Every event would otherwise draw the numbers that follow from the build's seed.
+        if random := sys.modules.get("random"):
+            random.seed()
         try:
             return _convert.outcome(self.plugin.on_event(_convert.event(event), RealHost()))
         except BaseException as error:
             raise Err(describe(error, SOURCE_FOLDER)) from None
+        finally:
+            trace.finish()

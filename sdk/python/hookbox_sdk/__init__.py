@@ -2,7 +2,7 @@
 
 from .event import Access, Event, EventKind, ModelCall, Shell, ToolCall, TouchedPath
 from .outcome import Outcome, Rewrite, Verdict
-from .plugin import Host, Plugin, Scope, export
+from .plugin import Host, Plugin, Response, Scope, export
 
 __all__ = [
     "Access",
@@ -12,6 +12,7 @@ __all__ = [
     "ModelCall",
     "Outcome",
     "Plugin",
+    "Response",
     "Rewrite",
     "Scope",
     "Shell",

@@ -1,7 +1,7 @@
 """Converts between the generated bindings and the kit's types. Only the component imports this."""
 
 from enum import Enum
-from typing import Any, TypeVar, assert_never
+from typing import Any, TypeVar
 
 from wit_world.imports import types as wit
 
@@ -17,7 +17,10 @@ def case_name(case: Enum) -> Any:
 
 
 def case(enum: type[E], name: str) -> E:
-    return enum[name.upper().replace("-", "_")]
+    cases = {case_name(case): case for case in enum}
+    if name not in cases:
+        raise ValueError(f"a {enum.__name__.lower()} is one of {', '.join(cases)}, not {name!r}")
+    return cases[name]
 
 
 def event(raw: wit.Event) -> Event:
@@ -39,33 +42,34 @@ def outcome(answer: Outcome) -> wit.Outcome:
         raise TypeError(f"on_event must return an Outcome, not {type(answer).__name__}")
     return wit.Outcome(
         verdict=case(wit.Verdict, answer.verdict),
-        reason=None if answer.reason is None else _text(answer.reason),
+        reason=None if answer.reason is None else text(answer.reason),
         halt=bool(answer.halt),
         rewrite=_rewrite(answer.rewrite) if answer.rewrite else None,
-        context=None if answer.context is None else _text(answer.context),
-        message=None if answer.message is None else _text(answer.message),
+        context=None if answer.context is None else text(answer.context),
+        message=None if answer.message is None else text(answer.message),
     )
 
 
 def _rewrite(rewrite: Rewrite) -> wit.Rewrite:
     match rewrite[0]:
         case "command":
-            return wit.Rewrite_Command(_text(rewrite[1]))
+            return wit.Rewrite_Command(text(rewrite[1]))
         case "arguments":
-            return wit.Rewrite_Arguments(_text(rewrite[1]))
+            return wit.Rewrite_Arguments(text(rewrite[1]))
         case "output":
-            return wit.Rewrite_Output(_text(rewrite[1]))
+            return wit.Rewrite_Output(text(rewrite[1]))
         case "model-request":
-            return wit.Rewrite_ModelRequest(_text(rewrite[1]))
+            return wit.Rewrite_ModelRequest(text(rewrite[1]))
         case "model-response":
-            return wit.Rewrite_ModelResponse(_text(rewrite[1]))
+            return wit.Rewrite_ModelResponse(text(rewrite[1]))
         case "tool-selection":
-            return wit.Rewrite_ToolSelection([_text(name) for name in rewrite[1]])
+            return wit.Rewrite_ToolSelection([text(name) for name in rewrite[1]])
         case unknown:
-            assert_never(unknown)
+            raise ValueError(f"there is no rewrite of {unknown!r}")
 
 
-def _text(value: object) -> str:
+def text(value: object) -> str:
+    """The bindings would trap on another type, or on a lone surrogate."""
     if not isinstance(value, str):
-        raise TypeError(f"an outcome holds text, not {type(value).__name__}")
+        raise TypeError(f"expected text, not {type(value).__name__}")
     return value.encode(errors="replace").decode()

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
 from .event import Event
@@ -10,8 +11,17 @@ from .outcome import Outcome
 Scope = Literal["session", "project"]
 
 
+@dataclass
+class Response:
+    """What `Host.fetch` got. The names of `headers` are in lower case."""
+
+    status: int
+    body: bytes = b""
+    headers: dict[str, str] = field(default_factory=dict)
+
+
 class Host(Protocol):
-    """What Hookbox offers every hook. In unit tests, pass a `testing.FakeHost`."""
+    """What Hookbox offers a hook. In unit tests, pass a `testing.FakeHost`."""
 
     def log(self, message: str) -> None:
         """Adds a line to the hook's trace, which `hookbox try` shows. So does `print`."""
@@ -30,6 +40,19 @@ class Host(Protocol):
 
     def set_state(self, scope: Scope, key: str, value: str | None) -> None:
         """Sets a key of the private state, or with `None` removes it."""
+
+    def fetch(
+        self,
+        url: str,
+        *,
+        method: str = "GET",
+        headers: Mapping[str, str] | None = None,
+        body: bytes | str = b"",
+    ) -> Response:
+        """Calls a host of the grant `http`, which plugin.json must want.
+
+        Any status is an answer, a redirect too. With no answer, it raises `ConnectionError`.
+        """
 
 
 class Plugin(ABC):

@@ -2,11 +2,12 @@
 
 import json
 import posixpath
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .event import Access, Event, EventKind, ToolCall, TouchedPath
-from .plugin import Scope
+from .plugin import Response, Scope
 
 HOME = "/home/user"
 """The home folder of the events made here."""
@@ -57,12 +58,18 @@ def _touched(access: Access, path: str) -> TouchedPath:
 
 @dataclass
 class FakeHost:
-    """A `Host` that keeps everything in memory. `links` are the symlinks that `resolve` follows."""
+    """A `Host` that keeps everything in memory.
+
+    `links` are the symlinks that `resolve` follows. `fetch` answers from `responses`, by address,
+    and adds each method, address and body to `fetched`.
+    """
 
     payload_text: str = "{}"
     links: dict[str, str] = field(default_factory=dict)
     logged: list[str] = field(default_factory=list)
     state: dict[tuple[Scope, str], str] = field(default_factory=dict)
+    responses: dict[str, Response] = field(default_factory=dict)
+    fetched: list[tuple[str, str, bytes | str]] = field(default_factory=list)
 
     def log(self, message: str) -> None:
         self.logged.append(message)
@@ -91,3 +98,16 @@ class FakeHost:
             self.state.pop((scope, key), None)
         else:
             self.state[scope, key] = value
+
+    def fetch(
+        self,
+        url: str,
+        *,
+        method: str = "GET",
+        headers: Mapping[str, str] | None = None,
+        body: bytes | str = b"",
+    ) -> Response:
+        self.fetched.append((method, url, body))
+        if url not in self.responses:
+            raise ConnectionError(f"no response is set for {url}")
+        return self.responses[url]

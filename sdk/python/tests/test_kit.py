@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from hookbox_sdk import Outcome, Plugin, testing
+from hookbox_sdk import Outcome, Plugin, Response, testing
 from hookbox_sdk._errors import describe
 from hookbox_sdk._no_files import no_files
 
@@ -33,6 +33,14 @@ def test_the_fake_host_keeps_scopes_apart():
     assert (host.get_state("session", "key"), host.get_state("project", "key")) == ("value", None)
     host.set_state("session", "key", None)
     assert host.get_state("session", "key") is None
+
+
+def test_the_fake_host_answers_only_the_addresses_that_are_set():
+    host = testing.FakeHost(responses={"https://example.com/a": Response(204)})
+    assert host.fetch("https://example.com/a", method="POST", body="x").status == 204
+    assert host.fetched == [("POST", "https://example.com/a", "x")]
+    with pytest.raises(ConnectionError):
+        host.fetch("https://example.com/b")
 
 
 def test_a_plugin_with_no_constructor_rejects_a_config():
