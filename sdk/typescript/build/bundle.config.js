@@ -18,13 +18,22 @@ const finish = {
       }
       const missing = chunk.imports.find((name) => !/^(wasi|hookbox):/.test(name));
       if (missing) {
-        this.error(`the plugin needs ${missing}, which is not installed or not in the sandbox`);
+        // Thrown, it would be buried in the bundler's stack trace.
+        console.error(`error: ${explainMissing(missing)}`);
+        process.exit(1);
       }
       const lines = sourceLines(chunk.code, new SourceMap(JSON.parse(String(chunk.map))));
       chunk.code += `\nconst HOOKBOX_SOURCE_LINES = ${JSON.stringify(lines)};\n`;
     }
   },
 };
+
+/** @param {string} name */
+function explainMissing(name) {
+  return name.startsWith("jco:node/http")
+    ? "the plugin uses HTTP. It has only `fetch`, and only if plugin.json wants the grant `http`"
+    : `the plugin needs ${name}, which is not installed or not in the sandbox`;
+}
 
 /**
  * For each line of the bundle, the columns at which it takes up a line of the plugin's own source,

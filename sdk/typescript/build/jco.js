@@ -13,12 +13,13 @@ world plugin {
     include hookbox:hook/hook@0.1.0;
     import wasi:cli/environment@0.2.12;
     import wasi:filesystem/preopens@0.2.12;
+    import wasi:random/insecure@0.2.12;
 }
 `;
 
 /**
  * Runs a jco command whose arguments name `folder/wit`, after putting the world there: Hookbox's
- * own, and the parts of WASI behind the grants `env`, `read` and `write`.
+ * own, and the parts of WASI behind `Math.random` and the grants `env`, `read` and `write`.
  * @param {string} folder
  * @param {(wit: string) => string[]} command
  */

@@ -1,11 +1,11 @@
 // Sends `console` to the hook's trace. The guest has no terminal.
 
-import { log } from "hookbox:hook/host@0.1.0";
+import { host } from "./host.ts";
 
 function print(...values: unknown[]): void {
   const show = (value: unknown) =>
     typeof value === "object" && !(value instanceof Error) ? JSON.stringify(value) : String(value);
-  log(values.map(show).join(" "));
+  host.log(values.map(show).join(" "));
 }
 
 export default { log: print, info: print, warn: print, error: print, debug: print };

@@ -1,5 +1,15 @@
 // Stands in for `process.env`. jco's own is filled once, during the build, and so is always empty.
 
-import { host } from "./host.ts";
+import { getEnvironment } from "wasi:cli/environment@0.2.12";
 
-export default new Proxy({}, { get: (_, name) => host.env(String(name)) });
+const variables = () => Object.fromEntries(getEnvironment());
+
+export default new Proxy(
+  {},
+  {
+    get: (_, name) => Reflect.get(variables(), name),
+    has: (_, name) => name in variables(),
+    ownKeys: () => Object.keys(variables()),
+    getOwnPropertyDescriptor: (_, name) => Object.getOwnPropertyDescriptor(variables(), name),
+  },
+);

@@ -12,3 +12,23 @@ export function describe(error: unknown, lines: SourceLines): string {
   const place = places.find(Boolean);
   return (place ? `${error} (at ${place})` : String(error)).toWellFormed();
 }
+
+/** The bindings would trap on another type or a lone surrogate, with no place in the source. */
+export function text(value: unknown): string {
+  if (typeof value !== "string") {
+    throw new TypeError(`expected text, not ${typeof value}`);
+  }
+  return value.toWellFormed();
+}
+
+export function optionalText(value: unknown): string | undefined {
+  return value === undefined || value === null ? undefined : text(value);
+}
+
+/** The bindings would trap on any other word. */
+export function oneOf<Word extends string>(words: readonly Word[], word: Word): Word {
+  if (!words.includes(word)) {
+    throw new TypeError(`expected one of ${words.join(", ")}, not ${word}`);
+  }
+  return word;
+}

@@ -1,25 +1,32 @@
-// The real host. It asks WASI afresh on each call, since `configure` sees no grants.
+// The real host. It asks WASI nothing ahead of an event, since `configure` sees no grants.
 
 import * as hookbox from "hookbox:hook/host@0.1.0";
 import { getEnvironment } from "wasi:cli/environment@0.2.12";
 import { getDirectories } from "wasi:filesystem/preopens@0.2.12";
 import type { Descriptor, DescriptorFlags, OpenFlags } from "wasi:filesystem/types@0.2.12";
 import type { Host } from "../src/index.ts";
+import { oneOf, optionalText, text } from "./errors.ts";
 
-const CHUNK = 65536n;
+const CHUNK = 65536;
+const SCOPES = ["session", "project"] as const;
+
+/** Asked for once, since each answer takes up new handles. */
+let folders: [Descriptor, string][] | undefined;
 
 export const host: Host = {
-  log: (message) => hookbox.log(String(message)),
+  log: (message) => hookbox.log(text(String(message))),
   payload: () => hookbox.payload(),
-  resolve: (path) => hookbox.resolve(path),
+  resolve: (path) => hookbox.resolve(text(path)),
   ownFolders: () => hookbox.ownFolders(),
-  getState: (scope, key) => hookbox.getState(scope, key) ?? undefined,
-  setState: (scope, key, value) => hookbox.setState(scope, key, value),
+  getState: (scope, key) => hookbox.getState(oneOf(SCOPES, scope), text(key)) ?? undefined,
+  setState: (scope, key, value) =>
+    hookbox.setState(oneOf(SCOPES, scope), text(key), optionalText(value)),
   env: (name) => getEnvironment().find(([key]) => key === name)?.[1],
 
   readFile(path) {
     try {
-      return readAll(open(path, {}, { read: true }));
+      using file = open(path, {}, { read: true });
+      return readAll(file);
     } catch (error) {
       if (errorCode(error) === "no-entry") {
         return undefined;
@@ -28,12 +35,12 @@ export const host: Host = {
     }
   },
 
-  writeFile(path, text) {
+  writeFile(path, content) {
     try {
-      const file = open(path, { create: true, truncate: true }, { write: true });
-      const bytes = new TextEncoder().encode(text);
-      for (let done = 0n; done < bytes.length; ) {
-        done += file.write(bytes.slice(Number(done)), done);
+      const bytes = new TextEncoder().encode(text(content));
+      using file = open(path, { create: true, truncate: true }, { write: true });
+      for (let done = 0; done < bytes.length; ) {
+        done += Number(file.write(bytes.slice(done, done + CHUNK), BigInt(done)));
       }
     } catch (error) {
       throw new Error(`cannot write ${path}: ${errorCode(error)}`);
@@ -42,21 +49,22 @@ export const host: Host = {
 };
 
 function open(path: string, how: OpenFlags, access: DescriptorFlags): Descriptor {
-  const [innermost] = getDirectories()
+  folders ??= getDirectories();
+  const [innermost] = folders
     .filter(([, folder]) => path.startsWith(`${folder}/`))
     .sort(([, a], [, b]) => b.length - a.length);
   if (!innermost) {
-    throw new Error("it is in no granted folder");
+    throw new Error("it is not an absolute path in a granted folder that exists");
   }
   const [folder, name] = innermost;
-  return folder.openAt({ symlinkFollow: true }, path.slice(name.length + 1), how, access);
+  return folder.openAt({ symlinkFollow: true }, text(path).slice(name.length + 1), how, access);
 }
 
 function readAll(file: Descriptor): string {
   const bytes = new Uint8Array(Number(file.stat().size));
   let done = 0;
   while (done < bytes.length) {
-    const [chunk] = file.read(CHUNK, BigInt(done));
+    const [chunk] = file.read(BigInt(CHUNK), BigInt(done));
     if (chunk.length === 0) {
       break;
     }

@@ -2,15 +2,23 @@
 
 import type * as wit from "hookbox:hook/types@0.1.0";
 import Hook from "hookbox:plugin";
-import type { Outcome, Plugin } from "../src/index.ts";
-import { describe, type SourceLines } from "./errors.ts";
+import { getInsecureRandomU64 } from "wasi:random/insecure@0.2.12";
+import type { Outcome, Plugin, Rewrite } from "../src/index.ts";
+import { describe, oneOf, optionalText, type SourceLines, text } from "./errors.ts";
 import { host } from "./host.ts";
 
 /** The build defines these. */
 declare const HOOKBOX_SOURCE_LINES: SourceLines;
 declare const HOOKBOX_ASYNC: boolean;
 
-const VERDICTS: readonly unknown[] = ["no-opinion", "approve", "ask", "deny"];
+const VERDICTS = ["no-opinion", "approve", "ask", "deny"] as const;
+const TEXT_REWRITES = [
+  "command",
+  "arguments",
+  "output",
+  "model-request",
+  "model-response",
+] as const;
 
 let plugin: Plugin;
 
@@ -24,6 +32,7 @@ export function configure(config: string): void {
 
 export function onEvent(event: wit.Event): wit.Outcome | Promise<wit.Outcome> {
   try {
+    Math.random = random;
     dropNulls(event, event.tool, event.model);
     const outcome = plugin.onEvent(event, host);
     if (!(outcome instanceof Promise)) {
@@ -54,17 +63,27 @@ function dropNulls(...records: (object | undefined)[]): void {
   }
 }
 
-/** The bindings would trap on anything else, with no word of the cause. */
+/** The engine's own is seeded in the build, and would give every event the same numbers. */
+function random(): number {
+  return Number(getInsecureRandomU64() >> 11n) / 2 ** 53;
+}
+
 function checked(outcome: Outcome): wit.Outcome {
-  if (!VERDICTS.includes(outcome?.verdict)) {
-    throw new TypeError(`onEvent must return an outcome, such as pass(), not ${outcome}`);
+  if (outcome?.verdict === undefined) {
+    throw new TypeError("onEvent must return an outcome, such as pass()");
   }
-  const text = (value?: string) => (value === undefined ? value : String(value).toWellFormed());
   return {
-    ...outcome,
+    verdict: oneOf(VERDICTS, outcome.verdict),
+    reason: optionalText(outcome.reason),
     halt: Boolean(outcome.halt),
-    reason: text(outcome.reason),
-    context: text(outcome.context),
-    message: text(outcome.message),
+    rewrite: outcome.rewrite ? checkedRewrite(outcome.rewrite) : undefined,
+    context: optionalText(outcome.context),
+    message: optionalText(outcome.message),
   };
+}
+
+function checkedRewrite({ tag, val }: Rewrite): wit.Rewrite {
+  return tag === "tool-selection"
+    ? { tag, val: val.map(text) }
+    : { tag: oneOf(TEXT_REWRITES, tag), val: text(val) };
 }
