@@ -1,12 +1,19 @@
 """A throwaway home folder, in which only the toolchains know of the real one."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
+from typing import Any
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", REPOSITORY / "target")).resolve()
 TOOLCHAIN_PREFIXES = ("CARGO", "RUSTUP", "NPM_", "NODE_", "PIP_", "PYENV", "SSL_")
+MODULE = "example.wasm"
+EVENTS = [
+    *("SessionStart", "SessionEnd", "PreCompress", "Notification", "BeforeAgent", "AfterAgent"),
+    *("BeforeModel", "AfterModel", "BeforeToolSelection", "BeforeTool", "AfterTool"),
+]
 
 
 class Mismatch(Exception):
@@ -78,3 +85,13 @@ class Machine:
         path = self.home / name[2:] if name.startswith("~/") else self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
+
+    def use_plugin(self, **keys: object) -> None:
+        """Has the plugin run on every portable event, through the settings in hooks.json."""
+        groups = [{"hooks": [{"type": "wasm", "module": f"./{MODULE}", **keys}]}]
+        self.write("hooks.json", json.dumps({"hooks": dict.fromkeys(EVENTS, groups)}))
+
+    def decide(self, command: str) -> Any:
+        tool = {"name": "run_shell_command", "arguments": {"command": command}}
+        event = json.dumps({"event": "BeforeTool", "tool": tool})
+        return json.loads(self.run("hookbox run --agent generic --config hooks.json", event))

@@ -10,13 +10,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+import grants
 import pages
-from machine import REPOSITORY, Machine, Mismatch, expect, find_hookbox
+from machine import MODULE, REPOSITORY, Machine, Mismatch, expect, find_hookbox
 
 PAYLOADS = REPOSITORY / "tests/fixtures/payloads"
-MODULE = "example.wasm"
 
 Check = tuple[str, Callable[[], None]]
 
@@ -34,19 +33,6 @@ LANGUAGES = [
     Language("typescript", "ts", "src/plugin.ts", "npm test"),
     Language("python", "python", "src/plugin.py", ".venv/bin/pytest"),
 ]
-
-
-def use(machine: Machine, **keys: str) -> None:
-    """Has the plugin run on every portable event, through the settings in hooks.json."""
-    inspected = json.loads(machine.run("hookbox plugin inspect builtin:rules --json"))
-    groups = [{"hooks": [{"type": "wasm", "module": f"./{MODULE}", **keys}]}]
-    machine.write("hooks.json", json.dumps({"hooks": dict.fromkeys(inspected["events"], groups)}))
-
-
-def decide(machine: Machine, command: str) -> Any:
-    tool = {"name": "run_shell_command", "arguments": {"command": command}}
-    event = json.dumps({"event": "BeforeTool", "tool": tool})
-    return json.loads(machine.run("hookbox run --agent generic --config hooks.json", event))
 
 
 def new_and_build(machine: Machine, language: Language) -> None:
@@ -67,8 +53,8 @@ def pass_tests(machine: Machine, language: Language) -> None:
 
 
 def serve_run(machine: Machine) -> None:
-    use(machine)
-    denied, passed = decide(machine, "npm publish"), decide(machine, "npm test")
+    machine.use_plugin()
+    denied, passed = machine.decide("npm publish"), machine.decide("npm test")
     expect(denied == {"verdict": "deny", "reason": "Leave `npm publish` to CI."}, f"{denied}")
     expect(passed == {"verdict": "no-opinion"}, f"{passed}")
 
@@ -117,8 +103,8 @@ def show_failure(machine: Machine, language: Language) -> None:
         ({}, "deny", "reason"),
         ({"onFailure": "warn"}, "no-opinion", "message"),
     ]:
-        use(machine, **keys)
-        decision = decide(machine, "sleep soon")
+        machine.use_plugin(**keys)
+        decision = machine.decide("sleep soon")
         told = decision.get(field, "")
         is_right = decision["verdict"] == verdict and "expected seconds" in told
         expect(is_right and place.search(told), f"{decision}")
@@ -158,6 +144,9 @@ def checks(root: Path) -> Iterator[Check]:
         yield f"{language.name}: the reference", partial(follow_reference, machine, language)
         yield f"{language.name}: a failure", partial(show_failure, machine, language)
         yield f"{language.name}: broken source", partial(refuse_broken_source, machine, language)
+        if language.name != "rust":
+            yield f"{language.name}: grants", partial(grants.without_http, machine, language.source)
+            yield f"{language.name}: http", partial(grants.with_http, machine, language.source)
     yield "the tutorial", partial(follow_tutorial, Machine(root / "tutorial", hookbox))
     yield "the testing page", partial(pages.follow, "testing.md", Machine(root / "page", hookbox))
 
