@@ -10,13 +10,15 @@ permissions:
 
 jobs:
   linux:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup update --no-self-update stable
+      - name: Let the tests make user namespaces
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   windows:
