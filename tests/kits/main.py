@@ -117,6 +117,7 @@ def refuse_broken_source(machine: Machine, language: Language) -> None:
         ran = machine.attempt(command)
         is_told = Path(language.source).name in ran.stderr
         expect(ran.returncode == 1 and not ran.stdout and is_told, f"{ran}")
+        expect("node_modules" not in ran.stderr, f"the cause is buried in a trace: {ran.stderr}")
     expect((machine.folder / MODULE).read_bytes() == built, "the last good build was lost")
 
 

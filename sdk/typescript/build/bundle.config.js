@@ -18,9 +18,7 @@ const finish = {
       }
       const missing = chunk.imports.find((name) => !/^(wasi|hookbox):/.test(name));
       if (missing) {
-        // Thrown, it would be buried in the bundler's stack trace.
-        console.error(`error: ${explainMissing(missing)}`);
-        process.exit(1);
+        this.error(explainMissing(missing.replace(/^jco:node\/(.*)@.*/, "node:$1")));
       }
       const lines = sourceLines(chunk.code, new SourceMap(JSON.parse(String(chunk.map))));
       chunk.code += `\nconst HOOKBOX_SOURCE_LINES = ${JSON.stringify(lines)};\n`;
@@ -30,7 +28,7 @@ const finish = {
 
 /** @param {string} name */
 function explainMissing(name) {
-  return name.startsWith("jco:node/http")
+  return name.startsWith("node:http")
     ? "the plugin uses HTTP. It has only `fetch`, and only if plugin.json wants the grant `http`"
     : `the plugin needs ${name}, which is not installed or not in the sandbox`;
 }

@@ -1,11 +1,13 @@
 // Runs the pinned jco on the kit's world.
 
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const JCO = new URL("..", import.meta.resolve("@bytecodealliance/jco"));
+/** The stack of jco and its bundler, which would bury what is wrong with the plugin. */
+const OWN_TRACE = /^ +at .*(file:\/\/|node:).*\n( +errors: .*\n\}\n)?|^\(jco \w+\) /gm;
 
 const WORLD = `package hookbox:typescript;
 
@@ -31,6 +33,10 @@ export function jco(folder, command) {
   cpSync(new URL("lib/wit/builtin/0.2.12", JCO), join(wit, "deps"), copy);
   cpSync(new URL("../../../wit", import.meta.url), join(wit, "deps/hookbox"), copy);
   const program = fileURLToPath(new URL("dist/jco.js", JCO));
-  // On success, all that it prints on standard output is a temporary path.
-  execFileSync(process.execPath, [program, ...command(wit)], { stdio: ["ignore", "pipe", 2] });
+  const ran = spawnSync(process.execPath, [program, ...command(wit)], { encoding: "utf8" });
+  if (ran.status !== 0) {
+    throw ran.error ?? `${ran.stderr}${ran.stdout}`.replace(OWN_TRACE, "").trim();
+  }
+  // All that it prints on standard output is a temporary path.
+  process.stderr.write(ran.stderr);
 }

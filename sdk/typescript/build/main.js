@@ -22,8 +22,7 @@ try {
   const options = ["--bundle-config", BUNDLING, "--out", output, ...engine];
   jco(scratch, (wit) => ["componentize", ENTRY, "--wit", wit, ...options]);
 } catch (error) {
-  // A jco that ran says itself what is wrong.
-  console.error(String(error instanceof Error && "stdout" in error ? error.stdout : error));
+  console.error(String(error));
   process.exitCode = 1;
 } finally {
   rmSync(scratch, { recursive: true });

@@ -4,6 +4,7 @@ import type * as wit from "hookbox:hook/types@0.1.0";
 import Hook from "hookbox:plugin";
 import { getInsecureRandomU64 } from "wasi:random/insecure@0.2.12";
 import type { Outcome, Plugin, Rewrite } from "../src/index.ts";
+import { startTrace } from "./console.ts";
 import { describe, oneOf, optionalText, type SourceLines, text } from "./errors.ts";
 import { host } from "./host.ts";
 
@@ -23,6 +24,7 @@ const TEXT_REWRITES = [
 let plugin: Plugin;
 
 export function configure(config: string): void {
+  startTrace();
   try {
     plugin = new Hook(JSON.parse(config));
   } catch (error) {

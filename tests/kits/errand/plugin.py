@@ -6,6 +6,8 @@ from pathlib import Path
 
 from hookbox_sdk import Event, Host, Outcome, Plugin, export
 
+print("This runs in the build, which has no host.")
+
 
 @export
 class Errand(Plugin):

@@ -2,6 +2,8 @@
 
 import { type Event, type Host, type Outcome, type Plugin, pass } from "hookbox-sdk";
 
+console.log("This runs in the build, which has no host.");
+
 const tell = (message: unknown): Outcome => ({ ...pass(), message: String(message) });
 
 export default class Errand implements Plugin {
