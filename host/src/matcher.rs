@@ -3,9 +3,15 @@
 
 use crate::Event;
 use crate::error::{Context, Result, bail};
+use regress::Regex;
+use std::sync::{Arc, Mutex, PoisonError, Weak, mpsc};
+use std::time::Duration;
 
 /// The regex compiler recurses, so a pattern's length bounds the stack that it needs.
 const PATTERN_LIMIT: usize = 2048;
+/// The regex engine backtracks, so a match that may take more steps than this is timed.
+const QUICK_STEPS: u64 = 10_000_000;
+const TIME_LIMIT: Duration = Duration::from_secs(1);
 
 pub(crate) fn matches_all(pattern: &str) -> bool {
     matches!(pattern.trim(), "" | "*")
@@ -20,12 +26,29 @@ pub(crate) fn matches_event(pattern: &str, event: &Event) -> Result<bool> {
         (None, Some(detail)) => vec![detail],
         (None, None) => return Ok(true),
     };
-    if has_anchor(pattern) { anywhere(pattern.trim(), &names) } else { whole(pattern.trim(), &names) }
+    match listed_names(pattern) {
+        Some(mut listed) => Ok(listed.any(|name| names.contains(&name))),
+        None if has_anchor(pattern) => anywhere(pattern.trim(), &names),
+        None => whole(pattern.trim(), &names),
+    }
 }
 
 /// Says what is wrong with a pattern, if anything.
 pub fn check(pattern: &str) -> Result<()> {
     anywhere(pattern.trim(), &[]).map(drop)
+}
+
+pub(crate) fn check_length(pattern: &str) -> Result<()> {
+    if pattern.len() > PATTERN_LIMIT {
+        bail!("the matcher is longer than the limit of {PATTERN_LIMIT} bytes");
+    }
+    Ok(())
+}
+
+/// The names in a pattern that only lists some, such as `Edit|Write` or `Edit, Write`.
+pub fn listed_names(pattern: &str) -> Option<impl Iterator<Item = &str>> {
+    let names = pattern.split(['|', ',']).map(str::trim);
+    (!matches_all(pattern) && names.clone().all(is_plain)).then_some(names)
 }
 
 /// Whether the pattern is only names with `|` between them.
@@ -63,12 +86,48 @@ pub(crate) fn anywhere(pattern: &str, names: &[&str]) -> Result<bool> {
     if matches_all(pattern) {
         return Ok(true);
     }
-    if pattern.len() > PATTERN_LIMIT {
-        bail!("the matcher is longer than the limit of {PATTERN_LIMIT} bytes");
+    check_length(pattern)?;
+    let regex =
+        Regex::new(pattern).context(format_args!("the matcher `{pattern}` is not a valid regular expression"))?;
+    if names.iter().all(|name| most_steps(pattern, name) <= QUICK_STEPS) {
+        return Ok(names.iter().any(|name| regex.find(name).is_some()));
     }
-    let regex = regress::Regex::new(pattern)
-        .context(format_args!("the matcher `{pattern}` is not a valid regular expression"))?;
-    Ok(names.iter().any(|name| regex.find(name).is_some()))
+    match_in_time(pattern, regex, names)
+}
+
+/// An upper bound on the ways in which a pattern can be laid over a name.
+fn most_steps(pattern: &str, name: &str) -> u64 {
+    let places = name.len() as u64 + 1;
+    let ways = |(previous, byte)| match (previous, byte) {
+        (b')', b'*' | b'+' | b'{') => u64::MAX,
+        (_, b'*' | b'+' | b'{') => places,
+        (_, b'?' | b'|') => 2,
+        _ => 1,
+    };
+    pattern.bytes().zip(pattern.bytes().skip(1)).map(ways).fold(places, u64::saturating_mul)
+}
+
+/// A match cannot be interrupted, and an agent that times out runs the tool. So it gets a thread.
+fn match_in_time(pattern: &str, regex: Regex, names: &[&str]) -> Result<bool> {
+    /// The patterns of threads that are still at work past the limit. They get no second one.
+    static OVERDUE: Mutex<Vec<Weak<str>>> = Mutex::new(Vec::new());
+    let overdue = || OVERDUE.lock().unwrap_or_else(PoisonError::into_inner);
+    if !overdue().iter().any(|running| running.upgrade().as_deref() == Some(pattern)) {
+        let (sender, receiver) = mpsc::channel();
+        let (running, names) = (Arc::<str>::from(pattern), Vec::from_iter(names.iter().map(ToString::to_string)));
+        let mark = Arc::downgrade(&running);
+        let work = move || {
+            _ = sender.send(names.iter().any(|name| regex.find(name).is_some()));
+            drop(running);
+        };
+        std::thread::Builder::new().spawn(work).context("cannot try the matcher")?;
+        if let Ok(is_match) = receiver.recv_timeout(TIME_LIMIT) {
+            return Ok(is_match);
+        }
+        overdue().retain(|running| running.strong_count() > 0);
+        overdue().push(mark);
+    }
+    bail!("the matcher `{pattern}` took longer than the limit of {TIME_LIMIT:?}; give it fewer repeats that overlap")
 }
 
 /// Whether the pattern has a `^` or `$` that is neither escaped nor inside `[...]`.
@@ -95,7 +154,7 @@ mod tests {
 
         #[test]
         fn the_shortcuts_agree_with_the_regex(pattern in r"([ab]{1,2}(\?|\*|\+|\{0\}|\.|\|)?){1,3}", name in "[ab]{0,3}") {
-            let regex = regress::Regex::new(&format!("^(?:{pattern})$")).unwrap();
+            let regex = Regex::new(&format!("^(?:{pattern})$")).unwrap();
             prop_assert_eq!(whole(&pattern, &[&name]), Ok(regex.find(&name).is_some()));
         }
     }

@@ -157,11 +157,9 @@ impl Protocol for Claude {
         let Some(subject) = call.native_subject() else {
             return Ok(true);
         };
-        let names = pattern.split(',').map(str::trim).collect::<Vec<_>>().join("|");
-        if matcher::is_plain(&names) {
-            matcher::whole(&names, &[subject])
-        } else {
-            matcher::anywhere(pattern, &[subject])
+        match matcher::listed_names(pattern) {
+            Some(mut names) => Ok(names.any(|name| name == subject)),
+            None => matcher::anywhere(pattern, &[subject]),
         }
     }
 

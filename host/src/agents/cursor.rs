@@ -116,9 +116,7 @@ impl Protocol for Cursor {
         if event.cwd.is_empty() {
             event.cwd.clone_from(&event.project_root);
         }
-        if let (true, Some(tool)) = (cfg!(windows), &mut event.tool) {
-            tool.shell = Shell::Powershell;
-        }
+        super::set_windows_shell(event, Shell::Powershell);
         Ok(())
     }
 

@@ -59,9 +59,7 @@ impl Protocol for DeepV {
                 Err(_) => {}
             }
         }
-        if let (true, Some(tool)) = (cfg!(windows), &mut event.tool) {
-            tool.shell = Shell::Cmd;
-        }
+        super::set_windows_shell(event, Shell::Cmd);
         Ok(())
     }
 

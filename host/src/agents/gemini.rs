@@ -75,9 +75,7 @@ impl Protocol for Gemini {
     }
 
     fn refine(&self, _payload: &Value, event: &mut Event) -> Result<()> {
-        if let (true, Some(tool)) = (cfg!(windows), &mut event.tool) {
-            tool.shell = Shell::Powershell;
-        }
+        super::set_windows_shell(event, Shell::Powershell);
         Ok(())
     }
 

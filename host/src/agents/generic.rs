@@ -1,9 +1,9 @@
 //! For programs that have no protocol of their own: the portable event in, the decision out.
 
 use super::Ability::{Approve, Ask, Context, Deny, Halt, Message, RewriteInput, RewriteOutput};
-use super::tools::{Slot, ToolFields};
+use super::tools::{SHELL, Slot, ToolFields};
 use super::{Answer, Call, EventSpec, Protocol};
-use crate::error::{Context as _, Result};
+use crate::error::{Context as _, Result, bail};
 use crate::{Decision, Event, EventKind as Kind, ModelCall, Shell, TouchedPath, json};
 use serde::Deserialize;
 use serde_json::Value;
@@ -48,7 +48,7 @@ impl Protocol for Generic {
     }
 
     fn tool_names(&self) -> &'static [(&'static str, &'static str)] {
-        &[]
+        &[("Bash", SHELL), ("bash", SHELL), ("shell", SHELL)]
     }
 
     fn event_name<'a>(&self, payload: &'a Value) -> Option<&'a str> {
@@ -62,7 +62,7 @@ impl Protocol for Generic {
         Some(ToolFields {
             name,
             mcp: name.split_once("__").or(server),
-            input: Slot::At("/tool/arguments"),
+            input: Slot::Encoded("/tool/arguments"),
             output: Slot::At("/tool/output"),
             is_error: tool["is_error"] == true,
         })
@@ -87,6 +87,14 @@ impl Protocol for Generic {
             let stated = Stated::deserialize(&payload["tool"]).context("the event's `tool`")?;
             let command = || json::first_text(&payload["tool"], &["command"]).map(String::from);
             tool.command = tool.command.take().or_else(command);
+            match tool.command {
+                None if tool.name == SHELL && event.kind == Kind::BeforeTool => {
+                    bail!("the shell tool has no command; put it in `tool.arguments.command` or `tool.command`")
+                }
+                // Whatever the caller calls it, a tool that has a command is a shell.
+                Some(_) if tool.name != SHELL => tool.other_names.push(SHELL),
+                _ => {}
+            }
             tool.text = tool.text.take().filter(|text| !text.is_empty()).or(stated.text);
             tool.shell = stated.shell;
             if tool.urls.is_empty() {

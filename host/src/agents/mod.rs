@@ -1,4 +1,4 @@
-//! The agents' protocols. Nothing outside this folder knows an agent's field names.
+//! The agents' protocols. Nothing outside this folder knows the fields of an agent's events or answers.
 //!
 //! Each agent is one module that implements [`Protocol`], and one line in [`Agent::ALL`].
 
@@ -28,7 +28,7 @@ pub use answer::Answer;
 pub use call::Call;
 
 use crate::error::{Error, Result, error};
-use crate::{Decision, Event, Outcome, matcher, text};
+use crate::{Decision, Event, EventKind, Outcome, Shell, matcher, text};
 use hook_answer::Exit;
 use serde_json::Value;
 use std::fmt;
@@ -65,9 +65,9 @@ impl Agent {
         self.0.events()
     }
 
-    /// The tool names that Hookbox knows for it, its own and the portable ones.
-    pub fn known_tools(self) -> impl Iterator<Item = &'static str> {
-        self.0.tool_names().iter().flat_map(|(own, portable)| [*own, *portable])
+    /// Its own names for tools, each with the portable one.
+    pub fn tool_names(self) -> &'static [(&'static str, &'static str)] {
+        self.0.tool_names()
     }
 
     /// Looks an event up by the agent's own name for it.
@@ -83,6 +83,19 @@ impl Agent {
     /// The program and flags with which the agent runs a hook's command on Unix.
     pub fn hook_shell(self) -> Vec<String> {
         self.0.hook_shell()
+    }
+}
+
+/// Every event that settings may name: the portable ones first, then the agents' own.
+pub fn event_names() -> impl Iterator<Item = &'static str> {
+    let own = Agent::ALL.into_iter().flat_map(Agent::events).flat_map(EventSpec::names);
+    EventKind::SPELLINGS.into_iter().map(|(name, _)| name).chain(own)
+}
+
+/// For an agent whose one shell tool starts another shell on Windows.
+fn set_windows_shell(event: &mut Event, shell: Shell) {
+    if let (true, Some(tool)) = (cfg!(windows), &mut event.tool) {
+        tool.shell = shell;
     }
 }
 

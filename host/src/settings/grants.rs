@@ -123,7 +123,11 @@ impl Grants {
 
 /// The most that hooks may be granted.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a list of grant names, or an object like `grants`")]
+#[serde(
+    untagged,
+    expecting = "expected an object like `grants`, or a list of some of read, write, env, http, approve, \
+                 modifyInput, modifyOutput and context"
+)]
 pub enum AllowedGrants {
     /// These kinds of grant, for any folder, variable or host.
     Names(Vec<GrantName>),

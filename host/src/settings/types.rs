@@ -73,6 +73,7 @@ impl Default for LogSettings {
 /// Hooks that share a matcher.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("required" = ["hooks"]))]
 pub struct Group {
     /// A regular expression that must match the whole tool name, portable or the agent's own.
     pub matcher: Option<String>,
@@ -83,6 +84,7 @@ pub struct Group {
     /// Accepted for DeepV's sake. Hooks run in order unless they are marked `parallel`.
     pub sequential: Option<bool>,
     /// The hooks, in the order in which they run.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub hooks: Vec<Entry>,
 }
 

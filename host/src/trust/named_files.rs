@@ -29,7 +29,7 @@ const FOLDER_LIMIT: usize = 8;
 /// Paths relative to `root`. Code that does not exist yet is included, so that it cannot appear
 /// later and run unseen. Other missing files are not, since a hook may well create them.
 pub(super) fn find(entry: &Entry, root: &Path) -> BTreeSet<String> {
-    let home = std::env::home_dir().unwrap_or_default();
+    let home = paths::home();
     let roots = PROJECT_VARIABLES.iter().chain(ROOT_VARIABLES).map(|name| (name.to_string(), paths::portable(root)));
     let mut search = Search {
         root,

@@ -64,7 +64,7 @@ impl Pins {
             pins.module = Some(ModulePin { sha256: text::sha256(bytes), stamp });
         }
         for folder in entry.grants.read.iter().chain(&entry.grants.write) {
-            let named = paths::normalise(&paths::absolute(folder, root, &std::env::home_dir().unwrap_or_default()));
+            let named = paths::normalise(&paths::absolute(folder, root, &paths::home()));
             let real = paths::resolve(&named);
             pins.links.extend((real != named).then(|| (folder.clone(), paths::portable(&real))));
         }

@@ -67,7 +67,7 @@ fn build_names_what_is_wrong_with_the_description() {
         (json!({"grant": {}}), "did you mean `grants`?"),
         (json!({"grants": {"aprove": true}}), "did you mean `approve`?"),
         (json!({"events": ["BeforeTol"]}), "did you mean `BeforeTool`?"),
-        (json!({"events": []}), "at least one event"),
+        (json!({"events": "BeforeTool"}), "`events`"),
         (json!({"name": "../guard"}), "cannot be a plugin's name"),
         (json!({"matcher": "("}), "matcher"),
     ] {
@@ -81,10 +81,7 @@ fn inspect_shows_claims_and_facts_without_compiling() {
     let (world, module) = (World::with_own_cache(), guest("branch-guard").display().to_string());
     let digest = hookbox::text::sha256(fs::read(&module).unwrap());
     let shown = world.hookbox(&["plugin", "inspect", &module]).succeeds().stdout;
-    assert_has(
-        shown,
-        &["branch-guard", "0.1.0", &digest, "BeforeTool", "read .git", "\"branches\"", "wasi:filesystem"],
-    );
+    assert_has(shown, &["branch-guard", "0.1.0", &digest, "BeforeTool", "read .git", "branches: ", "wasi:filesystem"]);
     let report = world.hookbox(&["plugin", "inspect", "builtin:secret-guard", "--json"]).succeeds().json();
     assert_eq!((text(&report["name"]), &report["grants"]), ("secret-guard", &json!({"modifyOutput": true})));
     assert!(!world.home.join(".cache").exists());

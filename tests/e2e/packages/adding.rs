@@ -127,3 +127,11 @@ fn completions_and_man_pages_cover_the_commands() {
     assert_has(world.read("pages/hookbox-plugin-push.1"), &[".TH", "OCI registry"]);
     assert_has(world.hookbox(&["man"]).succeeds().stdout, &[".TH hookbox 1", "sync"]);
 }
+
+#[test]
+fn a_bare_command_can_be_removed() {
+    let world = World::new();
+    let file = world.user_settings(r#"{"hooks": {"PreToolUse": ["./first.sh", "./second.sh"]}}"#);
+    world.hookbox(&["remove", "./first.sh"]).succeeds();
+    assert_eq!(world.read(file), r#"{"hooks": {"PreToolUse": ["./second.sh"]}}"#);
+}

@@ -204,3 +204,31 @@ fn nothing_moves_where_it_could_not_run() {
         assert_eq!(world.read(file), CLAUDE);
     }
 }
+
+#[test]
+fn an_import_that_cannot_be_finished_changes_nothing() {
+    let huge = settings("PreToolUse", &[command(&"a".repeat(1 << 20))]).to_string();
+    for (original, is_read_only, cause) in [(CLAUDE, true, "read-only"), (&*huge, false, "limit of 1 MiB")] {
+        let world = bare_world();
+        let file = world.write(user_file(&world, "claude"), original);
+        let mut permissions = file.metadata().unwrap().permissions();
+        permissions.set_readonly(is_read_only);
+        std::fs::set_permissions(&file, permissions).unwrap();
+        assert_has(world.hookbox(&["import", "claude"]).fails().stderr, &[cause]);
+        assert!(world.read(&file) == original && own_hooks(&world).is_null());
+        assert_has(world.hookbox(&["import", "claude", "--undo"]).fails().stderr, &["no such import"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn hooks_from_a_private_file_stay_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let world = World::new();
+    let own = world.user_settings(r#"{"defaults": false}"#);
+    for (file, mode) in [(&own, 0o644), (&world.write(user_file(&world, "claude"), CLAUDE), 0o600)] {
+        std::fs::set_permissions(file, PermissionsExt::from_mode(mode)).unwrap();
+    }
+    world.hookbox(&["import", "claude"]).succeeds();
+    assert_eq!(own.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

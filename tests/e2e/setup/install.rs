@@ -176,3 +176,16 @@ fn modes_and_symlinked_dotfiles_are_kept() {
         assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn on_gemini_the_shell_refuses_the_tool_if_hookbox_is_killed() {
+    let world = World::new();
+    world.only("BeforeTool", &[command("kill -9 $PPID")]);
+    world.hookbox(&["install", "gemini"]).succeeds();
+    let settings = read_json(&world, user_file(&world, "gemini"));
+    let line = text(&settings["hooks"]["BeforeTool"][0]["hooks"][0]["command"]);
+    let ran = finish(world.program("sh").args(["-c", line]), before_shell("gemini", "ls").to_string().as_bytes());
+    assert_eq!((ran.code, &*ran.stdout), (Some(2), ""));
+    assert_has(ran.stderr, &["ended without an answer"]);
+}

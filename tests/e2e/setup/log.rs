@@ -49,13 +49,15 @@ fn world_with_history() -> World {
 #[test]
 fn filters_pick_lines_from_both_files() {
     let world = world_with_history();
-    let cases: [(&[&str], &str); 13] = [
+    let cases: [(&[&str], &str); 15] = [
         (&[], "abcd"),
         (&["-n", "2"], "cd"),
         (&["-n", "1", "--verdict", "deny"], "a"),
         (&["--agent", "codex"], "b"),
         (&["--event", "PostToolUse"], "d"),
+        (&["--event", "aftertool"], "d"),
         (&["--tool", "glob"], "c"),
+        (&["--tool", "Glob"], "c"),
         (&["--hook", "guard"], "abd"),
         (&["--hook", "watcher", "--verdict", "deny"], "c"),
         (&["--failed"], "b"),

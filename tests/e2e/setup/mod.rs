@@ -8,6 +8,7 @@ mod doctor;
 mod import;
 mod install;
 mod log;
+mod slips;
 
 use crate::support::*;
 use serde_json::Value;

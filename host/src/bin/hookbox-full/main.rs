@@ -1,6 +1,11 @@
 //! The whole command line. `hookbox` hands over to this for everything but its fast path.
 
 mod authoring;
+mod disk;
+mod edit;
+mod loaded;
+mod log;
+mod manual;
 mod packages;
 mod policy;
 #[path = "../common/run.rs"]
@@ -21,6 +26,7 @@ enum Cli {
     Policy(policy::Command),
     #[command(flatten)]
     Setup(setup::Command),
+    Log(log::Args),
     #[command(flatten)]
     Packages(packages::Command),
     #[command(flatten)]
@@ -28,6 +34,8 @@ enum Cli {
     /// Write, build, inspect, sign and publish plugins
     #[command(subcommand)]
     Plugin(PluginCommand),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 #[derive(clap::Subcommand)]
@@ -43,10 +51,13 @@ fn main() -> ExitCode {
         Cli::Run(args) => serve::run(&args),
         Cli::Policy(command) => command.run(),
         Cli::Setup(command) => command.run(),
+        Cli::Log(args) => log::run(&args),
         Cli::Packages(command) => command.run(),
         Cli::Authoring(command) => command.run(),
         Cli::Plugin(PluginCommand::Authoring(command)) => command.run(),
         Cli::Plugin(PluginCommand::Packages(command)) => command.run(),
+        Cli::Completions(args) => args.run(),
+        Cli::Man(args) => args.run(),
     };
     result.unwrap_or_else(|fault| {
         ui::error(format_args!("{fault:#}"));

@@ -1,13 +1,18 @@
 //! All output for people. Text from a repository, a plugin or an agent passes through here, and
 //! cannot steer the terminal.
 
+use anstream::{AutoStream, ColorChoice};
 use anyhow::{Result, bail};
 use clap::builder::styling::{AnsiColor, Style};
 use hookbox::Verdict;
+use hookbox::settings::Grant;
 use hookbox::text::{is_unprintable, one_line, printable};
+use similar::{ChangeTag, TextDiff};
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -16,9 +21,19 @@ pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
+static HAS_COLOUR: LazyLock<bool> = LazyLock::new(|| AutoStream::choice(&io::stdout()) != ColorChoice::Never);
+
+thread_local! {
+    /// What has been printed so far inside [`batch`].
+    static BATCH: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
 /// Prints one line made of styled parts. Colour appears only on a terminal.
 pub fn line(parts: &[(Style, &dyn Display)]) {
-    let styled = |(style, part): &(Style, &dyn Display)| format!("{style}{}{style:#}", one_line(&part.to_string()));
+    let styled = |(style, part): &(Style, &dyn Display)| match one_line(&part.to_string()) {
+        text if *HAS_COLOUR => format!("{style}{text}{style:#}"),
+        text => text,
+    };
     write(&parts.iter().map(styled).collect::<String>());
 }
 
@@ -32,14 +47,29 @@ pub fn indented(style: Style, width: usize, text: &str) {
     text.lines().for_each(|text| line(&[(PLAIN, &" ".repeat(width)), (style, &text)]));
 }
 
+/// Prints the lines that differ, each with `context` lines around it.
+pub fn difference(indent: usize, old: &str, new: &str, context: usize) {
+    let difference = TextDiff::from_lines(old, new);
+    for change in difference.grouped_ops(context).iter().flatten().flat_map(|group| difference.iter_changes(group)) {
+        let style = match change.tag() {
+            ChangeTag::Delete => BAD,
+            ChangeTag::Insert => GOOD,
+            ChangeTag::Equal => PLAIN,
+        };
+        let text = change.value();
+        let text = text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text);
+        line(&[(style, &format_args!("{:indent$}{} {text}", "", change.tag()))]);
+    }
+}
+
 /// Prints a report for `--json`.
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
-    write(&escape_json(&serde_json::to_string_pretty(value)?));
+    json_text(&serde_json::to_string_pretty(value)?);
     Ok(())
 }
 
 /// JSON escapes only the first 32 control characters by itself.
-pub fn escape_json(json: &str) -> String {
+pub fn json_text(json: &str) {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
         if is_unprintable(character) {
@@ -48,22 +78,48 @@ pub fn escape_json(json: &str) -> String {
             escaped.push(character);
         }
     }
-    escaped
+    write(&escaped);
 }
 
-/// Prints rows in columns, the first row being the headings.
-pub fn table(rows: &[Vec<String>]) {
+/// Prints rows in columns.
+pub fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) {
+    let rows: Vec<_> = std::iter::once(headings.iter().map(ToString::to_string).collect()).chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| one_line(&row[column]).chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let widths: Vec<usize> = (0..headings.len()).map(width).collect();
     for (index, row) in rows.iter().enumerate() {
-        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{:width$}  ", one_line(cell)));
+        let cells = row.iter().zip(&widths).map(|(cell, width)| padded(cell, *width));
         line(&[(if index == 0 { BOLD } else { PLAIN }, &cells.collect::<String>().trim_end())]);
     }
 }
 
+/// A width in a format string may be at most 65,535.
+fn padded(text: &str, width: usize) -> String {
+    let text = one_line(text);
+    let spaces = " ".repeat(width - text.chars().count() + 2);
+    text + &spaces
+}
+
+/// Prints all that `print` does in one write, which is far quicker than a write for each line.
+pub fn batch<T>(print: impl FnOnce() -> T) -> T {
+    BATCH.set(Some(String::new()));
+    let result = print();
+    send(&BATCH.take().unwrap_or_default());
+    result
+}
+
 fn write(text: &str) {
+    BATCH.with_borrow_mut(|batch| match batch {
+        Some(batch) => batch.extend([text, "\n"]),
+        None => send(&format!("{text}\n")),
+    });
+}
+
+fn send(text: &str) {
     // The reader has had enough, as with `| head`.
-    if writeln!(anstream::stdout(), "{text}").is_err_and(|fault| fault.kind() == io::ErrorKind::BrokenPipe) {
+    if AutoStream::always(io::stdout())
+        .write_all(text.as_bytes())
+        .is_err_and(|fault| fault.kind() == io::ErrorKind::BrokenPipe)
+    {
         std::process::exit(141);
     }
 }
@@ -105,6 +161,14 @@ pub fn busy(doing: impl Display) -> indicatif::ProgressBar {
     let spinner = indicatif::ProgressBar::new_spinner().with_message(one_line(&doing.to_string()));
     spinner.enable_steady_tick(std::time::Duration::from_millis(120));
     spinner.with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// What every plugin may do, to follow "it may".
+pub const WITHOUT_GRANTS: &str = "see these events, deny them, ask you, halt the agent and send you messages";
+
+/// What a grant lets a plugin do, to follow "it may", and its name.
+pub fn grant(grant: Grant) -> String {
+    format!("{} (`{grant}`)", grant.in_words())
 }
 
 /// "1 hook", "2 hooks".

@@ -13,8 +13,9 @@ impl Caveats {
         self.0.insert(caveat);
     }
 
-    /// Notes the hooks that do not run as their file has them.
-    pub fn add_policy(&mut self, policy: &Policy) {
+    /// Notes the hooks that do not run as their file has them. Fails if nothing can be judged.
+    pub fn add_policy(&mut self, policy: &Policy) -> hookbox::Result<()> {
+        policy.faults.first().cloned().map_or(Ok(()), Err)?;
         self.0.extend(policy.problems.iter().map(ToString::to_string));
         let unapproved = policy.hooks.iter().filter(|hook| {
             matches!(hook.standing, Standing::Waiting | Standing::Outdated(_)) || hook.change().is_some()
@@ -27,6 +28,7 @@ impl Caveats {
                 file.display()
             ));
         }
+        Ok(())
     }
 
     pub fn show(&self) {

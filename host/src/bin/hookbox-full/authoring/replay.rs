@@ -1,17 +1,19 @@
 //! `hookbox replay`.
 
 use super::rehearsal::Caveats;
-use crate::policy::Settings;
+use crate::disk;
+use crate::loaded::Settings;
 use crate::ui::{self, BOLD, DIM, PLAIN};
 use anyhow::{Context, Result, ensure};
 use hookbox::audit::{FORMAT_VERSION, HookLine, Journal, Line, Recording, scrub};
 use hookbox::project::{Place, Project};
 use hookbox::store::Dirs;
-use hookbox::{Agent, Call, Event, Hookbox, Options, Verdict, paths};
+use hookbox::{Agent, Call, Event, Hookbox, Verdict, paths};
 use serde::Serialize;
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{BufRead, BufReader, ErrorKind};
-use std::path::Path;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Run the recorded events through today's settings, or new ones, and list the decisions that change
@@ -35,6 +37,9 @@ struct Replay {
     events: usize,
     changes: Vec<Change>,
     warnings: Caveats,
+    /// The layers of each project whose policy has been looked at.
+    #[serde(skip)]
+    projects: HashSet<Vec<PathBuf>>,
 }
 
 #[derive(Serialize)]
@@ -60,7 +65,7 @@ struct Gist {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let journal = Journal::recordings(&Dirs::from_env());
-    let host = Hookbox::rehearsal(Options { run_commands: args.run_commands, ..args.settings.options() })?;
+    let host = Hookbox::rehearsal(args.settings.for_many_events(args.run_commands))?;
     let only = args.project.then(|| paths::portable(&Project::here().root));
     let mut replay = Replay::default();
     let spinner = ui::busy("Replaying");
@@ -89,13 +94,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 impl Replay {
     async fn file(&mut self, host: &Hookbox, path: &Path, only: Option<&str>) -> Result<()> {
-        let unreadable = || format!("cannot read {}", path.display());
-        let file = match File::open(path) {
-            Err(fault) if fault.kind() == ErrorKind::NotFound => return Ok(()),
-            file => file.with_context(unreadable)?,
-        };
-        for line in BufReader::new(file).split(b'\n') {
-            let line = line.with_context(unreadable)?;
+        let file = disk::if_there(path, File::open(path))?;
+        for line in file.into_iter().flat_map(|file| BufReader::new(file).split(b'\n')) {
+            let line = line.with_context(|| disk::cannot_read(path))?;
             let recording = serde_json::from_slice::<Recording>(&line).ok();
             let recording = recording.filter(|recording| recording.decided.v == FORMAT_VERSION);
             match recording.and_then(|recording| Some((recording.decided.agent.parse().ok()?, recording))) {
@@ -113,9 +114,9 @@ impl Replay {
         let Recording { decided: then, name, cwd, payload } = recording;
         let place = Place { cwd: (*cwd).into(), project: Some((*then.project).into()), ..Place::current(agent) };
         let call = Call::new(agent, payload.into_owned(), Some(&name), place);
-        let policy = host.policy(call.project());
-        policy.faults.first().cloned().map_or(Ok(()), Err)?;
-        self.warnings.add_policy(&policy);
+        if self.projects.insert(call.project().layers.clone()) {
+            self.warnings.add_policy(&host.policy(call.project()))?;
+        }
         let input = summary(call.event());
         let report = host.run(host.plan(call), None).await;
         let now = Line::of(&report);

@@ -1,7 +1,7 @@
 //! The JSON Schema of a settings file, made from the types that read one.
 
-use super::plugin::event_names;
 use anyhow::Result;
+use hookbox::agents::event_names;
 use hookbox::settings::module::BUILTINS;
 use hookbox::settings::{GUARDS, Group, Root};
 use hookbox::{Agent, plugin};

@@ -1,8 +1,8 @@
 //! `hookbox add`.
 
-use super::edit::Document;
+use super::destination::{Choice, Destination};
 use super::package::Package;
-use super::target::{Choice, Target};
+use crate::edit::Document;
 use crate::ui::{self, BOLD, CAUTION, GOOD, PLAIN};
 use anyhow::{Context, Result, bail};
 use hookbox::plugin::Description;
@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 fn parse_config(text: &str) -> Result<Value> {
-    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &parse::SYNTAX)?;
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &parse::jsonc::SYNTAX)?;
     parsed.value.map(Value::from).context("expected JSON")
 }
 
@@ -54,8 +54,8 @@ fn parse_digest(text: &str) -> Result<String> {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let loaded = args.choice.load();
-    let target = args.choice.targets(&loaded)?.remove(0);
-    let document = target.open()?;
+    let destination = args.choice.destinations(&loaded)?.remove(0);
+    let document = destination.open()?;
     let source = Source::parse(&args.source, &std::env::current_dir()?)?;
     let package = Package::fetch(&source, args.sha256.as_deref(), args.module_mib)?;
     if let Some(wanted) = args.sha256.as_ref().filter(|wanted| **wanted != package.sha256) {
@@ -64,45 +64,48 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let about = package.description().with_context(|| args.source.clone())?;
     // A built-in changes with Hookbox, so a pin would break it at the next upgrade.
     let pin = (!matches!(source, Source::Builtin(_))).then_some(&*package.sha256);
-    let group = args.group(&about, target.module(&args.source)?, pin)?;
-    let hooks = args.hooks(&about, &target, &group)?;
+    let group = args.group(&about, destination.module(&args.source)?, pin)?;
+    let hooks = args.hooks(&about, &destination, &group)?;
     for hook in &hooks {
-        target.admit(hook, &package)?;
-        is_there(&target, &document, hook)?;
+        destination.admit(hook, &package)?;
+        is_there(&destination, &document, hook)?;
     }
 
     show(&about, &package, &hooks);
-    let (name, file) = (hooks[0].name(), target.file.display());
+    if about.events.is_empty() && args.event.is_empty() {
+        ui::say("It names no events of its own. To run it on others, pass --event.");
+    }
+    let (name, file) = (hooks[0].name(), destination.file.display());
     if !args.yes && !ui::confirm("Add it?")? {
         ui::say("Nothing was added.");
         return Ok(ExitCode::FAILURE);
     }
-    let approvals = hooks.iter().map(|hook| target.install(hook, &package)).collect::<Result<_>>()?;
+    let approvals = hooks.iter().map(|hook| destination.install(hook, &package)).collect::<Result<_>>()?;
     let mut outcome = format!("`{name}` is in {file} already.");
-    target.change(|document| {
+    destination.change(|document| {
         for hook in &hooks {
-            if !is_there(&target, document, hook)? {
+            if !is_there(&destination, document, hook)? {
                 document.push(&["hooks", &hook.definition.event], &group)?;
                 outcome = format!("Added `{name}` to {file}.");
             }
         }
         Ok(())
     })?;
-    target.approve(approvals)?;
+    destination.approve(approvals)?;
     ui::line(&[(GOOD, &outcome)]);
     Ok(ExitCode::SUCCESS)
 }
 
 impl Args {
     /// One for each event, and at least one.
-    fn hooks(&self, about: &Description, target: &Target, group: &Value) -> Result<Vec<Hook>> {
+    fn hooks(&self, about: &Description, destination: &Destination, group: &Value) -> Result<Vec<Hook>> {
         let mut hooks: Vec<Hook> = Vec::new();
         for event in if self.event.is_empty() { &about.events } else { &self.event } {
             if !hooks.iter().any(|earlier| is_same_event(&earlier.definition.event, event)) {
-                hooks.push(target.hook(event, group)?);
+                hooks.push(destination.hook(event, group)?);
             }
         }
-        Ok(if hooks.is_empty() { vec![target.hook("BeforeTool", group)?] } else { hooks })
+        Ok(if hooks.is_empty() { vec![destination.hook("BeforeTool", group)?] } else { hooks })
     }
 
     fn group(&self, about: &Description, module: String, pin: Option<&str>) -> Result<Value> {
@@ -132,10 +135,10 @@ fn is_same_event(one: &str, other: &str) -> bool {
 }
 
 /// Whether the file has this very hook. Fails if its name is taken, for `remove` goes by names.
-fn is_there(target: &Target, document: &Document, hook: &Hook) -> Result<bool> {
+fn is_there(destination: &Destination, document: &Document, hook: &Hook) -> Result<bool> {
     let mut is_there = false;
-    for other in target.hooks_in(document).iter().map(|placed| &placed.hook).filter(|other| other.name() == hook.name())
-    {
+    let listed = destination.hooks_in(document)?;
+    for other in listed.iter().map(|placed| &placed.hook).filter(|other| other.name() == hook.name()) {
         if other.definition == hook.definition {
             is_there = true;
         } else if other.entry().module != hook.entry().module
@@ -143,7 +146,7 @@ fn is_there(target: &Target, document: &Document, hook: &Hook) -> Result<bool> {
         {
             bail!(
                 "{} already has a different `{}`; `hookbox update` takes a new version, and --name adds a second hook",
-                target.file.display(),
+                destination.file.display(),
                 hook.name()
             );
         }
@@ -172,8 +175,8 @@ fn show(about: &Description, package: &Package, hooks: &[Hook]) {
     let events: Vec<_> = hooks.iter().map(|hook| hook.definition.event.as_str()).collect();
     let tools = if definition.matcher.is_empty() { String::new() } else { format!(", for `{}`", definition.matcher) };
     fact(PLAIN, &format!("When: {}{tools}", events.join(", ")));
-    fact(PLAIN, "May: see these events, deny them, ask you, halt the agent and send you messages");
+    fact(PLAIN, &format!("May: {}", ui::WITHOUT_GRANTS));
     for grant in definition.entry.grants.each() {
-        fact(CAUTION, &format!("May: {} (`{grant}`)", grant.in_words()));
+        fact(CAUTION, &format!("May: {}", ui::grant(grant)));
     }
 }

@@ -1,19 +1,17 @@
 //! Getting plugins onto a machine and into its settings, and publishing them.
 
 mod add;
+mod destination;
 mod download;
-pub mod edit;
-mod manual;
 mod package;
 mod push;
 mod registry;
 mod remove;
 mod sign;
 mod sync;
-mod target;
 mod update;
 
-pub use package::fetch_pinned;
+pub use package::{Package, fetch_pinned};
 
 use std::process::ExitCode;
 
@@ -23,8 +21,6 @@ pub enum Command {
     Remove(remove::Args),
     Update(update::Args),
     Sync(sync::Args),
-    Completions(manual::Completions),
-    Man(manual::Man),
 }
 
 impl Command {
@@ -34,8 +30,6 @@ impl Command {
             Self::Remove(args) => remove::run(&args),
             Self::Update(args) => update::run(&args),
             Self::Sync(args) => sync::run(&args),
-            Self::Completions(args) => args.run(),
-            Self::Man(args) => args.run(),
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use super::download;
 use super::registry::Repository;
+use crate::disk;
 use anyhow::{Context, Result, bail};
 use hookbox::plugin::{self, Description};
+use hookbox::settings::Hook;
 use hookbox::settings::module::{self, Module, Source};
-use hookbox::settings::{Hook, Limits};
 use hookbox::store::{Dirs, files};
 use hookbox::text;
 use oci_client::RegistryOperation;
@@ -14,6 +15,8 @@ use std::path::Path;
 
 /// Real ones have about 300 bytes. One too long to read back must not replace a good one.
 const SIGNATURE_LIMIT: usize = 8 << 10;
+/// Those who run a plugin set the real limit on its size.
+const AUTHOR_LIMIT_MIB: u32 = 1024;
 
 pub struct Package {
     pub bytes: Vec<u8>,
@@ -51,13 +54,18 @@ impl Package {
 
     fn read(path: &Path, limit_mib: u32) -> Result<Self> {
         let bytes = files::read(path, (limit_mib as usize) << 20);
-        Ok(Self::new(bytes.with_context(|| format!("cannot read {}", path.display()))?, module::read_signature(path)))
+        Ok(Self::new(bytes.with_context(|| disk::cannot_read(path))?, module::read_signature(path)))
     }
 
-    /// Reads a plugin that is to be published. Those who run it set the limit on its size.
-    pub fn to_publish(path: &Path) -> Result<(Self, plugin::Inspection)> {
-        let package = Self::read(path, Limits::default().module_mib * 16)?;
-        let inspection = plugin::inspect(&package.bytes).with_context(|| path.display().to_string())?;
+    /// Reads a file or a built-in for its author, without running it.
+    pub fn inspect(source: &Source) -> Result<(Self, plugin::Inspection)> {
+        let name = match source {
+            Source::Builtin(builtin) => builtin.name.into(),
+            Source::File(path) => path.to_string_lossy(),
+            Source::Remote(address) => bail!("{address} is an address, and this takes a file or `builtin:NAME`"),
+        };
+        let package = Self::fetch(source, None, AUTHOR_LIMIT_MIB)?;
+        let inspection = plugin::inspect(&package.bytes).with_context(|| name.into_owned())?;
         Ok((package, inspection))
     }
 

@@ -5,6 +5,7 @@ use super::registry::Repository;
 use super::sign;
 use crate::ui::{self, GOOD};
 use anyhow::{Context, Result};
+use hookbox::settings::module::Source;
 use oci_client::RegistryOperation;
 use serde_json::json;
 use std::path::PathBuf;
@@ -23,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (package, inspection) = Package::to_publish(&args.file)?;
+    let (package, inspection) = Package::inspect(&Source::File(args.file.clone()))?;
     sign::check_fresh(&package).with_context(|| args.file.display().to_string())?;
     let name = args.address.trim_start_matches("oci://");
     let file_name = args.file.file_name().unwrap_or_default().to_string_lossy();

@@ -10,7 +10,7 @@ use crate::ui;
 use anyhow::{Context, Result, anyhow, bail};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use hookbox::plugin::Inspection;
-use hookbox::text;
+use hookbox::{paths, text};
 use oci_client::client::{ClientConfig, ClientProtocol};
 use oci_client::errors::OciDistributionError;
 use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciManifest, WASM_LAYER_MEDIA_TYPE};
@@ -222,10 +222,7 @@ async fn base_url(host: &str) -> Result<Url> {
 /// What Docker's settings or credential helpers hold for a registry.
 fn credentials(registry: &str) -> RegistryAuth {
     let folder = std::env::var_os("DOCKER_CONFIG").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let Some(file) = folder.or_else(|| Some(std::env::home_dir()?.join(".docker"))).map(|it| it.join("config.json"))
-    else {
-        return RegistryAuth::Anonymous;
-    };
+    let file = folder.unwrap_or_else(|| paths::home().join(".docker")).join("config.json");
     let server = if registry == "docker.io" { "https://index.docker.io/v1/" } else { registry };
     let find = |json: Vec<u8>| docker_credential::get_credential_from_reader(text::decode(&json).as_bytes(), server);
     match std::fs::read(&file).map(find) {

@@ -1,6 +1,6 @@
 //! `hookbox remove`.
 
-use super::target::{self, Choice, Target};
+use super::destination::{self, Choice, Destination};
 use crate::ui::{self, GOOD};
 use anyhow::Result;
 use hookbox::settings::Hook;
@@ -20,32 +20,32 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let loaded = args.choice.load();
-    let (targets, mut known) = (args.choice.targets(&loaded)?, Vec::new());
-    for target in &targets {
-        let listed = target.hooks_in(&target.open()?);
+    let (destinations, mut known) = (args.choice.destinations(&loaded)?, Vec::new());
+    for destination in &destinations {
+        let listed = destination.hooks()?;
         if listed.iter().any(|placed| placed.is_called(&args.name)) {
-            remove(target, &args.name)?;
-            ui::line(&[(GOOD, &format_args!("Removed `{}` from {}.", args.name, target.file.display()))]);
+            remove(destination, &args.name)?;
+            ui::line(&[(GOOD, &format_args!("Removed `{}` from {}.", args.name, destination.file.display()))]);
             return Ok(ExitCode::SUCCESS);
         }
         known.extend(listed.iter().map(|placed| placed.hook.name()));
     }
-    Err(target::not_found(&args.name, &targets, &known))
+    Err(destination::not_found(&args.name, &destinations, &known))
 }
 
-fn remove(target: &Target, word: &str) -> Result<()> {
+fn remove(destination: &Destination, word: &str) -> Result<()> {
     let mut removed = Vec::new();
-    target.change(|document| {
-        while let Some(placed) = target.hooks_in(document).into_iter().rfind(|placed| placed.is_called(word)) {
+    destination.change(|document| {
+        while let Some(placed) = destination.hooks_in(document)?.into_iter().rfind(|placed| placed.is_called(word)) {
             let place = placed.place();
             document.remove(if placed.is_alone { &place[..3] } else { &place })?;
             removed.push(placed.hook);
         }
         Ok(())
     })?;
-    target.drop_empty_folder();
+    destination.drop_empty_folder();
     // An approved hook would otherwise run on, also in a form that the file has since lost.
-    target.change_approvals(|approvals| {
+    destination.change_approvals(|approvals| {
         for hook in &removed {
             approvals.retain(|approval| {
                 let approved = Hook { definition: approval.definition.clone(), ..hook.clone() };

@@ -1,11 +1,12 @@
 //! `hookbox plugin keygen` and `hookbox plugin sign`. Keys and signatures are minisign's.
 
 use super::package::Package;
+use crate::disk::cannot_write;
 use crate::ui::{self, GOOD};
 use anyhow::{Context, Result, bail};
-use hookbox::settings::module;
+use hookbox::settings::module::{self, Source};
 use hookbox::store::files;
-use hookbox::text;
+use hookbox::{paths, text};
 use minisign::{KeyAlgorithm, KeyPair, PublicKey, SecretKey, SecretKeyBox};
 use std::fs;
 use std::io::{self, IsTerminal, Write};
@@ -27,8 +28,8 @@ struct KeyFile {
 
 impl KeyFile {
     fn path(&self) -> Result<PathBuf> {
-        let standard = || Some(std::env::home_dir()?.join(".minisign").join("minisign.key"));
-        Ok(std::path::absolute(self.key.clone().or_else(standard).context("name the key with --key")?)?)
+        let standard = || paths::home().join(".minisign").join("minisign.key");
+        Ok(std::path::absolute(self.key.clone().unwrap_or_else(standard))?)
     }
 }
 
@@ -83,10 +84,6 @@ fn create_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(file.persist_noclobber(path).map(drop)?)
 }
 
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
-}
-
 fn show_setting(key: &PublicKey) {
     ui::say(format_args!("To demand this key, put this in the settings: \"trustedKeys\": [\"{}\"]", key.to_base64()));
 }
@@ -102,7 +99,7 @@ pub struct Sign {
 
 impl Sign {
     pub fn run(&self) -> Result<ExitCode> {
-        let (package, _) = Package::to_publish(&self.file)?;
+        let (package, _) = Package::inspect(&Source::File(self.file.clone()))?;
         let path = self.key.path()?;
         let secret = read_key(&path).with_context(|| format!("cannot use the secret key {}", path.display()))?;
         let public = PublicKey::from_secret_key(&secret)?;

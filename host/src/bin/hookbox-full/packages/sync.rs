@@ -1,10 +1,10 @@
 //! `hookbox sync`.
 
 use super::package::fetch_pinned;
-use crate::policy::{Loaded, Settings};
+use crate::loaded::{Loaded, Settings};
 use crate::ui::{self, BAD, GOOD};
 use anyhow::Result;
-use hookbox::settings::{Hook, Standing};
+use hookbox::settings::Standing;
 use serde::Serialize;
 use std::collections::HashMap;
 use std::process::ExitCode;
@@ -46,15 +46,15 @@ impl Report {
     fn of(loaded: &Loaded) -> Self {
         let policy = &loaded.policy;
         // Any of these may hide a plugin.
-        let unapproved = policy.unapproved_problems.iter().map(|(_, problem)| problem);
-        let errors = policy.faults.iter().chain(&policy.problems).chain(unapproved).map(ToString::to_string).collect();
+        let errors = policy.faults.iter().chain(loaded.problems()).map(ToString::to_string).collect();
         let mut report = Self { errors, ..Self::default() };
         // A plugin has an entry for each event, and a dead server should be waited for only once.
         let mut fetched = HashMap::new();
         for hook in policy.hooks.iter().filter(|hook| hook.is_wasm()) {
             let source = (&hook.origin.file, &hook.entry().module, &hook.entry().sha256, hook.fault.is_some());
-            let fetch = || fetch_pinned(hook, loaded.host.dirs()).map_err(hookbox::Error::new);
-            match fetched.entry(source).or_insert_with(fetch).clone().and_then(|()| compile(loaded, hook)) {
+            let fetch = || fetch_pinned(hook, loaded.dirs()).map_err(hookbox::Error::new);
+            let compile = |()| loaded.prepare(hook).map_err(hookbox::Error::new);
+            match fetched.entry(source).or_insert_with(fetch).clone().and_then(compile) {
                 Ok(()) => note(&mut report.ready, hook.name()),
                 Err(fault) => note(&mut report.errors, format!("`{}`: {fault}", hook.name())),
             }
@@ -64,10 +64,6 @@ impl Report {
         }
         report
     }
-}
-
-fn compile(loaded: &Loaded, hook: &Hook) -> hookbox::Result<()> {
-    hook.fault.clone().map_or_else(|| loaded.prepare(hook).map_err(hookbox::Error::new), Err)
 }
 
 fn note(list: &mut Vec<String>, item: String) {

@@ -1,8 +1,8 @@
 //! `hookbox update`.
 
-use super::edit::Document;
+use super::destination::{self, Choice, Destination, Placed};
 use super::package::{self, Package};
-use super::target::{self, Choice, Placed, Target};
+use crate::edit::Document;
 use crate::ui::{self, BOLD, CAUTION, GOOD, PLAIN};
 use anyhow::{Context, Result, bail};
 use hookbox::plugin::Description;
@@ -59,24 +59,24 @@ struct Release {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let loaded = args.choice.load();
-    let targets = args.choice.targets(&loaded)?;
+    let destinations = args.choice.destinations(&loaded)?;
     let (mut known, mut changes, mut is_found, mut is_fine) = (Vec::new(), Vec::new(), false, true);
-    for target in &targets {
-        let mut listed = target.hooks_in(&target.open()?);
+    for destination in &destinations {
+        let mut listed = destination.hooks()?;
         known.extend(listed.iter().map(|placed| placed.hook.name()));
         listed.retain(|placed| args.name.as_ref().is_none_or(|name| placed.is_called(name)));
         is_found |= !listed.is_empty();
         listed.retain(|placed| has_pin(&placed.group["hooks"][0]));
         while let Some(first) = listed.first().map(|placed| placed.hook.clone()) {
             let entries: Vec<_> = listed.extract_if(.., |placed| identity(&placed.hook) == identity(&first)).collect();
-            if let Err(fault) = update(args, target, &entries, &mut changes) {
+            if let Err(fault) = update(args, destination, &entries, &mut changes) {
                 ui::error(format_args!("`{}` was not updated: {fault:#}", first.name()));
                 is_fine = false;
             }
         }
     }
     match &args.name {
-        Some(name) if !is_found => return Err(target::not_found(name, &targets, &known)),
+        Some(name) if !is_found => return Err(destination::not_found(name, &destinations, &known)),
         _ if args.json => ui::json(&changes)?,
         _ if changes.is_empty() && is_fine => ui::say("There is no pinned plugin to update."),
         _ => {}
@@ -95,21 +95,21 @@ fn identity(hook: &Hook) -> (String, &Option<String>, Option<String>) {
     (hook.name(), &hook.entry().module, package::pin(hook))
 }
 
-fn update(args: &Args, target: &Target, entries: &[Placed], changes: &mut Vec<Change>) -> Result<()> {
+fn update(args: &Args, destination: &Destination, entries: &[Placed], changes: &mut Vec<Change>) -> Result<()> {
     let first = &entries[0].hook;
     let (old_module, old_pin) = (first.entry().module.clone().unwrap_or_default(), package::pin(first));
-    let module = args.to.as_ref().map_or(Ok(old_module.clone()), |typed| target.module(typed))?;
-    let source = Source::parse(&module, target.file.parent().unwrap_or(&target.file))?;
+    let module = args.to.as_ref().map_or(Ok(old_module.clone()), |typed| destination.module(typed))?;
+    let source = Source::parse(&module, destination.file.parent().unwrap_or(&destination.file))?;
     if matches!(source, Source::Builtin(_)) {
         bail!("a built-in has no pin; use `hookbox remove` and `hookbox add`");
     }
     let package = Package::fetch(&source, None, first.entry().limits.module_mib)?;
     let about = package.description().with_context(|| module.clone())?;
     let is_same = old_pin.as_ref() == Some(&package.sha256);
-    let old_about = if is_same { about.clone() } else { earlier_description(target, first).unwrap_or_default() };
+    let old_about = if is_same { about.clone() } else { earlier_description(destination, first).unwrap_or_default() };
     let mut change = Change {
         name: first.name(),
-        file: target.file.display().to_string(),
+        file: destination.file.display().to_string(),
         before: Release { module: old_module, sha256: old_pin.unwrap_or_default(), version: old_about.version.clone() },
         now: Release { module, sha256: package.sha256.clone(), version: about.version.clone() },
         new_grants: BTreeSet::new(),
@@ -120,20 +120,19 @@ fn update(args: &Args, target: &Target, entries: &[Placed], changes: &mut Vec<Ch
     for placed in entries {
         let held = &placed.hook.entry().grants;
         let grants = regrant(held, &old_about.grants, &about.grants)?;
-        let in_words = |grant: Grant| format!("{} (`{grant}`)", grant.in_words());
-        change.new_grants.extend(grants.beyond(held).map(in_words));
-        change.dropped_grants.extend(held.beyond(&grants).map(in_words));
+        change.new_grants.extend(grants.beyond(held).map(ui::grant));
+        change.dropped_grants.extend(held.beyond(&grants).map(ui::grant));
         let mut keys = vec![("module", json!(change.now.module)), ("sha256", json!(package.sha256))];
         keys.extend((grants != *held).then(|| ("grants", json!(grants))));
-        revised.push(Revision::new(target, placed, keys)?);
+        revised.push(Revision::new(destination, placed, keys)?);
     }
     if !args.json {
         change.show(&old_about, &about);
     }
     let mut apply = || {
-        revised.iter().try_for_each(|revision| target.admit(&revision.hook, &package))?;
+        revised.iter().try_for_each(|revision| destination.admit(&revision.hook, &package))?;
         if change.before != change.now && args.agrees(&change)? {
-            write(target, &revised, &package)?;
+            write(destination, &revised, &package)?;
             change.is_applied = true;
         }
         Ok(())
@@ -147,8 +146,8 @@ fn update(args: &Args, target: &Target, entries: &[Placed], changes: &mut Vec<Ch
 }
 
 /// What the pinned version says of itself, if it can still be had.
-fn earlier_description(target: &Target, hook: &Hook) -> Option<Description> {
-    let dirs = target.loaded.host.dirs();
+fn earlier_description(destination: &Destination, hook: &Hook) -> Option<Description> {
+    let dirs = destination.loaded.dirs();
     let kept = Source::File(dirs.module(&package::pin(hook)?));
     package::fetch_pinned(hook, dirs).ok()?;
     Package::fetch(&kept, None, hook.entry().limits.module_mib).ok()?.description().ok()
@@ -202,7 +201,7 @@ impl Change {
             ("Made for (your settings keep their matcher)", &matchers[0], &matchers[1]),
         ];
         for (label, before, now) in facts.into_iter().filter(|(_, before, now)| before != now) {
-            let [before, now] = [before, now].map(|value| if value.is_empty() { "(not known)" } else { value });
+            let [before, now] = [before, now].map(|value| if value.is_empty() { "(not stated)" } else { value });
             ui::line(&[(PLAIN, &format_args!("    {label}: {before} -> {now}"))]);
         }
         self.new_grants.iter().for_each(|grant| ui::line(&[(CAUTION, &"  + May: "), (CAUTION, grant)]));
@@ -221,11 +220,11 @@ struct Revision<'a> {
 }
 
 impl<'a> Revision<'a> {
-    fn new(target: &Target, old: &'a Placed, mut keys: Vec<(&'static str, Value)>) -> Result<Self> {
+    fn new(destination: &Destination, old: &'a Placed, mut keys: Vec<(&'static str, Value)>) -> Result<Self> {
         let revise = |keys: &[(&str, Value)]| {
             let mut group = old.group.clone();
             keys.iter().for_each(|(key, value)| group["hooks"][0][key] = value.clone());
-            target.hook(&old.hook.definition.event, &group)
+            destination.hook(&old.hook.definition.event, &group)
         };
         // A hook without a `name` is called after its module, and its state goes by its name.
         if revise(&keys)?.name() != old.hook.name() {
@@ -234,20 +233,20 @@ impl<'a> Revision<'a> {
         Ok(Self { old, hook: revise(&keys)?, keys })
     }
 
-    fn write(&self, target: &Target, document: &mut Document) -> Result<()> {
+    fn write(&self, destination: &Destination, document: &mut Document) -> Result<()> {
         let is_it = |placed: &Placed| placed.hook.definition == self.old.hook.definition;
         let placed =
-            target.hooks_in(document).into_iter().find(is_it).context("its entry has just changed; try again")?;
+            destination.hooks_in(document)?.into_iter().find(is_it).context("its entry has just changed; try again")?;
         self.keys.iter().try_for_each(|(key, value)| document.set(&[&placed.place()[..], &[key]].concat(), value))
     }
 }
 
-fn write(target: &Target, revised: &[Revision], package: &Package) -> Result<()> {
+fn write(destination: &Destination, revised: &[Revision], package: &Package) -> Result<()> {
     let approvals =
-        revised.iter().map(|revision| target.install(&revision.hook, package)).collect::<Result<Vec<_>>>()?;
-    target.change(|document| revised.iter().try_for_each(|revision| revision.write(target, document)))?;
+        revised.iter().map(|revision| destination.install(&revision.hook, package)).collect::<Result<Vec<_>>>()?;
+    destination.change(|document| revised.iter().try_for_each(|revision| revision.write(destination, document)))?;
     // The user has seen only the difference, which approves no hook that was not approved before.
-    target.change_approvals(|stored| {
+    destination.change_approvals(|stored| {
         for (revision, approval) in revised.iter().zip(approvals) {
             if let Some(old) = stored.iter_mut().find(|old| old.definition == revision.old.hook.definition) {
                 *old = approval;

@@ -1,12 +1,14 @@
 //! `hookbox check`.
 
-use super::{Loaded, Settings};
+use crate::loaded::{Loaded, Settings};
 use crate::ui::{self, BAD, CAUTION, GOOD, PLAIN};
 use anyhow::Result;
-use hookbox::settings::module::Module;
-use hookbox::settings::{GrantName, Hook, Layer, Standing};
-use hookbox::{Agent, EventKind, matcher, plugin, text};
+use hookbox::plugin::Description;
+use hookbox::settings::{Hook, Standing};
+use hookbox::{Agent, EventKind, matcher, project, text};
 use serde::Serialize;
+use std::fs;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 /// Anything shorter was probably meant as seconds.
@@ -52,12 +54,13 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 impl Findings {
     fn of(loaded: &Loaded) -> Self {
         let policy = &loaded.policy;
-        let unapproved = policy.unapproved_problems.iter().map(|(_, problem)| problem);
         let mut findings = Self {
             hooks: policy.hooks.len(),
-            errors: policy.faults.iter().chain(&policy.problems).chain(unapproved).map(ToString::to_string).collect(),
+            errors: policy.faults.iter().chain(loaded.problems()).map(ToString::to_string).collect(),
             warnings: policy.doubts.iter().map(ToString::to_string).collect(),
         };
+        findings.errors.extend(bad_keys(loaded));
+        findings.warnings.extend(misnamed_files(loaded));
         for hook in &policy.hooks {
             let locate = |message: String| {
                 if hook.is_placed_in(&message) {
@@ -66,47 +69,38 @@ impl Findings {
                     format!("{}: `{}`: {message}", hook.place(), hook.name())
                 }
             };
-            findings.errors.extend(fault(loaded, hook).err().map(|fault| locate(format!("{fault:#}"))));
             findings.warnings.extend(doubts(loaded, hook).into_iter().map(locate));
+            match loaded.verify(hook) {
+                Ok(about) => findings.warnings.extend(about.and_then(|about| wrong_event(hook, &about)).map(locate)),
+                Err(fault) => findings.errors.push(locate(format!("{fault:#}"))),
+            }
         }
         findings.errors.dedup();
         findings
     }
 }
 
-/// Why the hook would fail, if that can be seen now.
-pub fn fault(loaded: &Loaded, hook: &Hook) -> Result<()> {
-    hook.fault.clone().map_or(Ok(()), Err)?;
-    // claw's matchers are not regular expressions.
-    if hook.definition.agent.as_deref() != Some("claw") {
-        matcher::check(&hook.definition.matcher)?;
-    }
-    if !hook.is_wasm() {
-        return Ok(());
-    }
-    loaded.prepare(hook)?;
-    let wanted = inspect(loaded, hook)?.description.unwrap_or_default().grants;
-    let held = &hook.entry().grants;
-    let missing =
-        wanted.each().find(|grant| is_of_use(grant.name, hook) && !held.each().any(|held| held.name == grant.name));
-    if let Some(grant) = missing {
-        anyhow::bail!("the plugin says that it needs the grant `{grant}`, which its entry does not give");
-    }
-    Ok(())
+/// One of these would otherwise show only when a plugin is first verified.
+fn bad_keys(loaded: &Loaded) -> impl Iterator<Item = String> {
+    loaded.policy.roots.iter().flat_map(|(file, root)| {
+        let keys = root.trusted_keys.iter().flatten();
+        keys.filter(|key| minisign_verify::PublicKey::from_base64(key.trim()).is_err()).map(|key| {
+            let advice = "give the second line of the .pub file";
+            format!("{}: `{key}` in `trustedKeys` is not a minisign public key; {advice}", file.display())
+        })
+    })
 }
 
-fn inspect(loaded: &Loaded, hook: &Hook) -> Result<plugin::Inspection> {
-    Ok(plugin::inspect(&Module::of(hook, loaded.host.dirs())?.read()?.0)?)
-}
-
-/// A plugin on several events needs each grant only where it can be used.
-fn is_of_use(grant: GrantName, hook: &Hook) -> bool {
-    let kind = EventKind::parse(&hook.definition.event);
-    match grant {
-        GrantName::Approve | GrantName::ModifyInput => kind.is_none_or(EventKind::is_gate),
-        GrantName::ModifyOutput => kind.is_none_or(EventKind::has_output),
-        _ => true,
-    }
+/// Files that were meant as settings, such as `Settings.jsonc` or Notepad's `settings.json.txt`.
+fn misnamed_files(loaded: &Loaded) -> Vec<String> {
+    let of_projects = loaded.project.layers.iter().map(|root| root.join(project::SETTINGS));
+    let places = [loaded.dirs().system_settings.clone(), loaded.dirs().user_settings()].into_iter().chain(of_projects);
+    let stand_in = |place: PathBuf| {
+        let mut files = fs::read_dir(place.parent()?).ok()?.flatten();
+        let file = files.find(|file| file.file_name().to_string_lossy().to_lowercase().starts_with("settings.json"))?;
+        Some(format!("{} is ignored; rename it to settings.json", file.path().display()))
+    };
+    places.filter(|place| !place.exists()).filter_map(stand_in).collect()
 }
 
 fn doubts(loaded: &Loaded, hook: &Hook) -> Vec<String> {
@@ -115,44 +109,49 @@ fn doubts(loaded: &Loaded, hook: &Hook) -> Vec<String> {
     if timeout < PLAUSIBLE_TIMEOUT_MS {
         doubts.push(format!("`timeout` is in milliseconds, and {timeout} is very short; did you mean {timeout}000?"));
     }
-    doubts.extend(misspelt_tool(hook));
+    doubts.extend(doubtful_matcher(hook));
     if matches!(hook.standing, Standing::Waiting) {
         doubts.push("it does not run until you approve it with `hookbox trust`".into());
     }
     doubts.extend(hook.change().map(|what| format!("{what} has changed since you approved it; see `hookbox trust`")));
-    let program =
-        hook.entry().command.as_deref().filter(|program| hook.entry().args.is_some() && !program.contains(['$', '~']));
-    if let Some(program) =
-        program.filter(|program| which::which_in(program, std::env::var_os("PATH"), &loaded.project.root).is_err())
-    {
-        doubts.push(format!("the program `{program}` was not found"));
-    }
-    if hook.is_wasm()
-        && hook.origin.layer != Layer::BuiltIn
-        && let Ok(plugin::Inspection { description: Some(description), .. }) = inspect(loaded, hook)
-    {
-        let kind = EventKind::parse(&hook.definition.event);
-        if kind.is_some()
-            && !description.events.is_empty()
-            && !description.events.iter().any(|event| EventKind::parse(event) == kind)
-        {
-            doubts.push(format!(
-                "the plugin is made for {}, not {}",
-                description.events.join(" and "),
-                hook.definition.event
-            ));
-        }
-    }
+    doubts.extend(missing_program(loaded, hook));
     doubts
 }
 
-/// A matcher that is one slip away from a tool's name would otherwise never fire, in silence.
-fn misspelt_tool(hook: &Hook) -> Option<String> {
+/// Only a program that starts without a shell can be looked for.
+fn missing_program(loaded: &Loaded, hook: &Hook) -> Option<String> {
+    let entry = hook.entry();
+    let program = entry.command.as_deref().filter(|program| entry.args.is_some() && !program.contains(['$', '~']))?;
+    let found = which::which_in(program, std::env::var_os("PATH"), &loaded.project.root);
+    found.is_err().then(|| format!("the program `{program}` was not found"))
+}
+
+fn wrong_event(hook: &Hook, about: &Description) -> Option<String> {
+    let event = &hook.definition.event;
+    let kind = EventKind::parse(event)?;
+    let suits = about.events.is_empty() || about.events.iter().any(|own| EventKind::parse(own) == Some(kind));
+    (!suits).then(|| format!("the plugin is made for {}, not {event}", about.events.join(" and ")))
+}
+
+/// A matcher with a slip in it would otherwise never fire, in silence.
+fn doubtful_matcher(hook: &Hook) -> Option<String> {
     let on_tools = matches!(EventKind::parse(&hook.definition.event)?, EventKind::BeforeTool | EventKind::AfterTool);
-    let known = || Agent::ALL.into_iter().flat_map(Agent::known_tools);
-    let is_name = |name: &&str| name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | ' '));
-    let names = hook.definition.matcher.trim().split('|').filter(|_| on_tools && hook.definition.agent.is_none());
-    names.filter(is_name).filter(|name| !known().any(|known| known == *name)).find_map(|name| {
-        Some(format!("no tool is known as `{name}`; did you mean `{}`?", text::nearest(name, known())?))
-    })
+    if !on_tools || hook.definition.agent.is_some() {
+        return None;
+    }
+    hook.definition.matcher.split(['|', ',']).map(str::trim).find_map(doubtful_name)
+}
+
+fn doubtful_name(name: &str) -> Option<String> {
+    let known = || Agent::ALL.into_iter().flat_map(Agent::tool_names).flat_map(|(own, portable)| [*own, *portable]);
+    let is_known = |name: &str| known().any(|known| known == name);
+    let is_word = |text: &str| matcher::listed_names(text).is_some();
+    if let Some(start) = name.strip_suffix('*').filter(|start| is_word(start)) {
+        return Some(format!("a matcher is a regular expression; for `{name}`, did you mean `{start}.*`?"));
+    }
+    if name.split_once('(').is_some_and(|(tool, rest)| is_known(tool) && rest.contains([' ', ':', '/', '*'])) {
+        return Some(format!("a matcher sees a tool's name and not its arguments, so `{name}` never matches"));
+    }
+    let near = text::nearest(name, known()).filter(|_| !is_known(name) && is_word(&name.replace(' ', "_")))?;
+    Some(format!("no tool is known as `{name}`; did you mean `{near}`?"))
 }

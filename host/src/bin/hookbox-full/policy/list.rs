@@ -1,6 +1,6 @@
 //! `hookbox list`.
 
-use super::Settings;
+use crate::loaded::Settings;
 use crate::ui;
 use anyhow::Result;
 use hookbox::settings::module::Module;
@@ -9,6 +9,8 @@ use hookbox::store::Dirs;
 use hookbox::text;
 use serde_json::json;
 use std::process::ExitCode;
+
+const HEADINGS: [&str; 7] = ["HOOK", "LAYER", "EVENT", "MATCHER", "DIGEST", "GRANTS", "APPROVAL"];
 
 /// Show every hook with its layer, digest, grants and approval
 #[derive(clap::Args)]
@@ -22,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let loaded = args.settings.load();
-    let (policy, dirs) = (&loaded.policy, loaded.host.dirs());
+    let (policy, dirs) = (&loaded.policy, loaded.dirs());
     if args.json {
         let describe = |hook: &Hook| {
             json!({
@@ -34,13 +36,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         };
         ui::json(&policy.hooks.iter().map(describe).collect::<Vec<_>>())?;
     } else {
-        let headings = ["HOOK", "LAYER", "EVENT", "MATCHER", "DIGEST", "GRANTS", "APPROVAL"].map(String::from).into();
-        ui::table(
-            &std::iter::once(headings).chain(policy.hooks.iter().map(|hook| row(hook, dirs))).collect::<Vec<_>>(),
-        );
+        ui::table(&HEADINGS, policy.hooks.iter().map(|hook| row(hook, dirs)));
     }
-    let unapproved = policy.unapproved_problems.iter().map(|(_, problem)| problem);
-    policy.problems.iter().chain(unapproved).for_each(ui::warning);
+    loaded.problems().for_each(ui::warning);
     policy.faults.iter().for_each(ui::error);
     Ok(ui::exit_code(policy.faults.is_empty()))
 }

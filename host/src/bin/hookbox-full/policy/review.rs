@@ -1,12 +1,11 @@
 //! Says in plain words what a project's hooks run and may do, and what has changed.
 
 use crate::ui::{self, BAD, BOLD, CAUTION, DIM, GOOD, PLAIN};
-use hookbox::settings::{EntryKind, Hook, Limits, OnFailure};
+use hookbox::settings::{Definition, Entry, EntryKind, Hook, Limits, OnFailure};
 use hookbox::store::{Dirs, files};
-use hookbox::trust::Approval;
+use hookbox::trust::{Approval, Pins};
 use hookbox::{project, text};
 use serde::Serialize;
-use similar::{ChangeTag, TextDiff};
 use std::path::{Path, PathBuf};
 
 /// Approved scripts up to this size are kept, to show a later change line by line.
@@ -52,7 +51,10 @@ pub fn show(root: &Path, items: &[Item], is_reordered: bool, dirs: &Dirs) {
             continue;
         }
         let now = item.now.as_ref().map(describe).unwrap_or_default();
-        show_difference(&item.before.as_ref().map_or(now.clone(), describe), &now, usize::MAX >> 2);
+        match item.before.as_ref().map(describe).filter(|before| *before != now) {
+            Some(before) => ui::difference(2, &before, &now, before.len()),
+            None => ui::indented(PLAIN, 4, &now),
+        }
         if let (Some(before), Some(now)) = (&item.before, &item.now) {
             show_changed_texts(root, before, now, dirs);
         }
@@ -75,58 +77,44 @@ fn describe(Approval { definition, pins }: &Approval) -> String {
     let mut lines = vec![format!("When: {}{matcher}{agent}", definition.event)];
     lines.extend(entry.name.iter().map(|name| format!("Named: {name}")));
     lines.extend(entry.description.iter().map(|note| format!("Its author says: {note}")));
-    if entry.kind == EntryKind::Command {
-        let args = entry.args.iter().flatten().map(|arg| format!(" {arg:?}")).collect::<String>();
-        lines.push(format!("Runs with all your rights: {}{args}", entry.command.as_deref().unwrap_or_default()));
-        lines.extend(definition.bare.then(|| "In a login shell, as claw runs it".into()));
-        lines.extend(entry.cwd.iter().map(|folder| format!("In the folder: {folder}")));
-        lines.extend(entry.env.iter().map(|(name, value)| format!("With the variable: {name}={value}")));
-        let short = |digest: &str| {
-            if digest.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-                format!("sha256 {digest:.12}")
-            } else {
-                digest.into()
-            }
-        };
-        lines.extend(pins.files.iter().map(|(name, digest)| format!("Covers: {name} ({})", short(digest))));
-    } else {
-        lines.push(format!("Runs in the sandbox: {}", entry.module.as_deref().unwrap_or_default()));
-        let digest = pins.module.as_ref().map(|module| &module.sha256).or(entry.sha256.as_ref());
-        lines.extend(digest.map(|digest| format!("Digest: sha256 {digest}")));
-        lines.extend(entry.config.iter().map(|config| format!("Config: {config}")));
-        lines.push("May: see these events, deny them, ask you, halt the agent and send you messages".into());
-        lines.extend(entry.grants.each().map(|grant| format!("May: {} (`{grant}`)", grant.in_words())));
-        lines.extend(pins.links.iter().map(|(folder, real)| format!("Note: `{folder}` is a symlink to {real}")));
-        lines.extend(
-            (entry.limits != Limits::default()).then(|| format!("Limits: {}", serde_json::json!(entry.limits))),
-        );
-    }
+    lines.extend(match entry.kind {
+        EntryKind::Command => describe_command(definition, pins),
+        EntryKind::Wasm => describe_plugin(entry, pins),
+    });
     lines.extend(entry.timeout.map(|timeout| format!("Timeout: {timeout} ms")));
-    lines.extend(
-        entry
-            .on_failure
-            .map(|choice| format!("If it fails: {}", if choice == OnFailure::Block { "block" } else { "warn" })),
-    );
+    lines.extend(entry.on_failure.map(|choice| match choice {
+        OnFailure::Block => "If it fails: block".into(),
+        OnFailure::Warn => "If it fails: warn".into(),
+    }));
     lines.extend(entry.observe.then(|| "Only observes: its answers are logged and change nothing".into()));
     lines.extend(entry.parallel.then(|| "Starts together with its neighbours".into()));
     lines.iter().map(|line| text::one_line(line) + "\n").collect()
 }
 
-fn show_difference(before: &str, now: &str, context: usize) {
-    if before == now {
-        return ui::indented(PLAIN, 4, now);
-    }
-    let difference = TextDiff::from_lines(before, now);
-    for change in
-        difference.grouped_ops(context).iter().flatten().flat_map(|operation| difference.iter_changes(operation))
-    {
-        let (style, sign) = match change.tag() {
-            ChangeTag::Delete => (BAD, "  - "),
-            ChangeTag::Insert => (GOOD, "  + "),
-            ChangeTag::Equal => (PLAIN, "    "),
-        };
-        ui::line(&[(style, &sign), (style, &change.value().trim_end_matches('\n'))]);
-    }
+fn describe_command(definition: &Definition, pins: &Pins) -> Vec<String> {
+    let entry = &definition.entry;
+    let args = entry.args.iter().flatten().map(|arg| format!(" {arg:?}")).collect::<String>();
+    let mut lines = vec![format!("Runs with all your rights: {}{args}", entry.command.as_deref().unwrap_or_default())];
+    lines.extend(definition.bare.then(|| "In a login shell, as claw runs it".into()));
+    lines.extend(entry.cwd.iter().map(|folder| format!("In the folder: {folder}")));
+    lines.extend(entry.env.iter().map(|(name, value)| format!("With the variable: {name}={value}")));
+    lines.extend(pins.files.iter().map(|(name, pin)| match hex::decode(pin) {
+        Ok(_) => format!("Covers: {name} (sha256 {pin:.12})"),
+        Err(_) => format!("Covers: {name} ({pin})"),
+    }));
+    lines
+}
+
+fn describe_plugin(entry: &Entry, pins: &Pins) -> Vec<String> {
+    let mut lines = vec![format!("Runs in the sandbox: {}", entry.module.as_deref().unwrap_or_default())];
+    let digest = pins.module.as_ref().map(|module| &module.sha256).or(entry.sha256.as_ref());
+    lines.extend(digest.map(|digest| format!("Digest: sha256 {digest}")));
+    lines.extend(entry.config.iter().map(|config| format!("Config: {config}")));
+    lines.push(format!("May: {}", ui::WITHOUT_GRANTS));
+    lines.extend(entry.grants.each().map(|grant| format!("May: {}", ui::grant(grant))));
+    lines.extend(pins.links.iter().map(|(folder, real)| format!("Note: `{folder}` is a symlink to {real}")));
+    lines.extend((entry.limits != Limits::default()).then(|| format!("Limits: {}", serde_json::json!(entry.limits))));
+    lines
 }
 
 fn kept_text(dirs: &Dirs, digest: &str) -> PathBuf {
@@ -153,7 +141,7 @@ fn show_changed_texts(root: &Path, before: &Approval, now: &Approval, dirs: &Dir
         let old = old_digest.and_then(|old| text_with_digest(&kept_text(dirs, old), old));
         if let (Some(old), Some(new)) = (old, text_with_digest(&root.join(name), digest)) {
             ui::line(&[(DIM, &format_args!("    In {name}:"))]);
-            show_difference(&old, &new, 2);
+            ui::difference(2, &old, &new, 2);
         }
     }
 }

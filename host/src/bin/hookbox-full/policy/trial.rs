@@ -1,6 +1,7 @@
 //! `hookbox try`.
 
-use super::Settings;
+use crate::disk;
+use crate::loaded::Settings;
 use crate::ui::{self, BAD, BOLD, DIM, PLAIN};
 use anyhow::{Context, Result};
 use hookbox::project::Place;
@@ -62,7 +63,7 @@ fn call(args: &Args) -> Result<Call> {
             Place::current(agent),
         ));
     };
-    let bytes = read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let bytes = read(path).with_context(|| disk::cannot_read(path))?;
     let guess = || Agent::guess(&serde_json::from_str(&text::decode(&bytes)).unwrap_or_default());
     let agent = args.agent.unwrap_or_else(guess);
     Ok(Call::read(agent, &bytes, args.event.as_deref(), Place::current(agent)))

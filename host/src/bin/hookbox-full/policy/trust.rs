@@ -1,7 +1,7 @@
 //! `hookbox trust`.
 
 use super::review::{self, Item};
-use super::{Loaded, Settings, check};
+use crate::loaded::{Loaded, Settings};
 use crate::ui::{self, BOLD};
 use anyhow::Result;
 use hookbox::project;
@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let loaded = Settings::default().load();
-    let dirs = loaded.host.dirs();
+    let dirs = loaded.dirs();
     let (mut is_fine, mut reviews) = (true, Vec::new());
     let has_approvals = |root: &Path| !Approvals::load(dirs, root).is_ok_and(|approvals| approvals.hooks.is_empty());
     let roots: Vec<_> = loaded
@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 /// Lays the project's file beside its approvals. What is pinned here is what gets approved, even
 /// if the files change while the user reads.
 fn survey(loaded: &Loaded, root: &Path) -> Result<Vec<Item>> {
-    let dirs = loaded.host.dirs();
+    let dirs = loaded.dirs();
     let mut approved = Approvals::load(dirs, root).unwrap_or_default().hooks;
     let listed = loaded.policy.project_file(root)?;
     let mut items: Vec<Item> = listed.into_iter().map(|hook| pin(loaded, hook)).collect();
@@ -95,7 +95,7 @@ fn survey(loaded: &Loaded, root: &Path) -> Result<Vec<Item>> {
 }
 
 fn pin(loaded: &Loaded, hook: Hook) -> Item {
-    let pins = hook.fault.clone().map_or_else(|| Pins::take(&hook, loaded.host.dirs()), Err);
+    let pins = hook.fault.clone().map_or_else(|| Pins::take(&hook, loaded.dirs()), Err);
     let mut item = Item { hook, before: None, now: None, fault: None };
     match pins {
         Ok(pins) => item.now = Some(Approval { definition: item.hook.definition.clone(), pins }),
@@ -106,7 +106,7 @@ fn pin(loaded: &Loaded, hook: Hook) -> Item {
 
 /// Returns false if the user declines.
 fn decide(args: &Args, loaded: &Loaded, root: &Path, items: &mut [Item]) -> Result<bool> {
-    let dirs = loaded.host.dirs();
+    let dirs = loaded.dirs();
     let approvals = |items: &[Item]| items.iter().filter_map(Item::approval).collect::<Vec<_>>();
     let (stored, offered) = (Approvals::load(dirs, root).ok().map(|stored| stored.hooks), approvals(items));
     let is_current = stored.as_ref() == Some(&offered);
@@ -144,8 +144,8 @@ fn decide(args: &Args, loaded: &Loaded, root: &Path, items: &mut [Item]) -> Resu
 
 /// This downloads, compiles and configures what the repository names, so it waits for consent.
 fn make_ready(loaded: &Loaded, hook: &Hook, approval: &Approval) -> Result<()> {
-    approval.pins.keep_module(hook, loaded.host.dirs())?;
+    approval.pins.keep_module(hook, loaded.dirs())?;
     let approved = Hook { standing: Standing::Approved(approval.pins.clone()), ..hook.clone() };
-    crate::packages::fetch_pinned(&approved, loaded.host.dirs())?;
-    check::fault(loaded, &approved)
+    crate::packages::fetch_pinned(&approved, loaded.dirs())?;
+    loaded.verify(&approved).map(drop)
 }

@@ -5,13 +5,14 @@ use super::finding::{Finding, Level};
 use super::registration::{self, Registered};
 use super::site::{Scope, Site};
 use super::targets::{self, Target};
-use super::{install, log, probe};
+use super::{health, probe};
+use crate::log::{self, History};
 use crate::ui::{self, BAD, BOLD, GOOD};
 use anyhow::Result;
 use hookbox::audit::Journal;
-use hookbox::settings::Standing;
 use hookbox::store::files;
 use hookbox::{Agent, EventKind, paths};
+use jiff::Timestamp;
 use serde::Serialize;
 use std::fs::File;
 use std::process::ExitCode;
@@ -37,13 +38,13 @@ struct Section {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let site = Site::here()?;
-    let chosen = install::chosen(args.agent, &site)?;
-    let mut general = policy(&site);
+    let chosen = targets::chosen(args.agent, &site)?;
+    let mut general = health::policy(&site);
     general.push(logging(&site));
     if chosen.is_empty() {
         general.push(Finding::fault("no agent was found on this machine", "run `hookbox install AGENT`"));
     }
-    let history = log::History::read(site.loaded.host.dirs()).unwrap_or_default();
+    let history = History::read(site.loaded.dirs()).unwrap_or_default();
     let mut sections = vec![Section { name: "policy", title: "Policy", findings: general }];
     sections.extend(chosen.into_iter().map(|target| Section {
         name: target.name(),
@@ -63,42 +64,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(ui::exit_code(faults == 0))
 }
 
-/// Compiles every plugin in force, and says what would keep a hook from running.
-pub fn policy(site: &Site) -> Vec<Finding> {
-    let (loaded, fix) = (&site.loaded, "mend the settings; `hookbox check` says more");
-    let mistakes = loaded.policy.faults.iter().chain(&loaded.policy.problems);
-    let mut findings: Vec<_> = mistakes.map(|mistake| Finding::fault(mistake.to_string(), fix)).collect();
-    let (waiting, in_force): (Vec<_>, Vec<_>) =
-        loaded.policy.hooks.iter().partition(|hook| matches!(hook.standing, Standing::Waiting));
-    let mut ready = 0;
-    for hook in &in_force {
-        let prepared = match &hook.fault {
-            Some(fault) => Err(fault.clone().into()),
-            None if hook.is_wasm() => loaded.prepare(hook),
-            None => Ok(()),
-        };
-        match prepared {
-            Ok(()) => ready += 1,
-            Err(fault) => findings.push(Finding::fault(format!("`{}` cannot run: {fault:#}", hook.name()), fix)),
-        }
-    }
-    let unapproved = waiting.len() + in_force.iter().filter(|hook| hook.change().is_some()).count();
-    if unapproved > 0 {
-        let text = format!("this project has {} new or changed since your approval", ui::count(unapproved, "hook"));
-        findings.push(Finding::warning(text, "run `hookbox trust`"));
-    }
-    findings.insert(
-        0,
-        match ready {
-            0 => Finding::warning("no hook is in force", "switch `defaults` on, or add a hook"),
-            _ => Finding::ok(format!("{} ready, with every plugin compiled", ui::count(ready, "hook"))),
-        },
-    );
-    findings
-}
-
 fn logging(site: &Site) -> Finding {
-    let dirs = site.loaded.host.dirs();
+    let dirs = site.loaded.dirs();
     let path = Journal::decisions(dirs).current;
     if !site.loaded.policy.log.enabled {
         return Finding::warning("the log is off, so no call can be seen", "set `log.enabled` in the settings");
@@ -115,27 +82,7 @@ fn logging(site: &Site) -> Finding {
     }
 }
 
-/// What keeps a registered Hookbox from being called exactly once.
-pub fn obstacles(target: &dyn Target, site: &Site) -> Vec<Finding> {
-    let mut findings = target.obstacles(site);
-    findings.extend(targets::hidden_registrations(target, site));
-    let entries = targets::registered(target, site);
-    let is_repeat = |entry: &&Registered| {
-        let mut others =
-            entries.iter().filter(|other| other.event == entry.event && other.file.path != entry.file.path);
-        let form = |entry: &Registered| (target.line(&entry.invocation, entry.file.scope), entry.invocation.clone());
-        !target.replaces_lists() && others.any(|other| !target.merges_duplicates() || form(other) != form(entry))
-    };
-    if let Some(repeat) = entries.iter().rfind(is_repeat) {
-        findings.push(Finding::fault(
-            format!("it is registered a second time in {}, so hooks run twice", site.show(&repeat.file.path)),
-            format!("run `hookbox uninstall {}{}`", target.name(), repeat.file.scope.flag()),
-        ));
-    }
-    findings
-}
-
-fn examine(target: &dyn Target, site: &Site, history: &log::History) -> Vec<Finding> {
+fn examine(target: &dyn Target, site: &Site, history: &History) -> Vec<Finding> {
     let files = targets::files(target, site);
     let unreadable = files.iter().filter_map(|file| target.registered(file).err());
     let mut findings: Vec<_> = unreadable.map(|fault| Finding::fault(format!("{fault:#}"), "mend that file")).collect();
@@ -146,14 +93,14 @@ fn examine(target: &dyn Target, site: &Site, history: &log::History) -> Vec<Find
     };
     let reinstall = format!("run `hookbox install {}{}`", target.name(), first.file.scope.flag());
     findings.push(completeness(target, site, &entries, &reinstall));
-    findings.extend(obstacles(target, site));
+    findings.extend(health::obstacles(target, site));
     let is_before_tool = |entry: &&Registered| {
         let first_of_kind = target.agent().events().iter().find(|spec| spec.kind == EventKind::BeforeTool);
         first_of_kind.is_some_and(|spec| spec.names().any(|name| name == entry.event))
     };
     findings.extend(entries.iter().filter(is_before_tool).map(|entry| test(target, site, entry)));
-    findings.push(match history.last_call(target.name()) {
-        Some(time) => Finding::ok(format!("it last called {} ago", log::age(time))),
+    findings.push(match log::last_call(history, target.agent(), probe::SESSION) {
+        Some(time) => Finding::ok(format!("it last called {} ago", age(time))),
         None => Finding::warning(
             "it has not called yet",
             format!("restart {}, give it a prompt, and look again", target.title()),
@@ -197,4 +144,12 @@ fn test(target: &dyn Target, site: &Site, entry: &Registered) -> Finding {
         Ok(()) => Finding::ok(format!("a test event sent through {program} was denied")),
         Err(fault) => Finding::fault(format!("a test event sent through {program} was not judged: {fault:#}"), fix),
     }
+}
+
+/// The time since then, in its largest unit.
+fn age(time: Timestamp) -> String {
+    let seconds = Timestamp::now().duration_since(time).as_secs().max(0) as usize;
+    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= *size).unwrap_or((1, "second"));
+    ui::count(seconds / size, unit)
 }

@@ -1,12 +1,11 @@
 //! Changes to several files, all worked out before any is written.
 
 use super::site::Site;
-use crate::packages::edit::Document;
-use crate::ui::{self, BAD, DIM, GOOD};
-use anyhow::{Context, Result};
+use crate::disk::{self, Readers, Staged};
+use crate::edit::Document;
+use crate::ui;
+use anyhow::Result;
 use hookbox::paths;
-use hookbox::store::files;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// One file's text before and after. An absent file's is empty.
@@ -52,28 +51,28 @@ impl Edits {
             self.changes().for_each(|change| show(site, &change));
             return Ok(());
         }
-        self.documents.iter().try_for_each(|(_, document)| document.save())?;
-        for (path, _, after) in self.scripts.iter().filter(|(_, before, after)| before != after) {
-            let written = match after.as_str() {
-                "" => fs::remove_file(path),
-                text => files::write_private(&paths::resolve(path), text.as_bytes()),
-            };
-            written.with_context(|| format!("cannot write {}", path.display()))?;
+        self.write(|| Ok(()))
+    }
+
+    /// No file changes until all can be written and `when_ready` has succeeded.
+    pub fn write(&self, when_ready: impl FnOnce() -> Result<()>) -> Result<()> {
+        let _turn = self.changes().next().map(|_| disk::take_turn()).transpose()?;
+        let mut staged = Vec::new();
+        for (_, document) in &self.documents {
+            staged.extend(document.stage()?);
         }
-        Ok(())
+        for (path, _, after) in self.scripts.iter().filter(|(_, before, after)| before != after) {
+            // Deleting a link's target would leave the link dangling.
+            let is_kept = !after.is_empty() || path.is_symlink();
+            staged.push(Staged::new(path, is_kept.then_some(after.as_bytes()), Readers::AsBefore)?);
+        }
+        when_ready()?;
+        staged.into_iter().try_for_each(Staged::commit)
     }
 }
 
 fn show(site: &Site, change: &Change) {
     ui::indented(ui::BOLD, 2, &format!("Would change {}", site.show(change.path)));
     // Without context, since the lines around may hold an agent's keys.
-    let diff = similar::TextDiff::from_lines(change.before, change.after).unified_diff().context_radius(0).to_string();
-    for line in diff.lines() {
-        let style = match line.chars().next() {
-            Some('+') => GOOD,
-            Some('-') => BAD,
-            _ => DIM,
-        };
-        ui::indented(style, 2, line);
-    }
+    ui::difference(2, change.before, change.after, 0);
 }

@@ -2,11 +2,11 @@
 
 use super::edits::Edits;
 use super::finding::Finding;
-use super::listing::Listed;
+use super::listing::AgentHook;
 use super::registration::{self, Registered};
 use super::site::{Scope, Site};
 use super::targets::{self, File, Target};
-use super::{doctor, undo};
+use super::{health, undo};
 use crate::ui::{self, BOLD, DIM, PLAIN};
 use anyhow::{Result, bail, ensure};
 use hookbox::settings::Definition;
@@ -39,13 +39,13 @@ impl Options {
 
 pub fn install(args: &Args) -> Result<ExitCode> {
     let site = Site::here()?;
-    let chosen = chosen(args.agent, &site)?;
+    let chosen = targets::chosen(args.agent, &site)?;
     if chosen.is_empty() {
         bail!("no agent was found on this machine; name one, as in `hookbox install claude`");
     }
     let is_done = for_each(&chosen, |target| install_in(target, &site, &args.options));
     if !args.options.dry_run {
-        let findings = doctor::policy(&site);
+        let findings = health::policy(&site);
         ui::line(&[(BOLD, &"Policy")]);
         findings.iter().for_each(Finding::show);
         ui::say("Restart any agent that is running. `hookbox doctor` proves that the guard is live.");
@@ -55,15 +55,11 @@ pub fn install(args: &Args) -> Result<ExitCode> {
 
 pub fn uninstall(args: &Args) -> Result<ExitCode> {
     let site = Site::here()?;
-    let chosen = chosen(args.agent, &site)?;
+    let chosen = targets::chosen(args.agent, &site)?;
     if chosen.is_empty() {
         ui::say("No agent was found on this machine.");
     }
     Ok(ui::exit_code(for_each(&chosen, |target| uninstall_from(target, &site, &args.options))))
-}
-
-pub fn chosen(agent: Option<Agent>, site: &Site) -> Result<Vec<&'static dyn Target>> {
-    agent.map_or_else(|| Ok(targets::present(site)), |agent| Ok(vec![targets::of(agent)?]))
 }
 
 /// One agent's broken file does not keep the others unguarded. Returns whether all went well.
@@ -100,7 +96,7 @@ pub fn register(
     site: &Site,
     scope: Scope,
     more: &[Definition],
-    moving: &[&Listed],
+    moving: &[&AgentHook],
 ) -> Result<File> {
     ensure!(site.program.is_file(), "{} is missing; install Hookbox again", site.program.display());
     ensure!(site.program.to_str().is_some(), "no agent's settings can name {}; move it", site.program.display());
@@ -117,7 +113,7 @@ pub fn register(
 
 /// Says what is left for the user to do, and what the agent cannot enforce.
 pub fn advise(target: &dyn Target, site: &Site, file: &File) {
-    doctor::obstacles(target, site).iter().for_each(|finding| finding.show_as("to do"));
+    health::obstacles(target, site).iter().for_each(|finding| finding.show_as("to do"));
     if file.scope == Scope::Project {
         let text = format!("{} now holds a path on this machine", site.show(&file.path));
         Finding::warning(text, "keep that change out of version control").show_as("to do");

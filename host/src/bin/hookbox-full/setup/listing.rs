@@ -1,52 +1,58 @@
 //! Finds the hooks in an agent's settings. The agents list them in groups, as flat entries or as
 //! bare commands, and some mix these.
 
-use super::registration::Invocation;
+use super::registration::{Invocation, OR_REFUSE};
 use super::targets::File;
-use crate::packages::edit::Document;
+use crate::edit::Document;
 use anyhow::Result;
 use serde_json::{Value, json};
+use std::rc::Rc;
 
 /// One hook in an agent's file.
 #[derive(Clone)]
-pub struct Listed {
+pub struct AgentHook {
     pub file: File,
     pub event: String,
     /// The place of its item in the event's list.
     pub item: usize,
     /// Its place within that item, if the item is a group.
     pub member: Option<usize>,
-    /// The item as it is written.
-    pub written: Value,
     /// Its own keys. A bare command becomes `{"command": ...}`.
     pub handler: Value,
+    /// All that its file says.
+    pub settings: Rc<Value>,
 }
 
-impl Listed {
-    pub fn all(file: &File, settings: &Value) -> Vec<Self> {
-        let mut all = Vec::new();
+impl AgentHook {
+    pub fn all(file: &File, settings: Value) -> Vec<Self> {
+        let (settings, mut all) = (Rc::new(settings), Vec::new());
         for (event, items) in settings["hooks"].as_object().into_iter().flatten() {
             for (item, written) in items.as_array().into_iter().flatten().enumerate() {
-                let listed = |member, handler| Self {
+                let hook = |member, handler| Self {
                     file: file.clone(),
                     event: event.clone(),
                     item,
                     member,
-                    written: written.clone(),
                     handler,
+                    settings: settings.clone(),
                 };
                 match written["hooks"].as_array() {
-                    Some(group) => all.extend(group.iter().enumerate().map(|(at, one)| listed(Some(at), one.clone()))),
-                    None if written.is_string() => all.push(listed(None, json!({"command": written}))),
-                    None => all.push(listed(None, written.clone())),
+                    Some(group) => all.extend(group.iter().enumerate().map(|(at, one)| hook(Some(at), one.clone()))),
+                    None if written.is_string() => all.push(hook(None, json!({"command": written}))),
+                    None => all.push(hook(None, written.clone())),
                 }
             }
         }
         all
     }
 
+    /// Its item, as it is written.
+    pub fn written(&self) -> &Value {
+        &self.settings["hooks"][&self.event][self.item]
+    }
+
     pub fn matcher(&self) -> Option<&str> {
-        self.written["matcher"].as_str()
+        self.written()["matcher"].as_str()
     }
 
     pub fn has_matcher(&self) -> bool {
@@ -68,7 +74,7 @@ impl Listed {
                 std::iter::once(command).chain(args).map(String::from).collect()
             }
             // PowerShell needs `&` before a quoted program.
-            None => shlex::split(command.trim_start_matches("& "))?,
+            None => shlex::split(command.trim_start_matches("& ").trim_end_matches(OR_REFUSE))?,
         };
         Invocation::of(words)
     }
@@ -80,11 +86,11 @@ impl Listed {
 
     /// The item with this hook alone in it.
     pub fn alone(&self) -> Value {
-        let mut item = self.written.clone();
-        if self.member.is_some() {
-            item["hooks"] = json!([self.handler]);
-        }
-        item
+        let Some(group) = self.written().as_object().filter(|_| self.member.is_some()) else {
+            return self.written().clone();
+        };
+        let own = |key: &str, value: &Value| if key == "hooks" { json!([self.handler]) } else { value.clone() };
+        group.iter().map(|(key, value)| (key.clone(), own(key, value))).collect()
     }
 
     pub fn shares_item_with(&self, other: &Self) -> bool {
@@ -94,16 +100,19 @@ impl Listed {
 
 /// Takes hooks, in the order in which they are listed, out of their file. A group goes with its
 /// last hook.
-pub fn remove(document: &mut Document, hooks: &[&Listed]) -> Result<()> {
-    for together in hooks.chunk_by(|one, next| one.shares_item_with(next)).rev() {
-        let (first, item) = (together[0], together[0].item.to_string());
-        if first.written["hooks"].as_array().is_none_or(|group| group.len() == together.len()) {
-            document.remove(&["hooks", &first.event, &item])?;
-            continue;
+pub fn remove(document: &mut Document, hooks: &[&AgentHook]) -> Result<()> {
+    for of_event in hooks.chunk_by(|one, next| one.event == next.event) {
+        let (event, mut whole_items) = (of_event[0].event.as_str(), Vec::new());
+        for together in of_event.chunk_by(|one, next| one.item == next.item) {
+            let first = together[0];
+            if first.written()["hooks"].as_array().is_none_or(|group| group.len() == together.len()) {
+                whole_items.push(first.item);
+            } else {
+                let members: Vec<_> = together.iter().filter_map(|hook| hook.member).collect();
+                document.remove_items(&["hooks", event, &first.item.to_string(), "hooks"], &members)?;
+            }
         }
-        for member in together.iter().rev().filter_map(|hook| hook.member) {
-            document.remove(&["hooks", &first.event, &item, "hooks", &member.to_string()])?;
-        }
+        document.remove_items(&["hooks", event], &whole_items)?;
     }
     Ok(())
 }

@@ -1,16 +1,15 @@
-//! Puts Hookbox into the agents, proves that it works there, and shows what it decided.
+//! Puts Hookbox into the agents, and proves that it works there.
 
 mod doctor;
 mod edits;
 mod finding;
+mod health;
 mod import;
 mod install;
 mod listing;
-mod log;
 mod probe;
 mod registration;
 mod site;
-mod summary;
 mod targets;
 mod undo;
 
@@ -32,7 +31,6 @@ pub enum Command {
         id: String,
     },
     Doctor(doctor::Args),
-    Log(log::Args),
 }
 
 impl Command {
@@ -43,7 +41,6 @@ impl Command {
             Self::Import(args) => import::run(&args),
             Self::Allow { id } => allow(&id),
             Self::Doctor(args) => doctor::run(&args),
-            Self::Log(args) => log::run(&args),
         }
     }
 }

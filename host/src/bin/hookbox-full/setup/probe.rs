@@ -26,7 +26,7 @@ pub fn run(target: &dyn Target, site: &Site, entry: &Registered) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let folder = paths::resolve(scratch.path());
     let (config, state) = (folder.join("config"), folder.join("state"));
-    let dirs = Dirs { config: config.join("hookbox"), state: state.join("hookbox"), ..site.loaded.host.dirs().clone() };
+    let dirs = Dirs { config: config.join("hookbox"), state: state.join("hookbox"), ..site.loaded.dirs().clone() };
     files::write_private(&dirs.user_settings(), br#"{"defaults": {"shell-guard": true}}"#)?;
 
     let tool = json!({"name": "run_shell_command", "arguments": {"command": DESTRUCTIVE}});

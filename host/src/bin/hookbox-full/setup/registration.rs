@@ -11,6 +11,8 @@ use std::path::Path;
 const USUAL_HOOK_SECONDS: u64 = 600;
 const DEADLINE_SPARE_SECONDS: u64 = 30;
 const ANSWER_SPARE_SECONDS: u64 = 10;
+/// Ends a POSIX command line, and has the shell refuse the action if Hookbox dies.
+pub const OR_REFUSE: &str = " || { echo 'Hookbox ended without an answer. Run hookbox doctor.' >&2; exit 2; }";
 
 /// A command line that starts `hookbox run`.
 #[derive(Clone, PartialEq)]
@@ -91,8 +93,7 @@ pub fn wanted(target: &dyn Target, site: &Site, more: &[Definition], earlier: &[
         let needed =
             USUAL_HOOK_SECONDS.max(longest.div_ceil(1000).into()) + DEADLINE_SPARE_SECONDS + ANSWER_SPARE_SECONDS;
         let seconds = target.longest_timeout(spec.name).unwrap_or(needed);
-        let deadline = seconds * 1000 - (seconds * 1000 / 6).min(ANSWER_SPARE_SECONDS * 1000);
-        let deadline = deadline.min(u32::MAX.into()).to_string();
+        let deadline = deadline_ms(seconds).to_string();
         let args = ["run", "--agent", agent.name(), "--event", event, "--deadline", &deadline];
         all.push(Wanted {
             event,
@@ -102,6 +103,12 @@ pub fn wanted(target: &dyn Target, site: &Site, more: &[Definition], earlier: &[
         });
     }
     all
+}
+
+/// Leaves time to answer before the agent gives up.
+fn deadline_ms(agent_seconds: u64) -> u64 {
+    let timeout = agent_seconds * 1000;
+    (timeout - (timeout / 6).min(ANSWER_SPARE_SECONDS * 1000)).min(u32::MAX.into())
 }
 
 /// The hooks in force that may run on this agent.

@@ -1,7 +1,7 @@
 //! The places that the agents' settings are found from.
 
-use crate::policy::{Loaded, Settings};
-use anyhow::{Context, Result};
+use crate::loaded::{Loaded, Settings};
+use anyhow::{Result, ensure};
 use hookbox::paths;
 use std::env;
 use std::path::{Path, PathBuf};
@@ -35,7 +35,8 @@ pub struct Site {
 
 impl Site {
     pub fn here() -> Result<Self> {
-        let home = env::home_dir().filter(|home| home.is_absolute()).context("there is no home folder; set HOME")?;
+        let home = paths::home();
+        ensure!(home.is_dir(), "the home folder {} is not there; set HOME", home.display());
         let own = paths::resolve(&env::current_exe()?);
         let loaded = Settings::default().load();
         let program = own.with_file_name(format!("hookbox{}", env::consts::EXE_SUFFIX));
@@ -50,7 +51,7 @@ impl Site {
 
     /// A folder of administrators' settings, beside Hookbox's own.
     pub fn system(&self, name: &str) -> PathBuf {
-        self.loaded.host.dirs().system_settings.ancestors().nth(2).unwrap_or(Path::new("/")).join(name)
+        self.loaded.dirs().system_settings.ancestors().nth(2).unwrap_or(Path::new("/")).join(name)
     }
 
     /// A path as people write it.

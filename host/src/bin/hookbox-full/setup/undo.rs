@@ -3,6 +3,7 @@
 use super::edits::Edits;
 use super::site::{Scope, Site};
 use super::targets::Target;
+use crate::disk;
 use crate::ui;
 use anyhow::{Context, Result, ensure};
 use hookbox::store::files;
@@ -11,7 +12,6 @@ use hookbox::trust::Approvals;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs;
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 const FORMAT_VERSION: u32 = 1;
@@ -61,12 +61,12 @@ impl Import {
                 document.restore(before.clone())?;
                 continue;
             }
-            let settings = document.value();
+            let settings = document.value()?;
             for item in self.removed.iter().filter(|item| item.file == *file && !holds(&settings, item)) {
                 document.push(&["hooks", &item.event], &item.value)?;
             }
             for item in self.added.iter().filter(|item| item.file == *file) {
-                let list = document.value()["hooks"][&item.event].take();
+                let list = document.value()?["hooks"][&item.event].take();
                 match list.as_array().and_then(|list| list.iter().rposition(|group| *group == item.value)) {
                     Some(index) => document.remove(&["hooks", &item.event, &index.to_string()])?,
                     None => ui::warning(format_args!(
@@ -104,13 +104,10 @@ impl Imports {
     pub fn load(target: &dyn Target, site: &Site, scope: Scope) -> Result<Self> {
         let owner =
             if scope == Scope::User { "user".into() } else { text::sha256(site.root.as_os_str().as_encoded_bytes()) };
-        let path = site.loaded.host.dirs().state.join(format!("imports/{}-{owner}.json", target.name()));
-        let failed = || format!("cannot read the record of imports, {}", path.display());
-        let stored: Self = match files::read(&path, SIZE_LIMIT) {
-            Err(fault) if fault.kind() == ErrorKind::NotFound => {
-                Self { version: FORMAT_VERSION, imports: Vec::new(), path: PathBuf::new() }
-            }
-            bytes => serde_json::from_slice(&bytes.with_context(failed)?).with_context(failed)?,
+        let path = site.loaded.dirs().state.join(format!("imports/{}-{owner}.json", target.name()));
+        let stored: Self = match disk::if_there(&path, files::read(&path, SIZE_LIMIT))? {
+            Some(bytes) => serde_json::from_slice(&bytes).with_context(|| disk::cannot_read(&path))?,
+            None => Self { version: FORMAT_VERSION, imports: Vec::new(), path: PathBuf::new() },
         };
         ensure!(stored.version == FORMAT_VERSION, "{} is from a newer Hookbox; upgrade it", path.display());
         Ok(Self { path, ..stored })
@@ -120,12 +117,9 @@ impl Imports {
         self.imports.is_empty()
     }
 
-    /// Stores the record before `apply` changes any file, so that even half an import can be undone.
-    pub fn record(mut self, import: Import, apply: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn record(mut self, import: Import) -> Result<()> {
         self.imports.push(import);
-        let written = files::write_private(&self.path, &serde_json::to_vec(&self)?);
-        written.with_context(|| format!("cannot write {}", self.path.display()))?;
-        apply().context("the import is not complete; `--undo` takes back what was done")
+        files::write_private(&self.path, &serde_json::to_vec(&self)?).with_context(|| disk::cannot_write(&self.path))
     }
 
     pub fn reverse(&self, edits: &mut Edits, site: &Site) -> Result<()> {
@@ -147,7 +141,7 @@ impl Imports {
 /// An approved hook goes on running after it has left the project's file, and the agent now runs
 /// these itself.
 fn withdraw_approvals(target: &dyn Target, site: &Site) -> Result<()> {
-    let (dirs, listed) = (site.loaded.host.dirs(), site.loaded.policy.project_file(&site.root)?);
+    let (dirs, listed) = (site.loaded.dirs(), site.loaded.policy.project_file(&site.root)?);
     let (gone, kept): (Vec<_>, Vec<_>) = Approvals::load(dirs, &site.root)?.hooks.into_iter().partition(|approval| {
         let is_native = approval.definition.agent.as_deref() == Some(target.name());
         is_native && !listed.iter().any(|hook| hook.definition == approval.definition)

@@ -1,5 +1,6 @@
 //! `hookbox init`.
 
+use crate::disk;
 use crate::ui::{self, BOLD, PLAIN};
 use anyhow::{Context, Result, ensure};
 use hookbox::project::{self, Project};
@@ -49,6 +50,6 @@ fn create(path: &Path, text: &str) -> Result<bool> {
     let remove = |_: &io::Error| _ = fs::remove_file(path);
     match File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()).inspect_err(remove)) {
         Err(fault) if fault.kind() == ErrorKind::AlreadyExists => Ok(false),
-        result => result.map(|()| true).with_context(|| format!("cannot write {}", path.display())),
+        result => result.map(|()| true).with_context(|| disk::cannot_write(path)),
     }
 }

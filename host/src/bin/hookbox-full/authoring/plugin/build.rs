@@ -1,7 +1,8 @@
 //! `hookbox plugin build`.
 
 use super::{DESCRIPTION, Folder, Language, toolchain};
-use crate::policy::Settings;
+use crate::disk::{Readers, Staged};
+use crate::loaded::Settings;
 use crate::ui;
 use anyhow::{Context, Result};
 use hookbox::settings::Hook;
@@ -75,7 +76,9 @@ impl Folder {
             CustomSection { name: name.into(), data: text.as_bytes().into() }.append_to(&mut bytes);
         }
         hookbox::plugin::inspect(&bytes).context("the toolchain's output cannot be used")?;
-        replace(output, &bytes).with_context(|| format!("cannot write {}", output.display()))?;
+        if !fs::read(output).is_ok_and(|old| old == bytes) {
+            Staged::new(output, Some(&bytes), Readers::AsBefore)?.commit()?;
+        }
         Ok(text::sha256(bytes))
     }
 
@@ -116,15 +119,4 @@ pub fn is_own(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     let is_cache = || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|sign| entry.path().join(sign).exists());
     entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || name == "__pycache__" || is_cache())
-}
-
-/// An agent may be using the file, so it never sees half of one.
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    if fs::read(path).is_ok_and(|old| old == bytes) {
-        return Ok(());
-    }
-    let unfinished = path.with_extension(format!("{}.wasm", std::process::id()));
-    fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, path)).inspect_err(|_| {
-        _ = fs::remove_file(&unfinished);
-    })
 }

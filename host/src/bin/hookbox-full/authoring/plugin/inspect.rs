@@ -1,9 +1,11 @@
 //! `hookbox plugin inspect`.
 
+use crate::packages::Package;
 use crate::ui::{self, BOLD, DIM, PLAIN};
 use anyhow::Result;
 use hookbox::plugin::Description;
-use serde_json::json;
+use hookbox::settings::module::Source;
+use serde_json::{Value, json};
 
 /// Show what a plugin says about itself and what it really imports, without running it
 #[derive(clap::Args)]
@@ -17,8 +19,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (bytes, inspection) = super::read_module(&args.module)?;
-    let sha256 = hookbox::text::sha256(&bytes);
+    let source = Source::parse(&args.module, &std::env::current_dir()?)?;
+    let (Package { bytes, sha256, .. }, inspection) = Package::inspect(&source)?;
     if args.json {
         let mut report = inspection.description.map_or(json!({}), |description| json!(description));
         (report["sha256"], report["bytes"]) = (sha256.into(), bytes.len().into());
@@ -33,16 +35,22 @@ pub fn run(args: &Args) -> Result<()> {
     field("Size", [format!("{} bytes", bytes.len())]);
     field("Imports", inspection.imports);
     if let Some(schema) = inspection.description.and_then(|description| description.config_schema) {
-        field("Config schema", format!("{schema:#}").lines().map(String::from));
+        field("Config keys", schema["properties"].as_object().into_iter().flatten().map(config_key));
     }
     Ok(())
+}
+
+/// The first line of its description. `--json` has the whole schema.
+fn config_key((key, schema): (&String, &Value)) -> String {
+    let summary = schema["description"].as_str().and_then(|text| text.lines().next());
+    summary.map_or(key.clone(), |summary| format!("{key}: {summary}"))
 }
 
 fn show_claims(description: &Description) {
     field("Name", [description.name.clone()]);
     field("Version", [description.version.clone()]);
     field("Description", [description.description.clone()]);
-    field("Events", [description.events.join(", ")]);
+    field("Events", [if description.events.is_empty() { "any".into() } else { description.events.join(", ") }]);
     field("Matcher", description.matcher.clone());
     field("Wanted grants", description.grants.each().map(|grant| format!("{grant}: to {}", grant.in_words())));
 }

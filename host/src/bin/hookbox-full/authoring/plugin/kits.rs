@@ -46,10 +46,10 @@ pub fn kit(language: Language) -> Files {
             "src/event.ts" "src/index.ts" "src/outcome.ts" "src/testing.ts"
         ),
         Language::Python => files!("sdk/python":
-            "requirements.txt" "hookbox_app.py" "wit/plugin.wit"
-            "hookbox_sdk/__init__.py" "hookbox_sdk/_convert.py" "hookbox_sdk/_errors.py" "hookbox_sdk/_no_files.py"
-            "hookbox_sdk/event.py" "hookbox_sdk/outcome.py" "hookbox_sdk/plugin.py" "hookbox_sdk/py.typed"
-            "hookbox_sdk/testing.py"
+            "requirements.txt" "build.py" "hookbox_app.py" "wit/plugin.wit"
+            "hookbox_sdk/__init__.py" "hookbox_sdk/_convert.py" "hookbox_sdk/_errors.py" "hookbox_sdk/_http.py"
+            "hookbox_sdk/_no_files.py" "hookbox_sdk/event.py" "hookbox_sdk/outcome.py" "hookbox_sdk/plugin.py"
+            "hookbox_sdk/py.typed" "hookbox_sdk/testing.py"
         ),
     }
 }

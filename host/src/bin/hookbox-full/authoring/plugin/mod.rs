@@ -6,19 +6,17 @@ mod kits;
 pub mod new;
 mod toolchain;
 
-use anyhow::{Context, Result, bail, ensure};
-use hookbox::plugin::{Description, Inspection};
-use hookbox::settings::module::Source;
-use hookbox::settings::parse::{SIZE_LIMIT, explain};
+use crate::disk;
+use anyhow::{Context, Result, ensure};
+use hookbox::agents::event_names;
+use hookbox::plugin::Description;
+use hookbox::settings::parse::{SIZE_LIMIT, jsonc};
 use hookbox::store::files;
-use hookbox::{Agent, EventKind, matcher, text};
-use serde_json::{Map, Value};
-use std::borrow::Cow;
+use hookbox::{matcher, text};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 const DESCRIPTION: &str = "plugin.json";
-/// Far above the default of `limits.moduleMiB`, which an entry can raise.
-const MODULE_LIMIT: usize = 1 << 30;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Language {
@@ -64,36 +62,34 @@ impl Folder {
     /// Its `plugin.json`, as text and checked.
     fn description(&self) -> Result<(String, Description)> {
         let path = self.path.join(DESCRIPTION);
-        let read = || {
-            let json = text::decode(&files::read(&path, SIZE_LIMIT)?).into_owned();
-            parse_description(&json).map(|description| (json, description))
-        };
-        read().with_context(|| path.display().to_string())
+        let bytes = files::read(&path, SIZE_LIMIT).with_context(|| disk::cannot_read(&path))?;
+        let json = jsonc::decode(&path, &bytes)?;
+        let reader = jsonc::Reader::new(&path, &json);
+        let root = reader.root()?.with_context(|| format!("{} is empty", path.display()))?;
+        let description = reader.typed(&root, |_, _| true)?;
+        check_description(&json, &description).with_context(|| path.display().to_string())?;
+        Ok((json.to_string(), description))
     }
 }
 
 /// Stricter than the host, which must also read what a newer kit has written.
-fn parse_description(json: &str) -> Result<Description> {
-    let stated: Map<String, Value> = serde_json::from_str(json)?;
-    let known: Map<String, Value> = serde_json::from_value(serde_json::json!(Description::default()))?;
-    if let Some(key) = stated.keys().find(|key| !known.contains_key(*key) && *key != "$schema") {
-        bail!("unknown key `{key}`{}", text::suggestion(key, known.keys().map(String::as_str)));
+fn check_description(json: &str, description: &Description) -> Result<()> {
+    let keys = |object: Value| Vec::from_iter(object.as_object().into_iter().flat_map(|object| object.keys().cloned()));
+    let stated = serde_json::from_str(json).context("the kits read it too, so it takes no comment or trailing comma");
+    let (stated, known) = (keys(stated?), keys(serde_json::json!(description)));
+    for key in stated.iter().filter(|key| *key != "$schema") {
+        ensure!(known.contains(key), "unknown key `{key}`{}", text::suggestion(key, known.iter().map(String::as_str)));
     }
-    let description: Description =
-        serde_path_to_error::deserialize(Value::Object(stated)).map_err(|fault| anyhow::anyhow!(explain(&fault)))?;
     check_name(&description.name)?;
-    ensure!(!description.events.is_empty(), r#"`events` must name at least one event, such as "BeforeTool""#);
-    if let Some(event) = description.events.iter().find(|event| !event_names().any(|known| known == *event)) {
-        bail!("unknown event `{event}`{}", text::suggestion(event, event_names()));
+    ensure!(
+        stated.iter().any(|key| key == "events"),
+        r#"`events` is missing; name some, as in ["BeforeTool"], or write [] if the plugin suits any"#
+    );
+    for event in &description.events {
+        let is_known = event_names().any(|known| known == event);
+        ensure!(is_known, "unknown event `{event}`{}", text::suggestion(event, event_names()));
     }
-    matcher::check(description.matcher.as_deref().unwrap_or_default())?;
-    Ok(description)
-}
-
-/// Every event that settings may name: the portable ones first, then the agents' own.
-pub fn event_names() -> impl Iterator<Item = &'static str> {
-    let own = Agent::ALL.into_iter().flat_map(Agent::events).flat_map(|spec| spec.names());
-    EventKind::SPELLINGS.into_iter().map(|(name, _)| name).chain(own)
+    Ok(matcher::check(description.matcher.as_deref().unwrap_or_default())?)
 }
 
 /// The name becomes a file's, a crate's and an npm package's.
@@ -104,15 +100,4 @@ fn check_name(name: &str) -> Result<()> {
         "`{name}` cannot be a plugin's name: start with a lower-case letter, and go on with those, digits, `-` and `_`"
     );
     Ok(())
-}
-
-/// Reads a `.wasm` file or `builtin:NAME`, without running it.
-pub fn read_module(module: &str) -> Result<(Cow<'static, [u8]>, Inspection)> {
-    let bytes: Cow<[u8]> = match Source::parse(module, &std::env::current_dir()?)? {
-        Source::Builtin(builtin) => builtin.bytes.into(),
-        Source::File(path) => files::read(&path, MODULE_LIMIT).with_context(|| format!("cannot read {module}"))?.into(),
-        Source::Remote(address) => bail!("{address} is an address, and this takes a file or `builtin:NAME`"),
-    };
-    let inspection = hookbox::plugin::inspect(&bytes).with_context(|| module.to_owned())?;
-    Ok((bytes, inspection))
 }

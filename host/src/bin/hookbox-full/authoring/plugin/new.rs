@@ -1,6 +1,7 @@
 //! `hookbox plugin new`.
 
 use super::{Language, kits};
+use crate::disk;
 use crate::ui::{self, BOLD, DIM, PLAIN};
 use anyhow::{Context, Result, ensure};
 use std::fs;
@@ -39,5 +40,5 @@ pub fn run(Args { folder, lang }: &Args) -> Result<()> {
 
 fn write(path: &Path, text: &str) -> Result<()> {
     let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, text));
-    written.with_context(|| format!("cannot write {}", path.display()))
+    written.with_context(|| disk::cannot_write(path))
 }

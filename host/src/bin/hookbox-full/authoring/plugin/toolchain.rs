@@ -1,6 +1,7 @@
 //! Installs and drives each language's tools. Whatever they print goes to stderr.
 
 use super::{Folder, Language, kits};
+use crate::disk;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use std::fs;
@@ -126,7 +127,7 @@ fn when_changed(folder: &Folder, lists: &[&str], packages: &str, install: impl F
     }
     anstream::eprintln!("Installing the pinned toolchain in {packages}/");
     install()?;
-    fs::write(&mark, digest()).with_context(|| format!("cannot write {}", mark.display()))
+    fs::write(&mark, digest()).with_context(|| disk::cannot_write(&mark))
 }
 
 /// The component, as the toolchain makes it.
@@ -139,15 +140,10 @@ pub fn compile(folder: &Folder) -> Result<Vec<u8>> {
         Language::Typescript => run(NODE.command(folder)?.arg(kit("sdk/typescript/build/main.js")).arg(&component))?,
         Language::Python => {
             let mut python = folder.command(&folder.venv_python());
-            // The package's own launcher stops working when the folder is moved.
-            python.args(["-c", "import componentize_py; componentize_py.script()", "--quiet"]);
-            python.arg("-d").arg(kit("wit")).arg("-d").arg(kit("sdk/python/wit"));
-            python.args(["-w", "hookbox:python/plugin", "componentize", "hookbox_app", "-p", "src"]);
-            python.arg("-p").arg(kit("sdk/python")).arg("-o").arg(&component);
-            run(python.env("VIRTUAL_ENV", folder.path.join(VENV))).map_err(|_| failed("componentize-py"))?;
+            run(python.arg(kit("sdk/python/build.py")).arg(&component)).map_err(|_| failed("componentize-py"))?;
         }
     }
-    fs::read(&component).with_context(|| format!("cannot read {}", component.display()))
+    fs::read(&component).with_context(|| disk::cannot_read(&component))
 }
 
 /// Only Cargo knows where its output goes.

@@ -1,15 +1,14 @@
 //! Reads case files, and makes each case's event.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use hookbox::settings::parse::{SYNTAX, explain};
+use crate::disk;
+use anyhow::{Context, Result, bail, ensure};
+use hookbox::settings::parse::jsonc;
 use hookbox::store::files;
 use hookbox::{Shell, Verdict, text};
 use jsonc_parser::ast::{Object, Value as Node};
-use jsonc_parser::common::Ranged;
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
-use serde_path_to_error::Segment;
 use std::path::Path;
 
 const FORMAT_VERSION: u32 = 1;
@@ -26,9 +25,10 @@ const COMPANIONS: [(&str, &[&str]); 4] = [
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Heading {
-    version: u32,
-    #[serde(rename = "cases")]
-    _cases: Vec<IgnoredAny>,
+    version: f64,
+    /// Read one by one, and named here for the sake of near spellings.
+    #[serde(default, rename = "cases")]
+    _cases: IgnoredAny,
 }
 
 /// An event, and the decision that it should get.
@@ -139,60 +139,28 @@ impl Case {
 }
 
 pub fn read(path: &Path) -> Result<Vec<Case>> {
-    let bytes = files::read(path, SIZE_LIMIT).with_context(|| format!("cannot read {}", path.display()))?;
-    let source = text::decode(&bytes);
-    let tree = jsonc_parser::parse_to_ast(&source, &Default::default(), &SYNTAX).map_err(|fault| {
-        anyhow!("{}:{}: {} (column {})", path.display(), fault.line_display(), fault.kind(), fault.column_display())
-    })?;
-    let Some(Node::Object(root)) = &tree.value else {
+    let bytes = files::read(path, SIZE_LIMIT).with_context(|| disk::cannot_read(path))?;
+    let source = jsonc::decode(path, &bytes)?;
+    let reader = jsonc::Reader::new(path, &source);
+    let Some(root) = reader.root()? else {
         bail!(r#"{}:1: a case file is an object, as in {{"version": 1, "cases": [...]}}"#, path.display());
     };
-    let reader = Reader { path, line_ends: memchr::memchr_iter(b'\n', source.as_bytes()).collect() };
-    let heading: Heading = reader.typed(root)?;
-    if heading.version != FORMAT_VERSION {
+    let heading: Heading = reader.typed(&root, |key, _| key != "cases")?;
+    if heading.version != f64::from(FORMAT_VERSION) {
         let message = format!("this Hookbox reads case files of version {FORMAT_VERSION}, not {}", heading.version);
-        return Err(reader.at(root, message));
+        bail!(reader.at(&root, message));
     }
-    root.get_array("cases").iter().flat_map(|cases| &cases.elements).map(|node| reader.case(node)).collect()
+    let lists = root.properties.iter().filter(|property| property.name.as_str() == "cases").count();
+    let cases = root.get_array("cases").filter(|_| lists == 1);
+    let cases = cases.ok_or_else(|| reader.at(&root, "a case file needs one list of `cases`"))?;
+    cases.elements.iter().map(|node| read_case(&reader, node)).collect()
 }
 
-struct Reader<'a> {
-    path: &'a Path,
-    line_ends: Vec<usize>,
-}
-
-impl Reader<'_> {
-    fn line(&self, node: &impl Ranged) -> usize {
-        self.line_ends.partition_point(|end| *end < node.start()) + 1
-    }
-
-    fn at(&self, node: &impl Ranged, message: impl std::fmt::Display) -> anyhow::Error {
-        anyhow!("{}:{}: {message}", self.path.display(), self.line(node))
-    }
-
-    fn case(&self, node: &Node) -> Result<Case> {
-        let object = node.as_object().ok_or_else(|| self.at(node, "a case must be an object"))?;
-        let case: Case = self.typed(object)?;
-        check_keys(object).map_err(|fault| self.at(node, fault))?;
-        Ok(Case { line: self.line(node), ..case })
-    }
-
-    fn typed<T: DeserializeOwned>(&self, object: &Object) -> Result<T> {
-        let mut map = Map::new();
-        for property in &object.properties {
-            let key = property.name.as_str();
-            if map.insert(key.into(), property.value.clone().into()).is_some() {
-                return Err(self.at(property, format_args!("`{key}` is given twice")));
-            }
-        }
-        serde_path_to_error::deserialize(Value::Object(map)).map_err(|fault| {
-            let property = match fault.path().iter().next() {
-                Some(Segment::Map { key }) => object.get(key),
-                _ => None,
-            };
-            self.at(&property.map_or(object.range, Ranged::range), explain(&fault))
-        })
-    }
+fn read_case(reader: &jsonc::Reader, node: &Node) -> Result<Case> {
+    let object = node.as_object().ok_or_else(|| reader.at(node, "a case must be an object"))?;
+    let case: Case = reader.typed(object, |_, _| true)?;
+    check_keys(object).map_err(|fault| reader.at(node, fault))?;
+    Ok(Case { line: reader.line(node), ..case })
 }
 
 fn check_keys(case: &Object) -> Result<()> {

@@ -6,15 +6,15 @@ mod subject;
 
 use super::plugin::{Folder, build};
 use super::rehearsal::Caveats;
-use crate::policy::Settings;
+use crate::disk;
+use crate::loaded::Settings;
 use crate::ui::{self, BAD, BOLD, DIM, GOOD, PLAIN};
 use anyhow::{Context, Result, ensure};
 use cases::Case;
 use compare::Mismatch;
 use hookbox::project::{self, Project};
-use hookbox::{Agent, Options, RunResult};
+use hookbox::{Agent, RunResult};
 use serde::Serialize;
-use similar::{ChangeTag, TextDiff};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use subject::Subject;
@@ -94,7 +94,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         let subject = match (&args.module, plugin_of(&group[0].1)) {
             (Some(module), _) => Subject::plugin(module, args.all_grants, &mut tally.warnings)?,
             (None, Some(folder)) => Subject::plugin(&folder.draft()?.to_string_lossy(), true, &mut tally.warnings)?,
-            (None, None) => Subject::Settings(Options { run_commands: args.run_commands, ..args.settings.options() }),
+            (None, None) => Subject::Settings(args.settings.for_many_events(args.run_commands)),
         };
         for (cases, path) in group {
             let _spinner = ui::busy(format_args!("Testing {}", path.display()));
@@ -134,7 +134,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     };
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
-        let path = entry.with_context(|| format!("cannot read {}", folder.display()))?.into_path();
+        let path = entry.with_context(|| disk::cannot_read(folder))?.into_path();
         let ends = |ending: &str| path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(ending));
         if ends("jsonc") || (ends("json") && path.parent().is_some_and(|parent| parent.ends_with(CASES))) {
             files.push(path);
@@ -211,13 +211,5 @@ fn show_difference(part: &str, expected: &str, actual: &str) {
     // With a line end after each, a difference in the last one shows as an empty line.
     let [expected, actual] =
         [expected, actual].map(|text| if text.is_empty() { "".into() } else { format!("{text}\n") });
-    let difference = TextDiff::from_lines(&expected, &actual);
-    for change in difference.grouped_ops(2).iter().flatten().flat_map(|operation| difference.iter_changes(operation)) {
-        let style = match change.tag() {
-            ChangeTag::Delete => GOOD,
-            ChangeTag::Insert => BAD,
-            ChangeTag::Equal => PLAIN,
-        };
-        ui::line(&[(style, &format_args!("    {} {}", change.tag(), change.value().trim_end_matches('\n')))]);
-    }
+    ui::difference(4, &expected, &actual, 2);
 }

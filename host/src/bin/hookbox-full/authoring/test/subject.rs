@@ -1,12 +1,13 @@
 //! What cases run against: whole settings, or one plugin alone.
 
 use super::cases::Case;
-use crate::authoring::plugin;
 use crate::authoring::rehearsal::Caveats;
+use crate::packages::Package;
 use anyhow::{Context, Result, bail};
 use hookbox::plugin::Description;
 use hookbox::project::{Place, Project};
 use hookbox::settings::Grants;
+use hookbox::settings::module::Source;
 use hookbox::store::Dirs;
 use hookbox::{Agent, Call, Hookbox, Options, paths};
 use serde_json::{Value, json};
@@ -26,7 +27,8 @@ pub enum Subject {
 impl Subject {
     /// With `is_trusted`, the plugin also gets the grants that reach outside the sandbox.
     pub fn plugin(module: &str, is_trusted: bool, caveats: &mut Caveats) -> Result<Self> {
-        let mut description = plugin::read_module(module)?.1.description.unwrap_or_default();
+        let source = Source::parse(module, &std::env::current_dir()?)?;
+        let mut description = Package::inspect(&source)?.1.description.unwrap_or_default();
         let wanted = &description.grants;
         let inside = Grants { read: vec![], write: vec![], env: vec![], http: vec![], ..wanted.clone() };
         if !is_trusted {
@@ -38,9 +40,9 @@ impl Subject {
         if description.events.is_empty() {
             description.events = Agent::GENERIC.events().iter().map(|spec| spec.name.into()).collect();
         }
-        let module = match module.starts_with("builtin:") {
-            true => module.into(),
-            false => paths::portable(&paths::absolute(module, &std::env::current_dir()?, &real_home())),
+        let module = match source {
+            Source::File(path) => paths::portable(&path),
+            _ => module.into(),
         };
         Ok(Self::Plugin { module, description: description.into() })
     }
@@ -51,10 +53,8 @@ impl Subject {
         let (host, home, root) = match self {
             Self::Settings(options) => {
                 let (host, project) = (Hookbox::rehearsal(options.clone())?, Project::here());
-                let policy = host.policy(&project);
-                policy.faults.first().cloned().map_or(Ok(()), Err)?;
-                caveats.add_policy(&policy);
-                (host, real_home(), project.root)
+                caveats.add_policy(&host.policy(&project))?;
+                (host, paths::home(), project.root)
             }
             Self::Plugin { description, .. } => {
                 let mut root = PathBuf::from(PROJECT);
@@ -70,10 +70,6 @@ impl Subject {
     }
 }
 
-fn real_home() -> PathBuf {
-    Place::current(Agent::GENERIC).home
-}
-
 fn settings_file(scratch: &TempDir) -> PathBuf {
     scratch.path().join("settings.json")
 }
@@ -85,7 +81,7 @@ fn alone(config: PathBuf) -> Options {
         config: Path::new(HOME).join(".config/hookbox"),
         ..Dirs::from_env()
     };
-    Options { config: Some(config), dirs, run_commands: false, long_lived: false }
+    Options { config: Some(config), dirs, run_commands: false, long_lived: true }
 }
 
 /// One file's cases, as one agent sends them. State carries over from each to the next.
@@ -108,7 +104,11 @@ impl Session<'_> {
                     json!({"type": "wasm", "module": module, "name": name, "grants": grants, "config": case.config});
                 let groups = json!([{"matcher": matcher, "hooks": [hook]}]);
                 let hooks: Value = events.iter().map(|event| (event.clone(), groups.clone())).collect();
-                fs::write(settings_file(&self.scratch), json!({"hooks": hooks}).to_string())?;
+                let (file, settings) = (settings_file(&self.scratch), json!({"hooks": hooks}).to_string());
+                // The host reads the file again whenever it has been written.
+                if !fs::read_to_string(&file).is_ok_and(|old| old == settings) {
+                    fs::write(file, settings)?;
+                }
             }
             Subject::Settings(_) if case.config.is_some() => {
                 bail!("`config` is one plugin's, and this runs against whole settings; name the plugin with --module")

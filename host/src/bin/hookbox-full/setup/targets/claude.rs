@@ -1,6 +1,8 @@
 //! Claude Code's settings.
 
-use super::{File, Finding, Invocation, Listed, Scope, Site, Target, Wanted, command_entry, group, grouped, settings};
+use super::{
+    AgentHook, File, Finding, Invocation, Scope, Site, Target, Wanted, command_entry, group, grouped, settings,
+};
 use anyhow::{Result, bail};
 use hookbox::EventKind;
 use hookbox::settings::Entry;
@@ -66,22 +68,20 @@ impl Target for Claude {
         true
     }
 
+    fn flaw(&self, file: &File) -> Option<String> {
+        let hooks = settings::listed(file);
+        let before_tools = hooks.iter().filter(|hook| hook.event == "PreToolUse");
+        settings::loose_syntax(file).or_else(|| settings::unknown_type(before_tools, HOOK_TYPES))
+    }
+
     fn obstacles(&self, site: &Site) -> Vec<Finding> {
         let files = super::files(self, site);
-        let mut findings = settings::ignored_files(site, &files, |file| {
-            let hooks = settings::listed(file);
-            let before_tools = hooks.iter().filter(|hook| hook.event == "PreToolUse");
-            settings::loose_syntax(file).or_else(|| settings::unknown_type(before_tools, HOOK_TYPES))
-        });
         let managed = managed_folder(site).join("managed-settings.json");
         let paths = files.iter().map(|file| &*file.path).chain([&*managed]);
         let off = settings::switched(paths, "/disableAllHooks", true);
-        findings.extend(off.map(|path| settings::switched_off(site, path, "disableAllHooks")));
+        let mut findings = Vec::from_iter(off.map(|path| settings::switched_off(site, path, "disableAllHooks")));
         if settings::value(&managed)["allowManagedHooksOnly"] == true {
-            findings.push(Finding::fault(
-                format!("`allowManagedHooksOnly` in {} switches Hookbox off", managed.display()),
-                "have an administrator register Hookbox in that file",
-            ));
+            findings.push(settings::managed_only(&managed, "allowManagedHooksOnly"));
         }
         findings
     }
@@ -90,7 +90,11 @@ impl Target for Claude {
         &["A file named as @path in a prompt reaches the model with no tool event."]
     }
 
-    fn import(&self, hook: &Listed, _site: &Site) -> Result<Entry> {
+    fn off_switch(&self, _site: &Site) -> Box<dyn Fn(&AgentHook) -> bool> {
+        Box::new(|hook| hook.settings["disableAllHooks"] == true)
+    }
+
+    fn import(&self, hook: &AgentHook) -> Result<Entry> {
         let event = hook.event.as_str();
         let is_own = self.agent().event(event).is_some_and(|spec| spec.kind == EventKind::Other);
         if UNRELAYED_EVENTS.contains(&event) {
@@ -98,9 +102,6 @@ impl Target for Claude {
         }
         if is_own && hook.has_matcher() && !MATCHED_EVENTS.contains(&event) {
             bail!("Hookbox does not know what its matcher is tried on");
-        }
-        if settings::value(&hook.file.path)["disableAllHooks"] == true {
-            bail!("it is switched off");
         }
         let seconds = match event {
             "UserPromptSubmit" => 30.0,

@@ -1,6 +1,6 @@
 //! claw-code's settings.
 
-use super::{File, Invocation, Listed, Scope, Site, Target, Wanted, command_entry};
+use super::{AgentHook, File, Invocation, Scope, Site, Target, Wanted, command_entry};
 use anyhow::Result;
 use hookbox::settings::{Entry, OnFailure};
 use serde_json::Value;
@@ -50,7 +50,7 @@ impl Target for Claw {
         false
     }
 
-    fn import(&self, hook: &Listed, _site: &Site) -> Result<Entry> {
+    fn import(&self, hook: &AgentHook) -> Result<Entry> {
         let entry = command_entry(hook, &[], IMPORTED_SECONDS, 1000.0)?;
         // After a tool claw only marks the result, where Hookbox's `block` would withhold it.
         let on_failure = (hook.event == "PreToolUse").then_some(OnFailure::Block);

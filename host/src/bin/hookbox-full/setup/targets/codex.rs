@@ -1,12 +1,11 @@
 //! Codex's settings. Hookbox reads Codex's record of the hooks that the user has approved, and
 //! never writes it.
 
-use super::{File, Finding, Listed, Scope, Site, Target, Wanted, command_entry, group, grouped, settings};
-use anyhow::{Result, bail};
+use super::{AgentHook, File, Finding, Scope, Site, Target, Wanted, command_entry, group, grouped, settings};
+use anyhow::Result;
 use hookbox::settings::Entry;
 use hookbox::text;
 use serde_json::{Value, json};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 pub struct Codex;
@@ -41,9 +40,18 @@ impl Target for Codex {
         matches!(event, "SessionEnd" | "Interrupt").then_some(3)
     }
 
+    fn flaw(&self, file: &File) -> Option<String> {
+        let root = settings::value(&file.path);
+        let stray = root.as_object()?.keys().find(|key| !matches!(key.as_str(), "hooks" | "description"));
+        (settings::byte_order_mark(file))
+            .or_else(|| settings::loose_syntax(file))
+            .or_else(|| stray.map(|key| format!("the key `{key}`")))
+            .or_else(|| settings::unknown_type(&settings::listed(file), HOOK_TYPES))
+    }
+
     fn obstacles(&self, site: &Site) -> Vec<Finding> {
         let files = super::files(self, site);
-        let mut findings = settings::ignored_files(site, &files, flaw);
+        let mut findings = Vec::new();
         let (user_path, project_path) = (self.config(site, Scope::User), self.config(site, Scope::Project));
         let user = toml(&user_path);
         let is_trusted =
@@ -56,19 +64,16 @@ impl Target for Codex {
         }
         let requirements = site.system("codex").join("requirements.toml");
         if toml(&requirements)["allow_managed_hooks_only"] == true {
-            findings.push(Finding::fault(
-                format!("`allow_managed_hooks_only` in {} switches Hookbox off", requirements.display()),
-                "have an administrator register Hookbox in that file",
-            ));
+            findings.push(settings::managed_only(&requirements, "allow_managed_hooks_only"));
         }
-        let ours: Vec<_> = files.iter().flat_map(settings::listed).filter(Listed::is_registration).collect();
+        let ours: Vec<_> = files.iter().flat_map(settings::listed).filter(AgentHook::is_registration).collect();
         if !is_trusted && ours.iter().any(|hook| hook.file.scope == Scope::Project) {
             findings.push(Finding::fault(
                 "Codex does not trust this project, so it skips its hooks",
                 "start `codex` here and trust the folder",
             ));
         }
-        let is_live = |hook: &&Listed| {
+        let is_live = |hook: &&AgentHook| {
             let state = state(&user, hook);
             state["trusted_hash"] == digest(hook) && state["enabled"] != false
         };
@@ -86,10 +91,12 @@ impl Target for Codex {
         &["It fires no event for the early output of a command that is still running, nor for input sent to it."]
     }
 
-    fn import(&self, hook: &Listed, site: &Site) -> Result<Entry> {
-        if state(&toml(&self.config(site, Scope::User)), hook)["enabled"] == false {
-            bail!("it is switched off");
-        }
+    fn off_switch(&self, site: &Site) -> Box<dyn Fn(&AgentHook) -> bool> {
+        let config = toml(&self.config(site, Scope::User));
+        Box::new(move |hook| state(&config, hook)["enabled"] == false)
+    }
+
+    fn import(&self, hook: &AgentHook) -> Result<Entry> {
         let seconds = if self.longest_timeout(&hook.event).is_some() { 1.0 } else { 600.0 };
         command_entry(grouped(hook)?, &["onFailure"], seconds, 1000.0)
     }
@@ -112,23 +119,12 @@ fn toml(path: &Path) -> Value {
     toml::from_str(&text::decode(&bytes)).unwrap_or_default()
 }
 
-fn flaw(file: &File) -> Option<String> {
-    if fs::read(&file.path).is_ok_and(|bytes| encoding_rs::Encoding::for_bom(&bytes).is_some()) {
-        return Some("its byte order mark".into());
-    }
-    let root = settings::value(&file.path);
-    let stray = root.as_object()?.keys().find(|key| !matches!(key.as_str(), "hooks" | "description"));
-    (settings::loose_syntax(file))
-        .or_else(|| stray.map(|key| format!("the key `{key}`")))
-        .or_else(|| settings::unknown_type(&settings::listed(file), HOOK_TYPES))
-}
-
 fn snake_case(event: &str) -> String {
     let with_break = |letter: char| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase());
     event.chars().flat_map(with_break).skip(1).collect()
 }
 
-fn state<'a>(config: &'a Value, hook: &Listed) -> &'a Value {
+fn state<'a>(config: &'a Value, hook: &AgentHook) -> &'a Value {
     let (event, member) = (snake_case(&hook.event), hook.member.unwrap_or(0));
     let key = |path: &Path| format!("{}:{event}:{}:{member}", path.display(), hook.item);
     let states = &config["hooks"]["state"];
@@ -137,7 +133,7 @@ fn state<'a>(config: &'a Value, hook: &Listed) -> &'a Value {
 }
 
 /// What Codex stores on approval: a digest of the hook with its defaults filled in.
-fn digest(hook: &Listed) -> String {
+fn digest(hook: &AgentHook) -> String {
     let mut handler = json!({"async": false, "timeout": 600});
     for (key, value) in hook.handler.as_object().into_iter().flatten() {
         handler[key] = value.clone();

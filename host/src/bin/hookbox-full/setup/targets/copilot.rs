@@ -1,6 +1,6 @@
 //! GitHub Copilot CLI's settings.
 
-use super::{File, Finding, Invocation, Listed, Scope, Site, Target, Wanted, command_entry, settings};
+use super::{AgentHook, File, Finding, Invocation, Scope, Site, Target, Wanted, command_entry, settings};
 use anyhow::{Result, bail};
 use hookbox::paths;
 use hookbox::settings::Entry;
@@ -43,6 +43,12 @@ impl Target for Copilot {
         None
     }
 
+    /// It is stricter with a file of hooks than with its settings.
+    fn flaw(&self, file: &File) -> Option<String> {
+        let file = Some(file).filter(|file| file.path.parent().is_some_and(|folder| folder.ends_with("hooks")))?;
+        settings::byte_order_mark(file).or_else(|| settings::loose_syntax(file))
+    }
+
     fn obstacles(&self, site: &Site) -> Vec<Finding> {
         let files = super::files(self, site);
         // In a file of hooks alone, the switch covers just that file.
@@ -65,10 +71,11 @@ impl Target for Copilot {
         findings
     }
 
-    fn import(&self, hook: &Listed, _site: &Site) -> Result<Entry> {
-        if settings::value(&hook.file.path)["disableAllHooks"] == true {
-            bail!("it is switched off");
-        }
+    fn off_switch(&self, _site: &Site) -> Box<dyn Fn(&AgentHook) -> bool> {
+        Box::new(|hook| hook.settings["disableAllHooks"] == true)
+    }
+
+    fn import(&self, hook: &AgentHook) -> Result<Entry> {
         if hook.matcher() == Some("") || (hook.matcher() == Some("*") && hook.event.starts_with(char::is_lowercase)) {
             bail!("its matcher never matches");
         }

@@ -1,6 +1,6 @@
 //! Cursor's settings.
 
-use super::{Edits, File, Finding, Listed, Scope, Site, Target, Wanted, command_entry, settings};
+use super::{AgentHook, Edits, File, Finding, Scope, Site, Target, Wanted, command_entry, settings};
 use anyhow::{Result, bail};
 use hookbox::matcher;
 use hookbox::settings::Entry;
@@ -45,44 +45,44 @@ impl Target for Cursor {
     fn register(&self, edits: &mut Edits, file: &File, wanted: &[Wanted]) -> Result<()> {
         let document = edits.document(&file.path)?;
         let keys: Vec<String> =
-            document.value().as_object().into_iter().flat_map(|root| root.keys().cloned()).collect();
+            document.value()?.as_object().into_iter().flat_map(|root| root.keys().cloned()).collect();
         let items = wanted.iter().map(|wanted| (wanted.event, self.item(wanted, file.scope)));
         settings::register(document, file, items.collect())?;
         if keys.is_empty() && !wanted.is_empty() {
             document.set(&["version"], &json!(1))?;
-        } else if keys == ["hooks", "version"] && document.value() == json!({"version": 1}) {
+        } else if keys == ["hooks", "version"] && document.value()? == json!({"version": 1}) {
             document.remove(&["version"])?;
         }
         Ok(())
     }
 
+    fn flaw(&self, file: &File) -> Option<String> {
+        let hooks = settings::listed(file);
+        let unknown = hooks.iter().find(|hook| self.agent().event(&hook.event).is_none());
+        let invalid = hooks.iter().filter_map(AgentHook::matcher).find(|pattern| matcher::check(pattern).is_err());
+        let slashes = hooks.iter().filter_map(AgentHook::command).find(|command| command.contains("//"));
+        settings::unknown_type(&hooks, &["command", "prompt"])
+            .or(unknown.map(|hook| format!("the unknown event `{}`", hook.event)))
+            .or(invalid.map(|pattern| format!("the invalid matcher `{pattern}`")))
+            .or(slashes.map(|_| "a `//` in a command, which it takes for a comment".into()))
+    }
+
     fn obstacles(&self, site: &Site) -> Vec<Finding> {
-        let files = super::files(self, site);
-        let mut findings = settings::ignored_files(site, &files, |file| {
-            let hooks = settings::listed(file);
-            let unknown = hooks.iter().find(|hook| self.agent().event(&hook.event).is_none());
-            let invalid = hooks.iter().filter_map(Listed::matcher).find(|pattern| matcher::check(pattern).is_err());
-            let slashes = hooks.iter().filter_map(Listed::command).find(|command| command.contains("//"));
-            settings::unknown_type(&hooks, &["command", "prompt"])
-                .or(unknown.map(|hook| format!("the unknown event `{}`", hook.event)))
-                .or(invalid.map(|pattern| format!("the invalid matcher `{pattern}`")))
-                .or(slashes.map(|_| "a `//` in a command, which it takes for a comment".into()))
-        });
         let lacks_version = |file: &&File| {
             !settings::value(&file.path)["version"].is_u64()
-                && settings::listed(file).iter().any(Listed::is_registration)
+                && settings::listed(file).iter().any(AgentHook::is_registration)
         };
-        findings.extend(files.iter().filter(lacks_version).map(|file| {
+        let finding = |file: &File| {
             Finding::fault(format!("Cursor ignores {} without a version", site.show(&file.path)), r#"add "version": 1"#)
-        }));
-        findings
+        };
+        super::files(self, site).iter().filter(lacks_version).map(finding).collect()
     }
 
     fn caveats(&self) -> &'static [&'static str] {
         &["It can redact only the output of MCP tools."]
     }
 
-    fn import(&self, hook: &Listed, _site: &Site) -> Result<Entry> {
+    fn import(&self, hook: &AgentHook) -> Result<Entry> {
         if hook.member.is_some() {
             bail!("Cursor has no groups, so it does not run it");
         }

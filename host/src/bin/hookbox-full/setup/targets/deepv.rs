@@ -1,6 +1,6 @@
 //! DeepV Code's settings.
 
-use super::{File, Invocation, Listed, Scope, Site, Target, Wanted, gemini};
+use super::{AgentHook, File, Invocation, Scope, Site, Target, Wanted, gemini};
 use anyhow::Result;
 use hookbox::settings::Entry;
 use serde_json::{Value, json};
@@ -54,7 +54,7 @@ impl Target for DeepV {
         &["With -p it fires only SessionStart, and its editor extension fires nothing."]
     }
 
-    fn import(&self, hook: &Listed, _site: &Site) -> Result<Entry> {
+    fn import(&self, hook: &AgentHook) -> Result<Entry> {
         let mut hook = hook.clone();
         if hook.handler["type"] == "plugin" {
             hook.handler["type"] = "command".into();

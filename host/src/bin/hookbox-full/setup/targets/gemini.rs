@@ -1,7 +1,8 @@
 //! Gemini CLI's settings.
 
-use super::{File, Finding, Listed, Scope, Site, Target, Wanted, command_entry, grouped, settings};
-use anyhow::{Result, bail};
+use super::{AgentHook, File, Finding, Scope, Site, Target, Wanted, command_entry, grouped, settings};
+use crate::setup::registration::OR_REFUSE;
+use anyhow::Result;
 use hookbox::paths;
 use hookbox::settings::Entry;
 use serde_json::{Value, json};
@@ -34,7 +35,9 @@ impl Target for Gemini {
     }
 
     fn item(&self, wanted: &Wanted, _scope: Scope) -> Value {
-        let (command, timeout) = (wanted.invocation.line(), wanted.seconds * 1000);
+        // It has no switch to fail closed, and runs the tool if its hook is killed.
+        let or_refuse = if wanted.fails_closed && !cfg!(windows) { OR_REFUSE } else { "" };
+        let (command, timeout) = (wanted.invocation.line() + or_refuse, wanted.seconds * 1000);
         json!({"hooks": [{"type": "command", "name": HOOK_NAME, "command": command, "timeout": timeout}]})
     }
 
@@ -42,11 +45,16 @@ impl Target for Gemini {
         true
     }
 
+    fn flaw(&self, file: &File) -> Option<String> {
+        settings::byte_order_mark(file).or_else(|| settings::trailing_comma(file))
+    }
+
     fn obstacles(&self, site: &Site) -> Vec<Finding> {
         let paths = self.all_settings(site);
         let all = || paths.iter().map(PathBuf::as_path);
         let off = settings::switched(all(), "/hooksConfig/enabled", false).map(|path| (path, "hooksConfig.enabled"));
-        let listed = all().find(|path| disables(path, HOOK_NAME)).map(|path| (path, "hooksConfig.disabled"));
+        let listed =
+            all().find(|path| disabled_in(path).contains(&HOOK_NAME.into())).map(|path| (path, "hooksConfig.disabled"));
         let mut findings: Vec<_> =
             off.into_iter().chain(listed).map(|(path, key)| settings::switched_off(site, path, key)).collect();
         let trusts_all = std::env::var_os("GEMINI_CLI_TRUST_WORKSPACE").is_some_and(|value| value == "true")
@@ -62,17 +70,19 @@ impl Target for Gemini {
     }
 
     fn caveats(&self) -> &'static [&'static str] {
-        &[
-            "It runs the tool if Hookbox is killed before it answers.",
+        const CAVEATS: [&str; 2] = [
             "A file named as @path in a prompt reaches the model with no tool event.",
-        ]
+            "It runs the tool if Hookbox is killed before it answers.",
+        ];
+        if cfg!(windows) { &CAVEATS } else { &CAVEATS[..1] }
     }
 
-    fn import(&self, hook: &Listed, site: &Site) -> Result<Entry> {
-        let name = hook.handler["name"].as_str().or(hook.command()).unwrap_or_default();
-        if self.all_settings(site).iter().any(|path| disables(path, name)) {
-            bail!("it is switched off");
-        }
+    fn off_switch(&self, site: &Site) -> Box<dyn Fn(&AgentHook) -> bool> {
+        let names: Vec<Value> = self.all_settings(site).iter().flat_map(|path| disabled_in(path)).collect();
+        Box::new(move |hook| names.contains(&hook.handler["name"].as_str().or(hook.command()).into()))
+    }
+
+    fn import(&self, hook: &AgentHook) -> Result<Entry> {
         entry(hook, &["env"])
     }
 }
@@ -97,15 +107,16 @@ impl Gemini {
     }
 }
 
-fn disables(path: &Path, name: &str) -> bool {
-    settings::value(path)["hooksConfig"]["disabled"].as_array().is_some_and(|names| names.contains(&name.into()))
+/// The names of the hooks that a file switches off.
+fn disabled_in(path: &Path) -> Vec<Value> {
+    settings::value(path)["hooksConfig"]["disabled"].as_array().cloned().unwrap_or_default()
 }
 
 /// A hook of Gemini CLI's, or of DeepV's, which descends from it.
-pub fn entry(hook: &Listed, keys: &[&str]) -> Result<Entry> {
+pub fn entry(hook: &AgentHook, keys: &[&str]) -> Result<Entry> {
     let entry = command_entry(grouped(hook)?, keys, 60_000.0, 1.0)?;
-    let neighbours = settings::listed(&hook.file);
-    let is_sequential = neighbours.iter().any(|other| other.event == hook.event && other.written["sequential"] == true);
+    let mut groups = hook.settings["hooks"][&hook.event].as_array().into_iter().flatten();
+    let is_sequential = groups.any(|group| group["sequential"] == true);
     Ok(Entry { parallel: !is_sequential, command: entry.command.as_deref().map(with_quoted_variables), ..entry })
 }
 

@@ -6,26 +6,28 @@ mod codex;
 mod copilot;
 mod cursor;
 mod deepv;
+mod entry;
 mod gemini;
 mod opencode;
 mod replacing;
 mod settings;
 
 pub use replacing::{check_nothing_hidden, hidden_registrations};
-pub use settings::listed;
+pub use settings::{ignored_files, listed};
 
 use super::edits::Edits;
 use super::finding::Finding;
-use super::listing::Listed;
+use super::listing::AgentHook;
 use super::registration::{Invocation, Registered, Wanted};
 use super::site::{Scope, Site};
-use anyhow::{Context, Result, bail};
-use hookbox::settings::{Entry, OnFailure};
+use anyhow::{Context, Result};
+use entry::{command_entry, grouped};
+use hookbox::settings::Entry;
 use hookbox::{Agent, paths};
 use serde_json::Value;
 use std::path::PathBuf;
 
-pub const ALL: [&dyn Target; 8] = [
+const ALL: [&dyn Target; 8] = [
     &claude::Claude,
     &gemini::Gemini,
     &codex::Codex,
@@ -41,8 +43,13 @@ pub fn of(agent: Agent) -> Result<&'static dyn Target> {
     found.with_context(|| format!("`{agent}` has no settings; its caller runs `hookbox run --agent {agent}` itself"))
 }
 
+/// The agent that the user has named, or else all that are here.
+pub fn chosen(agent: Option<Agent>, site: &Site) -> Result<Vec<&'static dyn Target>> {
+    agent.map_or_else(|| Ok(present(site)), |agent| Ok(vec![of(agent)?]))
+}
+
 /// The agents that have a folder or a program on this machine, or call Hookbox in this project.
-pub fn present(site: &Site) -> Vec<&'static dyn Target> {
+fn present(site: &Site) -> Vec<&'static dyn Target> {
     let is_present = |target: &&dyn Target| {
         target.folder(site).is_dir() || which::which(target.program()).is_ok() || !registered(*target, site).is_empty()
     };
@@ -164,7 +171,12 @@ pub trait Target {
         settings::register(edits.document(&file.path)?, file, items.collect())
     }
 
-    /// What keeps the agent from calling Hookbox here, although it is registered.
+    /// What in a file keeps the agent from using any of it, to follow "because of".
+    fn flaw(&self, _file: &File) -> Option<String> {
+        None
+    }
+
+    /// What else keeps the agent from calling Hookbox here, although it is registered.
     fn obstacles(&self, _site: &Site) -> Vec<Finding> {
         Vec::new()
     }
@@ -174,59 +186,18 @@ pub trait Target {
         &[]
     }
 
+    /// Tells which of its hooks the user has switched off.
+    fn off_switch(&self, _site: &Site) -> Box<dyn Fn(&AgentHook) -> bool> {
+        Box::new(|_| false)
+    }
+
     /// The hook in Hookbox's terms. The error says why it has to stay where it is.
-    fn import(&self, hook: &Listed, site: &Site) -> Result<Entry>;
+    fn import(&self, hook: &AgentHook) -> Result<Entry>;
 
     /// A file with hooks that `import` cannot edit.
     fn unreachable_hooks(&self, _site: &Site, _scope: Scope) -> Option<PathBuf> {
         None
     }
-}
-
-/// The parts of a command hook that the agents share. It may hold only the `keys` that the caller
-/// deals with. `timeout` counts in units of `unit_ms`.
-fn command_entry(hook: &Listed, keys: &[&str], default_timeout: f64, unit_ms: f64) -> Result<Entry> {
-    let handler = &hook.handler;
-    if !(handler["type"].is_null() || handler["type"] == "command") {
-        bail!("Hookbox cannot run hooks of the type {}", handler["type"]);
-    }
-    let command = hook.command().filter(|text| !text.trim().is_empty()).context("it has no command")?;
-    let shared = ["type", "command", "timeout", "name", "description", "statusMessage"];
-    let is_known =
-        |key: &str| shared.contains(&key) || keys.contains(&key) || (key == "matcher" && hook.member.is_none());
-    if let Some((key, _)) =
-        handler.as_object().into_iter().flatten().find(|(key, value)| !is_known(key) && **value != false)
-    {
-        bail!("Hookbox has nothing like its `{key}`");
-    }
-    let timeout = match ["timeoutSec", "timeout"].iter().find_map(|key| handler.get(key)) {
-        Some(timeout) => {
-            timeout.as_f64().filter(|timeout| *timeout > 0.0).context("its timeout is not a positive number")?
-        }
-        None => default_timeout,
-    };
-    let text = |key| handler[key].as_str().map(String::from);
-    let fails_closed = handler["onFailure"] == "block" || handler["failClosed"] == true;
-    Ok(Entry {
-        name: text("name"),
-        description: text("description").or_else(|| text("statusMessage")),
-        timeout: Some((timeout * unit_ms).ceil() as u32),
-        on_failure: fails_closed.then_some(OnFailure::Block),
-        command: Some(command.into()),
-        args: serde_json::from_value(handler["args"].clone()).context("its `args` are not all text")?,
-        env: serde_json::from_value::<Option<_>>(handler["env"].clone())
-            .context("its `env` is not all text")?
-            .unwrap_or_default(),
-        parallel: true,
-        // The project's root, where Hookbox would start a user's hook in the tool's folder.
-        cwd: Some(text("cwd").unwrap_or_else(|| ".".into())),
-        ..Entry::default()
-    })
-}
-
-/// Refuses a hook that is not in a group, for the agents that ignore those.
-fn grouped(hook: &Listed) -> Result<&Listed> {
-    hook.member.map(|_| hook).context("it is not in a group, so the agent does not run it")
 }
 
 /// A group of one hook. It has no matcher, which every agent takes for all tools.

@@ -1,12 +1,12 @@
 //! OpenCode has no hooks in its settings, so Hookbox writes a plugin that calls it.
 
-use super::{Edits, File, Finding, Invocation, Listed, Registered, Scope, Site, Target, Wanted};
-use anyhow::{Context, Result, bail};
+use super::{AgentHook, Edits, File, Finding, Invocation, Registered, Scope, Site, Target, Wanted};
+use crate::disk;
+use anyhow::{Result, bail};
 use hookbox::settings::Entry;
 use hookbox::store::files;
 use hookbox::text;
 use serde_json::{Map, Value, json};
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 pub struct OpenCode;
@@ -72,17 +72,15 @@ impl Target for OpenCode {
         &["It fires no event after a tool that throws an error."]
     }
 
-    fn import(&self, _hook: &Listed, _site: &Site) -> Result<Entry> {
+    fn import(&self, _hook: &AgentHook) -> Result<Entry> {
         bail!("OpenCode's plugins run inside it")
     }
 }
 
 /// An absent file reads as empty.
 fn read(file: &File) -> Result<String> {
-    match files::read(&file.path, 1 << 20) {
-        Err(fault) if fault.kind() == ErrorKind::NotFound => Ok(String::new()),
-        bytes => Ok(text::decode(&bytes.with_context(|| format!("cannot read {}", file.path.display()))?).into()),
-    }
+    let bytes = disk::if_there(&file.path, files::read(&file.path, 1 << 20))?;
+    Ok(text::decode(&bytes.unwrap_or_default()).into())
 }
 
 fn commands(plugin: &str) -> Option<Map<String, Value>> {

@@ -1,10 +1,10 @@
 //! On some agents a stronger file's list for an event takes the place of a weaker file's.
 
-use super::{File, Target, files, registered, settings};
+use super::{File, Target, files, settings};
 use crate::setup::finding::Finding;
-use crate::setup::listing::Listed;
-use crate::setup::registration::Wanted;
-use crate::setup::site::{Scope, Site};
+use crate::setup::listing::AgentHook;
+use crate::setup::registration::{Registered, Wanted};
+use crate::setup::site::Site;
 use anyhow::{Result, bail};
 
 /// The file whose list counts for an event.
@@ -18,14 +18,14 @@ pub fn check_nothing_hidden(
     site: &Site,
     file: &File,
     wanted: &[Wanted],
-    moving: &[&Listed],
+    moving: &[&AgentHook],
 ) -> Result<()> {
     let mut files = files(target, site);
     files.truncate(files.iter().position(|other| other.path == file.path).map_or(0, |index| index + 1));
     for event in wanted.iter().map(|wanted| wanted.event).filter(|_| target.replaces_lists()) {
         let Some(weaker) = deciding(&files, event).filter(|other| other.path != file.path) else { continue };
         let is_moving =
-            |hook: &Listed| moving.iter().any(|other| other.shares_item_with(hook) && other.member == hook.member);
+            |hook: &AgentHook| moving.iter().any(|other| other.shares_item_with(hook) && other.member == hook.member);
         if settings::listed(weaker)
             .iter()
             .any(|hook| hook.event == event && !hook.is_registration() && !is_moving(hook))
@@ -43,10 +43,10 @@ pub fn check_nothing_hidden(
 }
 
 /// The files whose lists take the place of those that call Hookbox.
-pub fn hidden_registrations(target: &dyn Target, site: &Site) -> Vec<Finding> {
-    let (files, entries) = (files(target, site), registered(target, site));
+pub fn hidden_registrations(target: &dyn Target, site: &Site, entries: &[Registered]) -> Vec<Finding> {
+    let files = files(target, site);
     let mut findings = Vec::new();
-    for file in files.iter().filter(|_| target.replaces_lists()) {
+    for file in &files {
         let is_hidden = |event: &&str| {
             deciding(&files, event).is_some_and(|strongest| strongest.path == file.path)
                 && !entries.iter().any(|entry| entry.event == *event && entry.file.path == file.path)
@@ -60,7 +60,7 @@ pub fn hidden_registrations(target: &dyn Target, site: &Site) -> Vec<Finding> {
                     site.show(&file.path),
                     Vec::from_iter(events).join(", ")
                 ),
-                format!("run `hookbox import {}{}`, or remove those lists", target.name(), Scope::Project.flag()),
+                format!("run `hookbox import {}{}`, or remove those lists", target.name(), file.scope.flag()),
             ));
         }
     }

@@ -1,37 +1,39 @@
 //! Reads and changes the JSON settings that most agents have.
 
-use super::File;
-use crate::packages::edit::Document;
+use super::{File, Target};
+use crate::edit::Document;
 use crate::setup::finding::Finding;
-use crate::setup::listing::{self, Listed};
+use crate::setup::listing::{self, AgentHook};
 use crate::setup::registration::Registered;
 use crate::setup::site::Site;
 use anyhow::Result;
+use hookbox::settings::parse::jsonc;
 use serde_json::Value;
 use std::path::Path;
 
 /// What a file says, or nothing if it cannot be read.
 pub fn value(path: &Path) -> Value {
-    Document::open(path).map(|document| document.value()).unwrap_or_default()
+    Document::open(path).and_then(|document| document.value()).unwrap_or_default()
 }
 
-pub fn listed(file: &File) -> Vec<Listed> {
-    Listed::all(file, &value(&file.path))
+pub fn listed(file: &File) -> Vec<AgentHook> {
+    AgentHook::all(file, value(&file.path))
 }
 
 pub fn registered(file: &File) -> Result<Vec<Registered>> {
-    let hooks = Listed::all(file, &Document::open(&file.path)?.value()).into_iter();
+    let hooks = AgentHook::all(file, Document::open(&file.path)?.value()?).into_iter();
     let for_all = hooks.filter(|hook| hook.is_registration() && !hook.has_matcher());
-    let entry = |hook: Listed| Some(Registered { invocation: hook.invocation()?, file: hook.file, event: hook.event });
+    let entry =
+        |hook: AgentHook| Some(Registered { invocation: hook.invocation()?, file: hook.file, event: hook.event });
     Ok(for_all.filter_map(entry).collect())
 }
 
 /// Entries that are already right stay where they are, since Codex ties its approval to the place.
 pub fn register(document: &mut Document, file: &File, mut items: Vec<(&str, Value)>) -> Result<()> {
-    let hooks = Listed::all(file, &document.value());
+    let hooks = AgentHook::all(file, document.value()?);
     let mut stale = Vec::new();
     for hook in hooks.iter().filter(|hook| hook.is_registration()) {
-        match items.iter().position(|(event, item)| *event == hook.event && *item == hook.written) {
+        match items.iter().position(|(event, item)| *event == hook.event && item == hook.written()) {
             Some(index) => drop(items.remove(index)),
             None => stale.push(hook),
         }
@@ -50,14 +52,31 @@ pub fn switched_off(site: &Site, path: &Path, key: &str) -> Finding {
     Finding::fault(format!("`{key}` in {} switches Hookbox off", site.show(path)), format!("remove `{key}` there"))
 }
 
-/// For an agent that ignores a whole file, with Hookbox in it, over one flaw that `flaw` names.
-pub fn ignored_files(site: &Site, files: &[File], flaw: impl Fn(&File) -> Option<String>) -> Vec<Finding> {
-    let ours = files.iter().filter(|file| registered(file).is_ok_and(|entries| !entries.is_empty()));
-    let finding = |file: &File| {
-        let text = format!("the agent ignores the hooks in {}, because of {}", site.show(&file.path), flaw(file)?);
-        Some(Finding::fault(text, "remove that from the file"))
+pub fn managed_only(path: &Path, key: &str) -> Finding {
+    let text = format!("`{key}` in {} switches Hookbox off", path.display());
+    Finding::fault(text, "have an administrator register Hookbox in that file")
+}
+
+/// The files that hold some of these entries, and that the agent cannot use because of a flaw.
+pub fn ignored_files(target: &dyn Target, site: &Site, entries: &[Registered]) -> Vec<Finding> {
+    let finding = |together: &[Registered]| {
+        let file = &together[0].file;
+        let text = format!("the agent runs no hook in {}, because of {}", site.show(&file.path), target.flaw(file)?);
+        Some(Finding::fault(text, "save the file as plain UTF-8, without that"))
     };
-    ours.filter_map(finding).collect()
+    entries.chunk_by(|one, next| one.file.path == next.file.path).filter_map(finding).collect()
+}
+
+pub fn byte_order_mark(file: &File) -> Option<String> {
+    Some(format!("its byte order mark ({})", Document::open(&file.path).ok()?.marked_encoding()?.name()))
+}
+
+/// For an agent that takes comments.
+pub fn trailing_comma(file: &File) -> Option<String> {
+    let syntax = jsonc_parser::ParseOptions { allow_trailing_commas: false, ..jsonc::SYNTAX };
+    let document = Document::open(&file.path).ok()?;
+    let fault = jsonc_parser::parse_to_ast(document.text(), &Default::default(), &syntax).err()?;
+    Some(format!("the trailing comma at line {}", fault.line_display()))
 }
 
 /// A comment or a trailing comma.
@@ -67,7 +86,7 @@ pub fn loose_syntax(file: &File) -> Option<String> {
 }
 
 /// The first hook whose `type` the agent does not know.
-pub fn unknown_type<'a>(hooks: impl IntoIterator<Item = &'a Listed>, known: &[&str]) -> Option<String> {
+pub fn unknown_type<'a>(hooks: impl IntoIterator<Item = &'a AgentHook>, known: &[&str]) -> Option<String> {
     let mut types = hooks.into_iter().filter_map(|hook| Some((hook.handler["type"].as_str()?, &hook.event)));
     let (kind, event) = types.find(|(kind, _)| !known.contains(kind))?;
     Some(format!("the hook of type `{kind}` under {event}"))

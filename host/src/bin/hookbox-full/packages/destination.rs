@@ -1,14 +1,15 @@
 //! The settings file that `add`, `update` or `remove` changes, and the hooks in it.
 
-use super::edit::{self, Document};
 use super::package::Package;
-use crate::policy::{Loaded, Settings};
+use crate::disk;
+use crate::edit::Document;
+use crate::loaded::{Loaded, Settings};
 use crate::ui;
 use anyhow::{Context, Result, bail};
 use hookbox::settings::module::Source;
 use hookbox::settings::{Definition, Hook, Layer, Standing, parse};
 use hookbox::trust::{Approval, Approvals, Pins};
-use hookbox::{paths, project};
+use hookbox::{agents, paths, project, text};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -29,18 +30,18 @@ impl Choice {
     }
 
     /// The chosen file. With no choice made: the user's, and then the project's.
-    pub fn targets<'a>(&self, loaded: &'a Loaded) -> Result<Vec<Target<'a>>> {
-        let target = |layer, file| Target { loaded, layer, file };
-        let project = target(Layer::Project, loaded.project.root.join(project::SETTINGS));
+    pub fn destinations<'a>(&self, loaded: &'a Loaded) -> Result<Vec<Destination<'a>>> {
+        let destination = |layer, file| Destination { loaded, layer, file };
+        let project = destination(Layer::Project, loaded.project.root.join(project::SETTINGS));
         Ok(match &self.config {
-            Some(file) => vec![target(Layer::Config, std::path::absolute(file)?)],
+            Some(file) => vec![destination(Layer::Config, std::path::absolute(file)?)],
             None if self.project => vec![project],
-            None => vec![target(Layer::User, loaded.host.dirs().user_settings()), project],
+            None => vec![destination(Layer::User, loaded.dirs().user_settings()), project],
         })
     }
 }
 
-pub struct Target<'a> {
+pub struct Destination<'a> {
     pub loaded: &'a Loaded,
     pub layer: Layer,
     pub file: PathBuf,
@@ -73,7 +74,7 @@ impl Placed {
     }
 }
 
-impl Target<'_> {
+impl Destination<'_> {
     fn root(&self) -> Option<&Path> {
         (self.layer == Layer::Project).then_some(&self.loaded.project.root)
     }
@@ -94,10 +95,7 @@ impl Target<'_> {
     pub fn change(&self, change: impl FnOnce(&mut Document) -> Result<()>) -> Result<()> {
         Document::change(&self.file, |document| {
             change(document)?;
-            if document.text().len() > parse::SIZE_LIMIT.max(document.original().len()) {
-                bail!("{} would be larger than the limit of {} MiB", self.file.display(), parse::SIZE_LIMIT >> 20);
-            }
-            Ok(parse::parse(&self.file, document.text()).map(drop)?)
+            document.check_as_settings()
         })
     }
 
@@ -106,27 +104,34 @@ impl Target<'_> {
         let file = parse::parse(&self.file, &json!({"hooks": {event: [group]}}).to_string())?;
         let listed = file.hooks.into_iter().map(|listed| (listed, Standing::Trusted));
         let hook = self.loaded.policy.restricted(self.layer, &self.file, self.root(), listed).pop();
-        hook.with_context(|| {
-            let known = hookbox::EventKind::SPELLINGS.map(|(name, _)| name);
-            format!("there is no event `{event}`{}", hookbox::text::suggestion(event, known))
-        })
+        hook.with_context(|| format!("there is no event `{event}`{}", text::suggestion(event, agents::event_names())))
     }
 
-    pub fn hooks_in(&self, document: &Document) -> Vec<Placed> {
-        let (settings, mut found) = (document.value(), Vec::new());
-        for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-            for (group_index, group) in groups.as_array().into_iter().flatten().enumerate() {
-                let entries = group["hooks"].as_array().map_or(&[][..], Vec::as_slice);
-                for (index, entry) in entries.iter().enumerate() {
-                    let group = json!({"matcher": group["matcher"], "agent": group["agent"], "hooks": [entry]});
+    pub fn hooks_in(&self, document: &Document) -> Result<Vec<Placed>> {
+        let (settings, mut found) = (document.value()?, Vec::new());
+        for (event, items) in settings["hooks"].as_object().into_iter().flatten() {
+            for (item_index, item) in items.as_array().into_iter().flatten().enumerate() {
+                let mut add = |group: Value, index: usize, is_alone| {
                     let place =
-                        ["hooks", event, &group_index.to_string(), "hooks", &index.to_string()].map(String::from);
-                    let is_alone = entries.len() == 1;
+                        ["hooks", event, &item_index.to_string(), "hooks", &index.to_string()].map(String::from);
                     found.extend(self.hook(event, &group).map(|hook| Placed { hook, group, is_alone, place }));
+                };
+                let entries = item["hooks"].as_array().map_or(&[][..], Vec::as_slice);
+                for (index, entry) in entries.iter().enumerate() {
+                    let group = json!({"matcher": item["matcher"], "agent": item["agent"], "hooks": [entry]});
+                    add(group, index, entries.len() == 1);
+                }
+                if item.is_string() {
+                    add(item.clone(), 0, true);
                 }
             }
         }
-        found
+        Ok(found)
+    }
+
+    /// The hooks that the file holds now.
+    pub fn hooks(&self) -> Result<Vec<Placed>> {
+        self.hooks_in(&self.open()?)
     }
 
     /// The `module` value for a source that the user has typed. A file that travels with the
@@ -162,7 +167,7 @@ impl Target<'_> {
 
     /// Keeps and compiles a hook's plugin, and returns what approving the hook would record.
     pub fn install(&self, hook: &Hook, package: &Package) -> Result<Approval> {
-        let dirs = self.loaded.host.dirs();
+        let dirs = self.loaded.dirs();
         package.keep(hook, dirs)?;
         let prepare = || -> Result<Approval> {
             // A module's `../` leads nowhere without this folder.
@@ -190,7 +195,7 @@ impl Target<'_> {
         let Some(root) = self.root_to_approve() else {
             return Ok(());
         };
-        let (dirs, _turn) = (self.loaded.host.dirs(), edit::take_turn()?);
+        let (dirs, _turn) = (self.loaded.dirs(), disk::take_turn()?);
         let save = Approvals::load(dirs, root).and_then(|mut approvals| {
             change(&mut approvals.hooks);
             Approvals::save(dirs, root, approvals.hooks)
@@ -200,7 +205,7 @@ impl Target<'_> {
 
     /// Approves these hooks and no others, each at its place in the file's order.
     pub fn approve(&self, new: Vec<Approval>) -> Result<()> {
-        let listed = self.hooks_in(&self.open()?);
+        let listed = self.hooks()?;
         let rank = |definition: &Definition| listed.iter().position(|placed| placed.hook.definition == *definition);
         self.change_approvals(|approvals| {
             for approval in new {
@@ -214,12 +219,12 @@ impl Target<'_> {
 }
 
 /// The error for a word that names no hook of the `known` ones.
-pub fn not_found(word: &str, targets: &[Target], known: &[String]) -> anyhow::Error {
-    let files: Vec<_> = targets.iter().map(|target| target.file.display().to_string()).collect();
+pub fn not_found(word: &str, destinations: &[Destination], known: &[String]) -> anyhow::Error {
+    let files: Vec<_> = destinations.iter().map(|destination| destination.file.display().to_string()).collect();
     let hint = if hookbox::settings::GUARDS.iter().any(|(guard, ..)| *guard == word) {
         "; a built-in guard comes with Hookbox, and is switched off by `defaults`".into()
     } else {
-        hookbox::text::suggestion(word, known.iter().map(String::as_str))
+        text::suggestion(word, known.iter().map(String::as_str))
     };
     anyhow::anyhow!("there is no hook `{word}` in {}{hint}", files.join(" or "))
 }

@@ -4,8 +4,8 @@
 //! The text alone must tell `remove` what `put` found. So an empty list or object that was already
 //! there gets a blank line when it is filled, and one that `put` made does not.
 
-use anyhow::{Result, anyhow, bail};
-use hookbox::settings::parse::SYNTAX;
+use anyhow::{Result, bail};
+use hookbox::settings::parse::jsonc::SYNTAX;
 use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
@@ -16,17 +16,28 @@ use std::ops::Range;
 
 const SPACES: [char; 2] = [' ', '\t'];
 
-/// What the text says. An error starts with its line number.
+#[derive(Clone, Copy)]
+pub enum Put<'a> {
+    /// The place gets this value.
+    Value(&'a Value),
+    /// The list at the place gets these at its end. There is at least one.
+    Items(&'a [Value]),
+}
+
+/// What the text says.
 pub fn value(text: &str) -> Result<Value> {
     Ok(Tree::parse(text)?.root.map_or(json!({}), Value::from))
 }
 
-/// Sets a place, or with `is_item` appends to the list there. `None` is a file that is absent.
-pub fn put(text: Option<&str>, place: &[&str], value: &Value, is_item: bool) -> Result<String> {
+/// Puts something at a place. `None` is a file that is absent.
+pub fn put(text: Option<&str>, place: &[&str], new: Put) -> Result<String> {
     let tree = Tree::parse(text.unwrap_or_default())?;
     let (text, newline, is_absent) = (tree.text, tree.newline(), text.is_none());
     let nested = |keys: &[&str]| {
-        let innermost = if is_item { json!([value]) } else { value.clone() };
+        let innermost = match new {
+            Put::Value(value) => value.clone(),
+            Put::Items(items) => items.into(),
+        };
         keys.iter().rev().fold(innermost, |inner, key| json!({ *key: inner }))
     };
     let Some(mut node) = tree.root.as_ref() else {
@@ -41,29 +52,44 @@ pub fn put(text: Option<&str>, place: &[&str], value: &Value, is_item: bool) -> 
         let new = tree.pretty(value, indentation(text, node.start()));
         splice(text, [(node.start()..node.end(), new.as_str())])
     };
-    Ok(match (node, &place[depth..]) {
-        (Node::NullKeyword(_), rest) => replaced(&nested(rest)),
-        (Node::Object(_), [key, rest @ ..]) => tree.append(node, Some(key), &nested(rest)),
-        (Node::Array(_), []) if is_item => tree.append(node, None, value),
-        (_, []) if !is_item && Value::from(node.clone()) == *value => text.into(),
-        (_, []) if !is_item => replaced(value),
-        (_, []) => bail!("`{}` must be a list", place.join(".")),
+    Ok(match (node, &place[depth..], new) {
+        (Node::NullKeyword(_), rest, _) => replaced(&nested(rest)),
+        (Node::Object(_), [key, rest @ ..], _) => tree.append(node, Some(key), &[nested(rest)]),
+        (Node::Array(_), [], Put::Items(items)) => tree.append(node, None, items),
+        (_, [], Put::Items(_)) => bail!("`{}` must be a list", place.join(".")),
+        (_, [], Put::Value(value)) if Value::from(node.clone()) == *value => text.into(),
+        (_, [], Put::Value(value)) => replaced(value),
         _ => bail!("`{}` must be an object", place[..depth].join(".")),
+    })
+}
+
+/// Removes some items of a list. Each removal parses the text, so neighbours with no comment
+/// between them first shrink to the last of them, all at once.
+pub fn remove_items(text: &str, place: &[&str], indices: &[usize]) -> Result<Option<String>> {
+    let tree = Tree::parse(text)?;
+    let items = tree.at(place)?.map(members).unwrap_or_default();
+    let (mut cuts, mut left) = (Vec::new(), Vec::new());
+    for (position, &index) in indices.iter().enumerate() {
+        let next = items.get(index + 1).filter(|_| indices.get(position + 1) == Some(&(index + 1)));
+        match next.filter(|next| text[items[index].span.end..next.span.start].trim() == ",") {
+            Some(next) => cuts.push((items[index].span.start..next.span.start, "")),
+            None => left.push((index - cuts.len()).to_string()),
+        }
+    }
+    left.iter().rev().try_fold(Some(splice(text, cuts)), |text, index| {
+        text.map_or(Ok(None), |text| remove(&text, &[place, &[index]].concat()))
     })
 }
 
 /// Removes a place, and what `put` would have made to hold it. That may be the whole file.
 pub fn remove(text: &str, place: &[&str]) -> Result<Option<String>> {
     let tree = Tree::parse(text)?;
-    let (Some(mut container), Some((key, outer))) = (tree.root.as_ref(), place.split_last()) else {
+    let Some((key, outer)) = place.split_last() else {
         return Ok(Some(text.into()));
     };
-    for key in outer {
-        match find(container, key)? {
-            Some(member) => container = member.value,
-            None => return Ok(Some(text.into())),
-        }
-    }
+    let Some(container) = tree.at(outer)? else {
+        return Ok(Some(text.into()));
+    };
     let Some(Member { span, .. }) = find(container, key)? else {
         return Ok(Some(text.into()));
     };
@@ -131,14 +157,17 @@ struct Tree<'a> {
 impl<'a> Tree<'a> {
     fn parse(text: &'a str) -> Result<Self> {
         let collect = CollectOptions { comments: CommentCollectionStrategy::Off, tokens: true };
-        let parsed = parse_to_ast(text, &collect, &SYNTAX).map_err(|fault| {
-            anyhow!("{}: {} (column {})", fault.line_display(), fault.kind(), fault.column_display())
-        })?;
-        if parsed.value.as_ref().is_some_and(|root| root.as_object().is_none()) {
-            bail!("1: the settings must be a JSON object");
-        }
+        let parsed = parse_to_ast(text, &collect, &SYNTAX)?;
         let tokens = parsed.tokens.iter().flatten().map(|each| (each.range.start, each.token == Token::Comma));
         Ok(Self { text, tokens: tokens.collect(), root: parsed.value })
+    }
+
+    fn at(&'a self, place: &[&str]) -> Result<Option<&'a Node<'a>>> {
+        let step = |node: Option<&'a Node<'a>>, key: &&str| match node {
+            Some(node) => Ok(find(node, key)?.map(|member| member.value)),
+            None => Ok(None),
+        };
+        place.iter().try_fold(self.root.as_ref(), step)
     }
 
     fn newline(&self) -> &'static str {
@@ -163,7 +192,8 @@ impl<'a> Tree<'a> {
         is_comma.then_some(start..start + 1)
     }
 
-    fn append(&self, container: &Node, key: Option<&str>, value: &Value) -> String {
+    /// Adds one property with this `key`, or items with none.
+    fn append(&self, container: &Node, key: Option<&str>, values: &[Value]) -> String {
         let (text, newline) = (self.text, self.newline());
         let (open, close) = (container.start() + 1, container.end() - 1);
         let last = members(container).pop().map(|last| last.span);
@@ -173,7 +203,9 @@ impl<'a> Tree<'a> {
             _ => format!("{outer}{}", self.step()),
         };
         let label = key.map(|key| format!("{}: ", json!(key))).unwrap_or_default();
-        let line = format!("{newline}{inner}{label}{}", self.pretty(value, &inner));
+        let on_own_line = |value| format!("{newline}{inner}{label}{}", self.pretty(value, &inner));
+        let line = values.iter().map(on_own_line).collect::<Vec<_>>().join(",");
+        let compact = || values.iter().map(|value| format!("{label}{value}")).collect::<Vec<_>>().join(", ");
         let content_end = text[..close].trim_end().len();
         let line_end = text[content_end..close].find(['\r', '\n']).map(|offset| content_end + offset);
         let insert = |at: usize, new: String| splice(text, [(at..at, new.as_str())]);
@@ -181,8 +213,8 @@ impl<'a> Tree<'a> {
             (None, None) if open == content_end => insert(close, format!("{newline}{line}{newline}{outer}")),
             (None, _) if open == content_end => insert(open, line + newline),
             (None, Some(end)) => insert(end, line),
-            (None, None) => insert(content_end, format!("{label}{value}")),
-            (Some(last), None) => insert(last.end, format!(", {label}{value}")),
+            (None, None) => insert(content_end, compact()),
+            (Some(last), None) => insert(last.end, format!(", {}", compact())),
             (Some(last), Some(end)) if self.comma_after(last.end).is_some() => insert(end, line + ","),
             (Some(last), Some(end)) => splice(text, [(last.end..last.end, ","), (end..end, &line)]),
         }

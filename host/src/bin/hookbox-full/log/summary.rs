@@ -97,7 +97,5 @@ fn table(subject: &str, counted: &str, rows: &[Row]) {
         let times = [row.median_ms, row.p95_ms, row.max_ms].map(|ms| format!("{ms:.2}"));
         [row.name.clone(), row.count.to_string()].into_iter().chain(counts).chain(times).collect()
     };
-    let table: Vec<Vec<String>> =
-        std::iter::once(headings.map(String::from).collect()).chain(rows.iter().map(cells)).collect();
-    ui::table(&table);
+    ui::table(&headings.collect::<Vec<_>>(), rows.iter().map(cells));
 }

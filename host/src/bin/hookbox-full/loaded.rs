@@ -1,0 +1,97 @@
+//! The policy that a command is about, and whether its hooks can run.
+
+use crate::ui;
+use anyhow::{Result, bail};
+use hookbox::plugin::{self, Description};
+use hookbox::project::Project;
+use hookbox::settings::module::Module;
+use hookbox::settings::{GrantName, Hook, Policy};
+use hookbox::store::Dirs;
+use hookbox::{Error, EventKind, Hookbox, Options, matcher};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Which settings a command is about.
+#[derive(clap::Args, Default)]
+pub struct Settings {
+    /// Use this file in place of the built-in, user and project hooks
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+impl Settings {
+    /// For a host that judges one event, or none.
+    pub fn options(&self) -> Options {
+        Options { config: self.config.clone(), long_lived: false, ..Options::default() }
+    }
+
+    /// For a host that keeps the policy from one event to the next.
+    pub fn for_many_events(&self, run_commands: bool) -> Options {
+        Options { run_commands, long_lived: true, ..self.options() }
+    }
+
+    /// Reads them for the project around the working folder.
+    pub fn load(&self) -> Loaded {
+        let (host, project) = (Hookbox::new(self.options()), Project::here());
+        Loaded { policy: host.policy(&project), host, project }
+    }
+}
+
+pub struct Loaded {
+    host: Hookbox,
+    pub project: Project,
+    pub policy: Arc<Policy>,
+}
+
+impl Loaded {
+    pub fn dirs(&self) -> &Dirs {
+        self.host.dirs()
+    }
+
+    /// The mistakes that belong to no hook and leave the others running.
+    pub fn problems(&self) -> impl Iterator<Item = &Error> {
+        let unapproved = self.policy.unapproved_problems.iter().map(|(_, problem)| problem);
+        self.policy.problems.iter().chain(unapproved)
+    }
+
+    /// Compiles a wasm hook now, so that no event has to wait for it, and tries its config.
+    pub fn prepare(&self, hook: &Hook) -> Result<()> {
+        hook.fault.clone().map_or(Ok(()), Err)?;
+        if !hook.is_wasm() {
+            return Ok(());
+        }
+        let _spinner = ui::busy(format_args!("Compiling {}", hook.name()));
+        Ok(crate::block_on(self.host.prepare(hook, &self.project))??)
+    }
+
+    /// Prepares a hook, and fails if it can be seen now that the hook would. Returns what its
+    /// plugin says about itself.
+    pub fn verify(&self, hook: &Hook) -> Result<Option<Description>> {
+        self.prepare(hook)?;
+        // claw's matchers are not regular expressions.
+        if hook.definition.agent.as_deref() != Some("claw") {
+            matcher::check(&hook.definition.matcher)?;
+        }
+        if !hook.is_wasm() {
+            return Ok(None);
+        }
+        let about = plugin::inspect(&Module::of(hook, self.dirs())?.read()?.0)?.description;
+        let is_held = |name| hook.entry().grants.each().any(|held| held.name == name);
+        let mut wanted = about.iter().flat_map(|about| about.grants.each());
+        if let Some(grant) = wanted.find(|grant| is_of_use(grant.name, hook) && !is_held(grant.name)) {
+            bail!("the plugin says that it needs the grant `{grant}`, which its entry does not give");
+        }
+        drop(wanted);
+        Ok(about)
+    }
+}
+
+/// A plugin on several events needs each grant only where it can be used.
+fn is_of_use(grant: GrantName, hook: &Hook) -> bool {
+    let kind = EventKind::parse(&hook.definition.event);
+    match grant {
+        GrantName::Approve | GrantName::ModifyInput => kind.is_none_or(EventKind::is_gate),
+        GrantName::ModifyOutput => kind.is_none_or(EventKind::has_output),
+        _ => true,
+    }
+}

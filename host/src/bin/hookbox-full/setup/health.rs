@@ -1,0 +1,61 @@
+//! What would keep hooks from running. `install`, `import` and `doctor` all report it.
+
+use super::finding::Finding;
+use super::registration::Registered;
+use super::site::Site;
+use super::targets::{self, Target};
+use crate::ui;
+use hookbox::settings::Standing;
+
+/// Compiles every plugin in force, and says what would keep a hook from running.
+pub fn policy(site: &Site) -> Vec<Finding> {
+    let (policy, fix) = (&site.loaded.policy, "mend the settings; `hookbox check` says more");
+    let mistakes = policy.faults.iter().chain(&policy.problems);
+    let mut findings: Vec<_> = mistakes.map(|mistake| Finding::fault(mistake.to_string(), fix)).collect();
+    let (waiting, in_force): (Vec<_>, Vec<_>) =
+        policy.hooks.iter().partition(|hook| matches!(hook.standing, Standing::Waiting));
+    let mut ready = 0;
+    for hook in &in_force {
+        match site.loaded.verify(hook) {
+            Ok(_) => ready += 1,
+            Err(fault) => findings.push(Finding::fault(format!("`{}` cannot run: {fault:#}", hook.name()), fix)),
+        }
+    }
+    let unapproved = waiting.len() + in_force.iter().filter(|hook| hook.change().is_some()).count();
+    if unapproved > 0 {
+        let text = format!("this project has {} new or changed since your approval", ui::count(unapproved, "hook"));
+        findings.push(Finding::warning(text, "run `hookbox trust`"));
+    }
+    let summary = match ready {
+        0 => Finding::warning("no hook is in force", "switch `defaults` on, or add a hook"),
+        _ => Finding::ok(format!("{} ready, with every plugin compiled", ui::count(ready, "hook"))),
+    };
+    findings.insert(0, summary);
+    findings
+}
+
+/// What keeps a registered Hookbox from being called exactly once.
+pub fn obstacles(target: &dyn Target, site: &Site) -> Vec<Finding> {
+    let entries = targets::registered(target, site);
+    let mut findings = targets::ignored_files(target, site, &entries);
+    findings.extend(target.obstacles(site));
+    if target.replaces_lists() {
+        findings.extend(targets::hidden_registrations(target, site, &entries));
+    } else {
+        findings.extend(second_registration(target, site, &entries));
+    }
+    findings
+}
+
+fn second_registration(target: &dyn Target, site: &Site, entries: &[Registered]) -> Option<Finding> {
+    let form = |entry: &Registered| (target.line(&entry.invocation, entry.file.scope), entry.invocation.clone());
+    let both_run = |one: &Registered, other: &Registered| {
+        let are_merged = target.merges_duplicates() && form(one) == form(other);
+        one.event == other.event && one.file.path != other.file.path && !are_merged
+    };
+    let repeat = entries.iter().rfind(|entry| entries.iter().any(|other| both_run(entry, other)))?;
+    Some(Finding::fault(
+        format!("it is registered a second time in {}, so hooks run twice", site.show(&repeat.file.path)),
+        format!("run `hookbox uninstall {}{}`", target.name(), repeat.file.scope.flag()),
+    ))
+}
