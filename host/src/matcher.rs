@@ -12,6 +12,8 @@ const PATTERN_LIMIT: usize = 2048;
 /// The regex engine backtracks, so a match that may take more steps than this is timed.
 const QUICK_STEPS: u64 = 10_000_000;
 const TIME_LIMIT: Duration = Duration::from_secs(1);
+/// The engine takes memory for each repeat of a group, even of one that matches no text.
+const REPEAT_LIMIT: u64 = 100_000;
 
 pub(crate) fn matches_all(pattern: &str) -> bool {
     matches!(pattern.trim(), "" | "*")
@@ -64,18 +66,18 @@ pub(crate) fn whole(pattern: &str, names: &[&str]) -> Result<bool> {
     if is_plain(pattern) {
         return Ok(pattern.split('|').any(|name| names.contains(&name)));
     }
-    if !names.iter().any(|name| name.starts_with(literal_start(pattern))) {
+    let may_match = |start| names.iter().any(|name| name.starts_with(start));
+    if !alternatives(pattern).into_iter().map(literal_start).any(may_match) {
         return Ok(false);
     }
     // On its own first: `a)|(b` is valid only once wrapped.
     Ok(anywhere(pattern, names)? && anywhere(&format!("^(?:{pattern})$"), names)?)
 }
 
-/// Text with which every match must start. It rules most groups out with no regex to compile.
+/// Text with which every match of one alternative must start. It rules most groups out with no regex to compile.
 fn literal_start(pattern: &str) -> &str {
     let end = pattern.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(pattern.len());
     match pattern[end..].chars().next() {
-        _ if pattern.contains('|') => "",
         Some('?' | '*' | '{') => &pattern[..end.saturating_sub(1)],
         _ => &pattern[..end],
     }
@@ -87,12 +89,21 @@ pub(crate) fn anywhere(pattern: &str, names: &[&str]) -> Result<bool> {
         return Ok(true);
     }
     check_length(pattern)?;
+    if group_repeats(pattern) > REPEAT_LIMIT {
+        bail!("the matcher `{pattern}` repeats groups more than the limit of {REPEAT_LIMIT} times");
+    }
     let regex =
         Regex::new(pattern).context(format_args!("the matcher `{pattern}` is not a valid regular expression"))?;
     if names.iter().all(|name| most_steps(pattern, name) <= QUICK_STEPS) {
         return Ok(names.iter().any(|name| regex.find(name).is_some()));
     }
     match_in_time(pattern, regex, names)
+}
+
+/// The product of the counts in each `(...){count}`.
+fn group_repeats(pattern: &str) -> u64 {
+    let count = |rest: &str| rest.split([',', '}']).next()?.parse::<u64>().ok().filter(|count| *count > 0);
+    pattern.split("){").skip(1).filter_map(count).fold(1, u64::saturating_mul)
 }
 
 /// An upper bound on the ways in which a pattern can be laid over a name.
@@ -130,18 +141,38 @@ fn match_in_time(pattern: &str, regex: Regex, names: &[&str]) -> Result<bool> {
     bail!("the matcher `{pattern}` took longer than the limit of {TIME_LIMIT:?}; give it fewer repeats that overlap")
 }
 
-/// Whether the pattern has a `^` or `$` that is neither escaped nor inside `[...]`.
 fn has_anchor(pattern: &str) -> bool {
-    let (mut bytes, mut in_class) = (pattern.bytes(), false);
-    while let Some(byte) = bytes.next() {
+    operators(pattern).any(|(_, byte)| matches!(byte, b'^' | b'$'))
+}
+
+/// Splits a pattern at each `|` that is in no group.
+fn alternatives(pattern: &str) -> Vec<&str> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
+    for (index, byte) in operators(pattern) {
         match byte {
-            b'\\' => drop(bytes.next()),
-            b'[' | b']' => in_class = byte == b'[',
-            b'^' | b'$' if !in_class => return true,
+            b'(' => depth += 1,
+            b')' => depth -= 1,
+            b'|' if depth == 0 => parts.push(&pattern[std::mem::replace(&mut start, index + 1)..index]),
             _ => {}
         }
     }
-    false
+    parts.push(&pattern[start..]);
+    parts
+}
+
+/// The bytes that are neither escaped nor inside `[...]`, with their places.
+fn operators(pattern: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (mut is_escaped, mut in_class) = (false, false);
+    pattern.bytes().enumerate().filter(move |(_, byte)| {
+        let was_escaped = std::mem::take(&mut is_escaped);
+        match byte {
+            _ if was_escaped => {}
+            b'\\' => is_escaped = true,
+            b'[' | b']' => in_class = *byte == b'[',
+            _ => return !in_class,
+        }
+        false
+    })
 }
 
 #[cfg(test)]
@@ -153,7 +184,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn the_shortcuts_agree_with_the_regex(pattern in r"([ab]{1,2}(\?|\*|\+|\{0\}|\.|\|)?){1,3}", name in "[ab]{0,3}") {
+        fn the_shortcuts_agree_with_the_regex(pattern in r"(([ab]{1,2}|\(a\|b\)|\[a\|\(\]|\\\|)(\?|\*|\+|\{0\}|\.|\|)?){1,4}", name in "[ab]{0,3}") {
             let regex = Regex::new(&format!("^(?:{pattern})$")).unwrap();
             prop_assert_eq!(whole(&pattern, &[&name]), Ok(regex.find(&name).is_some()));
         }

@@ -35,3 +35,11 @@ def test_hooks_rewrite_the_request_and_the_reply_and_choose_the_tools(machine):
     assert sent["toolConfig"]["functionCallingConfig"]["allowedFunctionNames"] == ["read_file"]
     assert "the-new-reply" in turn.screen
     assert "Done." not in turn.screen
+
+
+def test_no_tool_runs_if_hookbox_is_killed(machine):
+    machine.policy(BeforeTool=[{"type": "command", "command": "kill -9 $PPID"}])
+    machine.hookbox("install", "gemini")
+    model = machine.turn(gemini, {"touch": gemini.shell("touch ran")}).model
+    assert not machine.has("ran")
+    assert "ended without an answer" in model.result("touch")

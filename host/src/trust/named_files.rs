@@ -3,12 +3,12 @@
 
 use super::shell_words::{self, Word};
 use crate::agents::hook_input::PROJECT_VARIABLES;
-use crate::paths;
 use crate::settings::Entry;
+use crate::{Agent, paths};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-const ROOT_VARIABLES: &[&str] = &["PWD", "CD", "CURSOR_PROJECT_DIR", "COPILOT_PROJECT_DIR"];
+const ROOT_VARIABLES: [&str; 2] = ["PWD", "CD"];
 const ROOT_COMMANDS: &[&str] = &["git rev-parse --show-toplevel", "pwd"];
 const SCRIPT_ENDINGS: &[&str] =
     &["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "bat", "cmd", "jq", "awk"];
@@ -30,7 +30,9 @@ const FOLDER_LIMIT: usize = 8;
 /// later and run unseen. Other missing files are not, since a hook may well create them.
 pub(super) fn find(entry: &Entry, root: &Path) -> BTreeSet<String> {
     let home = paths::home();
-    let roots = PROJECT_VARIABLES.iter().chain(ROOT_VARIABLES).map(|name| (name.to_string(), paths::portable(root)));
+    let of_agents = Agent::ALL.into_iter().filter_map(Agent::project_variable);
+    let roots =
+        of_agents.chain(PROJECT_VARIABLES).chain(ROOT_VARIABLES).map(|name| (name.to_string(), paths::portable(root)));
     let mut search = Search {
         root,
         folders: vec![paths::absolute(entry.cwd.as_deref().unwrap_or_default(), root, &home)],

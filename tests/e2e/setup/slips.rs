@@ -33,6 +33,7 @@ fn a_matcher_that_backtracks_without_end_is_its_hooks_failure() {
     let world = matching("(a+)+b");
     assert_verdict(&world.decide(&tool(&"a".repeat(80), json!({}))), "deny", &["took longer than the limit"]);
     assert_verdict(&world.decide(&tool("aab", json!({}))), "deny", &["matched"]);
+    assert_verdict(&matching("((a?){9999}){9999}").decide(&shell("ls")), "deny", &["repeats groups more than"]);
     assert_verdict(&world.decide(&tool("aac", json!({}))), "no-opinion", &[]);
 }
 

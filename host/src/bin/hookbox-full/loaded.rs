@@ -1,7 +1,7 @@
 //! The policy that a command is about, and whether its hooks can run.
 
 use crate::ui;
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use hookbox::plugin::{self, Description};
 use hookbox::project::Project;
 use hookbox::settings::module::Module;
@@ -77,11 +77,12 @@ impl Loaded {
         }
         let about = plugin::inspect(&Module::of(hook, self.dirs())?.read()?.0)?.description;
         let is_held = |name| hook.entry().grants.each().any(|held| held.name == name);
-        let mut wanted = about.iter().flat_map(|about| about.grants.each());
-        if let Some(grant) = wanted.find(|grant| is_of_use(grant.name, hook) && !is_held(grant.name)) {
-            bail!("the plugin says that it needs the grant `{grant}`, which its entry does not give");
+        for grant in about.iter().flat_map(|about| about.grants.each()).filter(|grant| is_of_use(grant.name, hook)) {
+            ensure!(
+                is_held(grant.name),
+                "the plugin says that it needs the grant `{grant}`, which its entry does not give"
+            );
         }
-        drop(wanted);
         Ok(about)
     }
 }

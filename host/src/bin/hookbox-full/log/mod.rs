@@ -69,12 +69,12 @@ pub fn last_call(history: &History, agent: Agent, ignored: &str) -> Option<jiff:
 fn show_last(history: &History, sieve: &Sieve, limit: usize, as_json: bool) -> Result<usize> {
     let passing = sieve.newest_first(history);
     let lines: Vec<Line> = passing.take(if limit == 0 { usize::MAX } else { limit }).collect();
-    let print = |line: &Line| match as_json {
-        true => serde_json::to_string(line).map(|json| ui::json_text(&json)),
-        false => {
-            show(line);
-            Ok(())
+    let print = |line: &Line| -> Result<()> {
+        match as_json {
+            true => ui::json_text(&serde_json::to_string(line)?),
+            false => show(line),
         }
+        Ok(())
     };
     for some in lines.rchunks(BATCH_LINES) {
         ui::batch(|| some.iter().rev().try_for_each(print))?;

@@ -118,13 +118,8 @@ fn update(args: &Args, destination: &Destination, entries: &[Placed], changes: &
     };
     let mut revised = Vec::new();
     for placed in entries {
-        let held = &placed.hook.entry().grants;
-        let grants = regrant(held, &old_about.grants, &about.grants)?;
-        change.new_grants.extend(grants.beyond(held).map(ui::grant));
-        change.dropped_grants.extend(held.beyond(&grants).map(ui::grant));
-        let mut keys = vec![("module", json!(change.now.module)), ("sha256", json!(package.sha256))];
-        keys.extend((grants != *held).then(|| ("grants", json!(grants))));
-        revised.push(Revision::new(destination, placed, keys)?);
+        let grants = regrant(&placed.hook.entry().grants, &old_about.grants, &about.grants)?;
+        revised.push(change.revise(destination, placed, &grants)?);
     }
     if !args.json {
         change.show(&old_about, &about);
@@ -186,6 +181,16 @@ impl Args {
 }
 
 impl Change {
+    /// Works out one entry's new keys, and notes how its grants change.
+    fn revise<'a>(&mut self, destination: &Destination, placed: &'a Placed, grants: &Grants) -> Result<Revision<'a>> {
+        let held = &placed.hook.entry().grants;
+        self.new_grants.extend(grants.beyond(held).map(ui::grant));
+        self.dropped_grants.extend(held.beyond(grants).map(ui::grant));
+        let mut keys = vec![("module", json!(self.now.module)), ("sha256", json!(self.now.sha256))];
+        keys.extend((grants != held).then(|| ("grants", json!(grants))));
+        Revision::new(destination, placed, keys)
+    }
+
     fn show(&self, old_about: &Description, about: &Description) {
         let (before, now) = (&self.before, &self.now);
         if before == now {

@@ -56,12 +56,8 @@ fn call(args: &Args) -> Result<Call> {
         let agent = args.agent.unwrap_or(Agent::GENERIC);
         let tool = json!({"name": "run_shell_command", "arguments": {"command": args.text}});
         let payload = agent.compose(&json!({"event": "BeforeTool", "session": "try", "tool": tool}));
-        return Ok(Call::new(
-            agent,
-            payload.context("this agent has no event before a tool")?,
-            None,
-            Place::current(agent),
-        ));
+        let payload = payload.context("this agent has no event before a tool")?;
+        return Ok(Call::new(agent, payload, None, Place::current(agent)));
     };
     let bytes = read(path).with_context(|| disk::cannot_read(path))?;
     let guess = || Agent::guess(&serde_json::from_str(&text::decode(&bytes)).unwrap_or_default());

@@ -7,7 +7,7 @@ use anyhow::Result;
 use hookbox::project;
 use hookbox::settings::{Hook, Standing};
 use hookbox::trust::{Approval, Approvals, Pins};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Review this project's hooks, and approve them
@@ -32,12 +32,8 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let dirs = loaded.dirs();
     let (mut is_fine, mut reviews) = (true, Vec::new());
     let has_approvals = |root: &Path| !Approvals::load(dirs, root).is_ok_and(|approvals| approvals.hooks.is_empty());
-    let roots: Vec<_> = loaded
-        .project
-        .layers
-        .iter()
-        .filter(|root| root.join(project::SETTINGS).exists() || has_approvals(root))
-        .collect();
+    let has_hooks = |root: &&PathBuf| root.join(project::SETTINGS).exists() || has_approvals(root);
+    let roots: Vec<_> = loaded.project.layers.iter().filter(has_hooks).collect();
     if roots.is_empty() && !args.json {
         ui::say(format_args!(
             "There is no {} in {}, so there is nothing to approve.",
@@ -112,10 +108,7 @@ fn decide(args: &Args, loaded: &Loaded, root: &Path, items: &mut [Item]) -> Resu
     let is_current = stored.as_ref() == Some(&offered);
     let say = |text: &str| (!args.json).then(|| ui::line(&[(BOLD, &text)]));
     if !args.json {
-        let stored = stored.unwrap_or_default();
-        let places = items.iter().filter(|item| item.now.is_some());
-        let places = places.filter_map(|item| stored.iter().position(|old| Some(old) == item.before.as_ref()));
-        review::show(root, items, !is_current && !places.is_sorted(), dirs);
+        review::show(root, items, !is_current && is_reordered(items, &stored.unwrap_or_default()), dirs);
     }
     if loaded.policy.trusts(root) {
         say("This project is among the `trustedProjects`, so its hooks need no approval.");
@@ -140,6 +133,11 @@ fn decide(args: &Args, loaded: &Loaded, root: &Path, items: &mut [Item]) -> Resu
     let count = ui::count(items.iter().filter(|item| item.now.is_some()).count(), "hook");
     say(&if is_current { format!("Nothing new to approve: {count} approved.") } else { format!("Approved {count}.") });
     Ok(true)
+}
+
+fn is_reordered(items: &[Item], stored: &[Approval]) -> bool {
+    let kept = items.iter().filter(|item| item.now.is_some()).filter_map(|item| item.before.as_ref());
+    !kept.filter_map(|before| stored.iter().position(|old| old == before)).is_sorted()
 }
 
 /// This downloads, compiles and configures what the repository names, so it waits for consent.

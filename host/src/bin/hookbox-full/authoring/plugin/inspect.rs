@@ -40,10 +40,10 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// The first line of its description. `--json` has the whole schema.
+/// A key with the first paragraph about it. `--json` has the whole schema.
 fn config_key((key, schema): (&String, &Value)) -> String {
-    let summary = schema["description"].as_str().and_then(|text| text.lines().next());
-    summary.map_or(key.clone(), |summary| format!("{key}: {summary}"))
+    let summary = schema["description"].as_str().and_then(|text| text.split("\n\n").next());
+    summary.map_or(key.clone(), |summary| format!("{key}: {}", summary.replace('\n', " ")))
 }
 
 fn show_claims(description: &Description) {

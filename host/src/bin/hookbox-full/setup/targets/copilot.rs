@@ -43,9 +43,7 @@ impl Target for Copilot {
         None
     }
 
-    /// It is stricter with a file of hooks than with its settings.
     fn flaw(&self, file: &File) -> Option<String> {
-        let file = Some(file).filter(|file| file.path.parent().is_some_and(|folder| folder.ends_with("hooks")))?;
         settings::byte_order_mark(file).or_else(|| settings::loose_syntax(file))
     }
 
