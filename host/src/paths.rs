@@ -35,7 +35,12 @@ fn with_drive(written: &str) -> Option<String> {
 
 /// Follows the `..` and symlinks of an absolute path, as the kernel would.
 pub fn resolve(path: &Path) -> PathBuf {
-    let mut walk = Walk::new(LINK_LIMIT);
+    resolve_near(path, Path::new(""))
+}
+
+/// Like [`resolve`], with no look at the folders that it shares with the resolved path `known`.
+pub(crate) fn resolve_near(path: &Path, known: &Path) -> PathBuf {
+    let mut walk = Walk { known, ..Walk::new(LINK_LIMIT) };
     if cfg!(windows) {
         walk.follow(&as_windows_reads(path));
     } else {
@@ -85,16 +90,18 @@ pub fn portable(path: &Path) -> String {
     path.to_string_lossy().into()
 }
 
-struct Walk {
+struct Walk<'a> {
     at: PathBuf,
+    /// A path with no link in it.
+    known: &'a Path,
     links_left: usize,
     /// How many of the last names in `at` do not exist, and so need no look at the disk.
     missing: usize,
 }
 
-impl Walk {
+impl Walk<'_> {
     fn new(links_left: usize) -> Self {
-        Self { at: PathBuf::new(), links_left, missing: 0 }
+        Self { at: PathBuf::new(), known: Path::new(""), links_left, missing: 0 }
     }
 
     fn follow(&mut self, path: &Path) {
@@ -127,6 +134,9 @@ impl Walk {
         use std::io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
         if self.missing > 0 || self.links_left == 0 {
             self.missing += 1;
+            return;
+        }
+        if self.known.starts_with(&self.at) {
             return;
         }
         match self.at.read_link() {

@@ -44,7 +44,7 @@ pub struct Project {
 impl Project {
     /// Looks up from each of `starts`, which are resolved. The first is the working folder.
     pub fn find(named_root: Option<&Path>, starts: &[&Path]) -> Self {
-        let named_root = named_root.map(|root| resolve_above(root, starts[0]));
+        let named_root = named_root.map(|root| paths::resolve_near(root, starts[0]));
         let mut folders: Vec<&Path> = Vec::new();
         for start in starts.iter().copied().chain(named_root.as_deref()) {
             let unseen = start.ancestors().take_while(|folder| !folders.contains(folder));
@@ -52,7 +52,9 @@ impl Project {
         }
         folders.retain(|folder| folder.join(FOLDER).exists());
         let git_root = || starts[0].ancestors().find(|folder| folder.join(".git").exists());
-        let root = (named_root.as_deref().or(folders.first().copied())).or_else(git_root).unwrap_or(starts[0]);
+        // Settings in the home folder apply below it, but do not make one project of all that is there.
+        let nearest = || folders.iter().copied().find(|folder| *folder != paths::resolve_near(&paths::home(), folder));
+        let root = named_root.as_deref().or_else(nearest).or_else(git_root).unwrap_or(starts[0]);
         // The root counts even with its settings gone, since its approved hooks still run.
         if !folders.contains(&root) {
             folders.push(root);
@@ -65,10 +67,4 @@ impl Project {
     pub fn here() -> Self {
         Self::find(None, &[&paths::resolve(&Place::current(Agent::GENERIC).cwd)])
     }
-}
-
-/// Resolves a folder, with no look at the disk if the resolved path `inner` starts with it.
-pub(crate) fn resolve_above(folder: &Path, inner: &Path) -> PathBuf {
-    let known = inner.ancestors().find(|outer| outer.as_os_str() == folder.as_os_str());
-    known.map_or_else(|| paths::resolve(folder), PathBuf::from)
 }

@@ -2,7 +2,7 @@
 
 use super::{EventSpec, Protocol};
 use crate::error::{Result, bail};
-use crate::project::{self, Place, Project};
+use crate::project::{Place, Project};
 use crate::{Event, EventKind, ModelCall, TouchedPath, json, paths};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -76,14 +76,14 @@ fn locate(event: &mut Event, tool_folder: Option<&str>, protocol: &dyn Protocol,
         root => place.project.clone().or_else(|| Some(place.cwd.join(root))),
     };
     let session_folder = paths::resolve(&paths::absolute(&event.cwd, &place.cwd, home));
-    let home = project::resolve_above(home, &session_folder);
+    let home = paths::resolve_near(home, &session_folder);
     let mut starts = vec![session_folder.as_path()];
     if protocol.hides_session_folder() {
         starts.push(&place.cwd);
     }
     let project = Project::find(named_root.as_deref(), &starts);
     let cwd: PathBuf = match tool_folder {
-        Some(folder) => paths::resolve(&paths::absolute(folder, &session_folder, &home)),
+        Some(folder) => paths::resolve_near(&paths::absolute(folder, &session_folder, &home), &session_folder),
         None => session_folder,
     };
     if let Some(tool) = &mut event.tool {
@@ -103,9 +103,9 @@ fn locate(event: &mut Event, tool_folder: Option<&str>, protocol: &dyn Protocol,
 /// to different files, the call may touch either, so both are listed.
 fn resolved(path: TouchedPath, cwd: &Path, home: &Path) -> Vec<TouchedPath> {
     let absolute = paths::absolute(&path.written, cwd, home);
-    let mut targets = vec![paths::resolve(&absolute)];
+    let mut targets = vec![paths::resolve_near(&absolute, cwd)];
     if path.written.contains("..") {
-        targets.push(paths::resolve(&paths::normalise(&absolute)));
+        targets.push(paths::resolve_near(&paths::normalise(&absolute), cwd));
         targets.dedup();
     }
     let with_target = |target: &PathBuf| TouchedPath { resolved: paths::portable(target), ..path.clone() };

@@ -4,8 +4,9 @@ pub(crate) mod command;
 pub mod wasm;
 
 use crate::error::{Error, Result};
-use crate::settings::Hook;
+use crate::settings::{Hook, Policy};
 use crate::{Call, Outcome};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// What runs one hook.
@@ -28,11 +29,11 @@ impl Finished {
 }
 
 impl Runner {
-    pub async fn run(&self, runtime: &wasm::Runtime, hook: &Hook, call: &Call) -> Finished {
+    pub async fn run(&self, runtime: &wasm::Runtime, hook: &Hook, call: &Call, policy: &Arc<Policy>) -> Finished {
         // Boxed, so that neither back end's state weighs on the other's stack.
         match self {
             Self::Command => Box::pin(command::run(hook, call)).await,
-            Self::Wasm(loading) => Box::pin(runtime.run(loading, hook, call)).await,
+            Self::Wasm(loading) => Box::pin(runtime.run(loading, hook, call, policy)).await,
         }
     }
 

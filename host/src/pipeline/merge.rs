@@ -87,13 +87,14 @@ impl Merge {
     pub fn failure(&mut self, call: &mut Call, what: &str, fault: &Error, blocks: bool) {
         let mut cause = text::printable(fault.to_string().trim_end_matches('.')).into_owned();
         text::cut(&mut cause, FAULT_LIMIT);
-        self.decision.tell_user(&format!("{what}: {cause}."));
+        cause.extend((!cause.ends_with('?')).then_some('.'));
+        self.decision.tell_user(&format!("{what}: {cause}"));
         if !blocks {
             return;
         }
         let advice = "The user can look into it with `hookbox check` and `hookbox log`.";
         if !call.event().kind.has_output() {
-            return self.decision.judge(Verdict::Deny, &format!("{what}, so it is blocked: {cause}. {advice}"));
+            return self.decision.judge(Verdict::Deny, &format!("{what}, so it is blocked: {cause} {advice}"));
         }
         // A crashing redactor may print the very text that it was to hide.
         let notice = format!("{what}, so the output is withheld: {}. {advice}", fault.headline());

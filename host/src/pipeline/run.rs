@@ -4,9 +4,10 @@ use super::merge::{self, Merge};
 use super::{HookRun, Hookbox, Plan, RunResult};
 use crate::backend::{Finished, Runner};
 use crate::error::error;
-use crate::settings::Hook;
+use crate::settings::{Hook, Policy};
 use crate::{Call, Decision, Outcome, Rewrite, Verdict};
 use futures_util::future::join_all;
+use std::sync::Arc;
 use std::time::Instant;
 
 /// One matching hook's progress.
@@ -49,7 +50,7 @@ pub(super) async fn judge(
     let mut next = 0;
     while let Some(batch) = round.next_batch(next) {
         next = batch[batch.len() - 1] + 1;
-        let running = join_all(batch.iter().map(|index| run_one(host, &round.seats[*index], round.call)));
+        let running = join_all(batch.iter().map(|index| run_one(host, policy, &round.seats[*index], round.call)));
         let results = match deadline {
             Some(deadline) => tokio::time::timeout_at(deadline.into(), running).await.ok(),
             None => Some(running.await),
@@ -65,10 +66,10 @@ pub(super) async fn judge(
     round.finish()
 }
 
-async fn run_one(host: &Hookbox, seat: &Seat<'_>, call: &Call) -> Option<Finished> {
+async fn run_one(host: &Hookbox, policy: &Arc<Policy>, seat: &Seat<'_>, call: &Call) -> Option<Finished> {
     match seat.runner {
         Ok(Runner::Command) if !host.options.run_commands => None,
-        Ok(runner) => Some(runner.run(&host.wasm, seat.hook, call).await),
+        Ok(runner) => Some(runner.run(&host.wasm, seat.hook, call, policy).await),
         Err(fault) => Some(Finished::failed(fault.clone())),
     }
 }

@@ -118,9 +118,9 @@ impl Module {
 
     /// Its bytes, checked against its digest and keys, and the state of the file that held them.
     pub fn read(&self) -> Result<(Cow<'static, [u8]>, Option<Stamp>)> {
-        let (path, sha256, trusted_keys, limit) = match self {
+        let (path, sha256, trusted_keys, limit, remedy) = match self {
             Self::Builtin(builtin) => return Ok((builtin.bytes.into(), None)),
-            Self::File { path, sha256, trusted_keys, limit, .. } => (path, sha256, trusted_keys, *limit),
+            Self::File { path, sha256, trusted_keys, limit, remedy } => (path, sha256, trusted_keys, *limit, *remedy),
         };
         self.stamp()?;
         let (bytes, stamp) = Stamp::read(path, limit).map_err(|fault| {
@@ -130,7 +130,9 @@ impl Module {
         if let Some(wanted) = sha256 {
             let actual = text::sha256(&bytes);
             if actual != *wanted {
-                bail!("{} has the sha256 {actual}, not the pinned {wanted}", path.display());
+                let remedy =
+                    if remedy.is_empty() { "; if you changed it, `hookbox update` pins it anew" } else { remedy };
+                bail!("{} has the sha256 {actual}, not the pinned {wanted}{remedy}", path.display());
             }
         }
         if !trusted_keys.is_empty() {

@@ -70,6 +70,12 @@ impl Policy {
         policy
     }
 
+    /// What the approvals of command hooks cover, resolved.
+    pub(crate) fn approved_files(&self) -> impl Iterator<Item = PathBuf> {
+        let approved = self.hooks.iter().filter_map(|hook| Some((hook.origin.root.as_deref()?, hook.pins()?)));
+        approved.flat_map(|(root, pins)| pins.files.keys().map(|name| paths::resolve_near(&root.join(name), root)))
+    }
+
     /// Whether loading again would give the same policy.
     pub(crate) fn is_current(&self) -> bool {
         (self.watched.iter()).all(|(path, stamp)| Stamp::of(path).ok() == *stamp)
@@ -87,18 +93,22 @@ impl Policy {
 
     /// Notes a file's state, and returns whether it is there.
     fn watch(&mut self, path: &Path) -> bool {
-        let mut stamp = Stamp::of(path);
-        // Some editors move the old file away before they write the new one.
-        if stamp.is_err()
-            && path.parent().and_then(|folder| Stamp::of(folder).ok()).is_some_and(|folder| !folder.is_settled())
-        {
-            std::thread::sleep(PAUSE);
-            stamp = Stamp::of(path);
+        let (mut stamp, folder) = (Stamp::of(path), path.parent().unwrap_or(path));
+        let mut is_dangling = false;
+        if stamp.is_err() {
+            let folder_stamp = Stamp::of(folder);
+            // Some editors move the old file away before they write the new one.
+            if folder_stamp.as_ref().is_ok_and(|folder| !folder.is_settled()) {
+                std::thread::sleep(PAUSE);
+                stamp = Stamp::of(path);
+            }
+            // Linked dotfiles that have moved, or a share that is not mounted, are not "no settings".
+            is_dangling = if folder_stamp.is_ok() { path } else { folder }.is_symlink();
         }
         let is_absent =
             stamp.as_ref().is_err_and(|fault| matches!(fault.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory));
         self.watched.push((path.into(), stamp.ok()));
-        !is_absent
+        !is_absent || is_dangling
     }
 
     fn read_trusted(&mut self, path: &Path, is_required: bool) -> SettingsFile {
@@ -242,7 +252,14 @@ pub fn read(path: &Path, root: Option<&Path>) -> Result<SettingsFile> {
             Some(root) => files::read_beneath(root, path, parse::SIZE_LIMIT),
             None => files::read(path, parse::SIZE_LIMIT),
         };
-        parse::parse(path, &text::decode(&bytes.context(format_args!("cannot read {}", path.display()))?))
+        let bytes = bytes.map_err(|fault| match path.ancestors().take(2).find_map(|link| link.read_link().ok()) {
+            Some(target) if !path.exists() => error!("it is linked to {}, which is missing", target.display()),
+            _ => Error::new(fault),
+        });
+        parse::parse(
+            path,
+            &parse::jsonc::decode(path, &bytes.context(format_args!("cannot read {}", path.display()))?)?,
+        )
     };
     // An editor that saves in place leaves the file empty or cut off for a moment. An empty one
     // would read as having no guards, so it is given longer.

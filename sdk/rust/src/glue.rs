@@ -95,6 +95,10 @@ impl Host for RealHost {
         host::own_folders()
     }
 
+    fn approved_files(&self) -> Vec<String> {
+        host::approved_files()
+    }
+
     fn get_state(&self, scope: Scope, key: &str) -> Option<String> {
         host::get_state(scope, key)
     }

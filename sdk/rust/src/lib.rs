@@ -77,6 +77,9 @@ pub trait Host {
     /// The folders that hold Hookbox's own settings, cache, approvals, state and log.
     fn own_folders(&self) -> Vec<String>;
 
+    /// The files and folders that must not change if the project's command hooks are to keep running.
+    fn approved_files(&self) -> Vec<String>;
+
     /// Reads private state. Reading and then writing within one event is atomic.
     fn get_state(&self, scope: Scope, key: &str) -> Option<String>;
 

@@ -121,6 +121,8 @@ pub struct FakeHost {
     pub payload: String,
     /// Symlinks for [`Host::resolve`] to follow, from absolute path to absolute path.
     pub links: BTreeMap<String, String>,
+    /// What [`Host::approved_files`] returns.
+    pub approved_files: Vec<String>,
     /// The lines that the plugin has logged.
     pub logged: RefCell<Vec<String>>,
     /// The plugin's state.
@@ -165,6 +167,10 @@ impl Host for FakeHost {
             .into_iter()
             .chain(["/etc/hookbox".into()])
             .collect()
+    }
+
+    fn approved_files(&self) -> Vec<String> {
+        self.approved_files.clone()
     }
 
     fn get_state(&self, scope: Scope, key: &str) -> Option<String> {

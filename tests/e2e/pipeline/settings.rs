@@ -156,3 +156,45 @@ fn a_matcher_fires_on_the_agents_name_and_on_the_portable_one() {
         assert_eq!(answer["systemMessage"] == "fired", fires, "{matcher}");
     }
 }
+
+#[test]
+fn a_file_in_a_legacy_encoding_is_refused_rather_than_misread() {
+    let world = World::new();
+    world.write(user_file(&world), b"{\"defaults\": {\"path-guard\": {\"readOnly\": [\"caf\xe9\"]}}}");
+    assert_verdict(&world.decide(&shell("ls")), "deny", &["settings.json is not valid UTF-8; save it as UTF-8"]);
+}
+
+#[test]
+fn an_event_outside_hooks_is_reported() {
+    let world = World::new();
+    world.user_settings(json!({"PreToolUse": [{"hooks": [command("exit 2")]}]}));
+    assert_has(text(&world.decide(&shell("ls"))["message"]), &["`PreToolUse` is ignored here", "inside `hooks`"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_to_settings_that_have_gone_is_not_taken_for_no_settings() {
+    for link in [".config/hookbox/settings.json", ".config/hookbox"] {
+        let world = World::new();
+        let link = world.home.join(link);
+        std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(world.home.join("dotfiles/moved"), link).unwrap();
+        assert_verdict(&world.decide(&shell("ls")), "deny", &["dotfiles/moved, which is missing"]);
+    }
+}
+
+#[test]
+fn a_hookbox_folder_at_home_is_not_the_root_of_every_repository() {
+    let world = World::new();
+    world.write(".git/HEAD", "");
+    world.write(world.home.join(".hookbox/settings.json"), "{}");
+    assert_verdict(&world.decide(&shell("rm -rf .")), "deny", &["project"]);
+    assert_eq!(world.decide(&shell("rm -rf build"))["verdict"], "no-opinion");
+}
+
+#[test]
+fn a_missing_working_folder_is_named() {
+    let world = World::new();
+    world.only("BeforeTool", &[with(command("true"), json!({"cwd": "nowhere"}))]);
+    assert_has(text(&world.decide(&shell("ls"))["message"]), &["nowhere, does not exist"]);
+}

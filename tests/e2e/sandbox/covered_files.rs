@@ -155,3 +155,13 @@ fn python_does_not_change_a_covered_folder_by_running() {
     approve(&world);
     assert_eq!([told(&world, "ls"), told(&world, "ls")], ["ran", "ran"]);
 }
+
+#[test]
+fn a_plugin_can_see_what_the_approvals_cover() {
+    let world = project_with(&[command("sh hook.sh")]);
+    let script = world.write("hook.sh", "");
+    world.only("BeforeTool", &[guests::rogue(json!({}))]);
+    assert!(!told(&world, "approved-files").contains("hook.sh"));
+    approve(&world);
+    assert_eq!(told(&world, "approved-files"), script.display().to_string());
+}

@@ -47,7 +47,11 @@ async fn execute(hook: &Hook, call: &Call) -> Result<Exit> {
         None => hook_input::stdin(call, &hook.definition.event),
     };
     let limit = OUTPUT_LIMIT + (stdin.len() >> 20 << 20);
-    let running = process::run(command(hook, call), &stdin, limit);
+    let command = command(hook, call);
+    if let Some(folder) = command.as_std().get_current_dir().filter(|folder| !folder.is_dir()) {
+        bail!("its working folder, {}, does not exist", folder.display());
+    }
+    let running = process::run(command, &stdin, limit);
     let output = tokio::time::timeout(hook.timeout(), running).await.map_err(|_| super::timed_out(hook))??;
     let Some(code) = output.status.code() else {
         bail!("it was killed by {}", output.status.to_string().replace(':', ""));

@@ -5,7 +5,7 @@ use super::limits::{Log, Meter};
 use super::state::State;
 use super::{Runtime, disk, folders, http};
 use crate::error::{Context, Result, error};
-use crate::settings::{Hook, Limits};
+use crate::settings::{Hook, Limits, Policy};
 use crate::store::Dirs;
 use crate::{Call, paths};
 use serde_json::Value;
@@ -46,6 +46,7 @@ struct Grants {
 
 struct EventAccess {
     payload: Arc<Value>,
+    policy: Arc<Policy>,
     cwd: PathBuf,
     home: PathBuf,
     dirs: Arc<Dirs>,
@@ -79,7 +80,7 @@ impl Guest {
         }
     }
 
-    pub fn for_event(hook: &Hook, call: &Call, runtime: &Runtime) -> Result<Self> {
+    pub fn for_event(hook: &Hook, call: &Call, policy: &Arc<Policy>, runtime: &Runtime) -> Result<Self> {
         let Runtime { dirs, own_folders, .. } = runtime;
         let (entry, event) = (hook.entry(), call.event());
         let mut guest = Self::without_grants(entry.limits);
@@ -99,6 +100,7 @@ impl Guest {
             hosts: entry.grants.http.clone(),
             event: EventAccess {
                 payload: call.payload().clone(),
+                policy: policy.clone(),
                 cwd: event.cwd.as_str().into(),
                 home: event.home.as_str().into(),
                 dirs: dirs.clone(),
@@ -165,16 +167,21 @@ impl host::Host for Guest {
     fn resolve(&mut self, path: String) -> wasmtime::Result<String> {
         let event = self.event()?;
         let absolute = paths::absolute(&path, &event.cwd, &event.home);
-        let resolve = if path.len() > PATH_LIMIT { paths::normalise } else { paths::resolve };
-        Ok(paths::portable(&resolve(&absolute)))
+        let is_too_long = path.len() > PATH_LIMIT;
+        let resolved =
+            if is_too_long { paths::normalise(&absolute) } else { paths::resolve_near(&absolute, &event.cwd) };
+        Ok(paths::portable(&resolved))
     }
 
     fn own_folders(&mut self) -> wasmtime::Result<Vec<String>> {
-        let EventAccess { dirs, own_folders, .. } = self.event()?;
+        let EventAccess { dirs, own_folders, home, .. } = self.event()?;
         let folders = || dirs.settings_folders().into_iter().chain(dirs.private_folders());
-        Ok(own_folders
-            .get_or_init(|| folders().map(|folder| paths::portable(&paths::resolve(&folder))).collect())
-            .clone())
+        let resolved = |folder: PathBuf| paths::portable(&paths::resolve_near(&folder, home));
+        Ok(own_folders.get_or_init(|| folders().map(resolved).collect()).clone())
+    }
+
+    fn approved_files(&mut self) -> wasmtime::Result<Vec<String>> {
+        Ok(self.event()?.policy.approved_files().map(|file| paths::portable(&file)).collect())
     }
 
     async fn get_state(&mut self, scope: types::Scope, key: String) -> wasmtime::Result<Option<String>> {

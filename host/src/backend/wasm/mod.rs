@@ -24,8 +24,8 @@ use crate::Call;
 use crate::error::{Context, Result, bail, error};
 use crate::pipeline::{Options, without_panic};
 use crate::project::Project;
-use crate::settings::Hook;
 use crate::settings::module::Module;
+use crate::settings::{Hook, Policy};
 use crate::store::Dirs;
 use cache::{Cache, Recipe};
 use futures_util::FutureExt;
@@ -176,8 +176,8 @@ impl Runtime {
         }
     }
 
-    pub async fn run(&self, loading: &Loading, hook: &Hook, call: &Call) -> Finished {
-        let ready = async { Ok((loading.plugin().await?, Guest::for_event(hook, call, self)?)) };
+    pub async fn run(&self, loading: &Loading, hook: &Hook, call: &Call, policy: &Arc<Policy>) -> Finished {
+        let ready = async { Ok((loading.plugin().await?, Guest::for_event(hook, call, policy, self)?)) };
         match ready.await {
             Ok((plugin, guest)) => {
                 let _slot = self.instances.acquire().await;

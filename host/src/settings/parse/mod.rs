@@ -4,7 +4,7 @@ pub mod jsonc;
 
 use super::types::{Definition, Entry, EntryKind, Group, OnFailure, Root};
 use crate::error::{Error, Result, bail};
-use crate::{Agent, agents, matcher, text};
+use crate::{Agent, EventKind, agents, matcher, text};
 use jsonc::Reader;
 use jsonc_parser::ast::{self, Value as Node};
 use serde_json::Value;
@@ -68,6 +68,9 @@ impl Parser<'_> {
             if let Some(meant) = root_key_spelt_like(key).filter(|meant| *meant != key) {
                 self.problem(property, || format!("`{key}` is ignored; did you mean `{meant}`?"));
                 continue;
+            }
+            if EventKind::parse(key).is_some() {
+                self.problem(property, || format!("`{key}` is ignored here; events belong inside `hooks`"));
             }
             self.file.keys.push((key.into(), self.reader.line(property)));
             match (key, &property.value) {

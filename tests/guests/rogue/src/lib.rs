@@ -57,6 +57,7 @@ impl Rogue {
             ["reason", size] => return Ok(Outcome::deny(text(size)?)),
             ["rewrite", part, new] => return rewrite(part, new.into()).map(Outcome::rewrite),
             ["birthmark"] => self.birthmark.to_string(),
+            ["approved-files"] => host.approved_files().join(" "),
             ["early"] => self.early.clone(),
             ["log", size] => done(host.log(&text(size)?)),
             ["flood-log"] => loop {
