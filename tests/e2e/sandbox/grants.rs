@@ -104,7 +104,8 @@ fn no_grant_may_overlap_hookboxs_own_files() {
 
 #[test]
 fn a_write_grant_may_not_overlap_settings_git_or_an_agent() {
-    let world = World::new();
+    let mut world = World::new();
+    world.env.insert("PATH".into(), world.project.join("scripts/bin").into());
     world.write("vendor/library/.git/config", "");
     world.write("sub/.claude/settings.json", "{}");
     world.write(".git/config", "");
@@ -126,6 +127,8 @@ fn a_write_grant_may_not_overlap_settings_git_or_an_agent() {
         "trap",
         "tools",
         "src/../.git",
+        "scripts",
+        "~/.ssh",
         "~/.config",
         "~/.claude/hooks",
         "../../etc",

@@ -32,8 +32,15 @@ const PROTECTED_NAMES: &[&str] = &[
     "opencode.json",
     "opencode.jsonc",
 ];
-/// The agents' other folders: in the home folder, or absolute.
+/// The agents' other folders, and those from which a login takes code: in the home folder, or absolute.
 const PROTECTED_PLACES: &[&str] = &[
+    ".ssh",
+    ".local/bin",
+    ".config/autostart",
+    ".config/fish",
+    ".config/systemd",
+    "Library/LaunchAgents",
+    "AppData/Roaming/Microsoft/Windows/Start Menu",
     ".config/opencode",
     ".config/git",
     "/etc/claude-code",
@@ -128,6 +135,7 @@ fn objection(folder: &Folder, hook: &Hook, root: &Path, home: &Path, dirs: &Dirs
         forbidden.extend([project::SETTINGS, ".git/hooks", ".claude/settings.json"].map(|file| root.join(file)));
         forbidden.extend(PROTECTED_PLACES.iter().map(|place| home.join(place)));
         forbidden.extend(PROTECTED_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from));
+        forbidden.extend(std::env::var_os("PATH").iter().flat_map(std::env::split_paths));
         forbidden.extend(std::env::current_exe());
     }
     let mut places = forbidden.iter().filter(|place| place.has_root()).map(|place| paths::resolve(place));
