@@ -148,3 +148,17 @@ fn the_decision_is_right_on_a_read_only_or_full_disk() {
     assert_reason(&world, "first");
     assert_eq!(decide_with_mounts(&world, READ_ONLY_HOME, "ls")["reason"], "first");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn plugins_run_under_a_limit_on_address_space_and_share_the_cache_with_those_that_have_none() {
+    let world = world_with(rogue(json!({})));
+    for (limit, options) in [("2000000", ""), ("2000000", "--stream"), ("unlimited", "")] {
+        let script = format!("ulimit -v {limit} && exec \"$0\" run --agent generic {options}");
+        let decide = |order| {
+            finish(world.program("sh").args(["-c", &script, HOOKBOX]), shell(order).to_string().as_bytes()).json()
+        };
+        assert_eq!(decide("allocate 100")["message"], "done");
+        assert_verdict(&decide("leak"), "deny", &["memory limit of 128 MiB"]);
+    }
+}

@@ -25,9 +25,10 @@ impl Server {
     /// Speaks HTTPS as `localhost`. It also returns its self-signed certificate, as PEM.
     pub fn with_tls() -> (Self, String) {
         let made = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
-        // This chooses the process's cryptography.
-        _ = hookbox::tls_client();
-        let config = ServerConfig::builder().with_no_client_auth();
+        #[allow(deprecated, reason = "it is the only provider that Hookbox is built with")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let config = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+        let config = config.with_no_client_auth();
         let config = config.with_single_cert(vec![made.cert.der().clone()], made.signing_key.into());
         let config = Arc::new(config.unwrap());
         let server = Self::listen(move |stream| {

@@ -4,6 +4,7 @@
 //! An entry is named by the digest of all that went into it. Hashing a module is too slow for
 //! every event, so it has a second name, a hard link, made from the state of the module's file.
 
+use super::engine::IS_CRAMPED;
 use super::link::Imports;
 use super::{LinkHttp, Runtime};
 use crate::settings::module::Module;
@@ -52,7 +53,8 @@ impl Recipe {
 
     pub fn content_key(&self, sha256: &str) -> String {
         let uses_http = if self.link_http.is_some() { "http" } else { "" };
-        text::key(ENGINE.into_iter().chain([sha256, &self.config, uses_http]))
+        let checks_bounds = if *IS_CRAMPED { "bounds" } else { "" };
+        text::key(ENGINE.into_iter().chain([sha256, &self.config, uses_http, checks_bounds]))
     }
 
     /// Also stands for the checks that the module has passed: its digest, keys and size.

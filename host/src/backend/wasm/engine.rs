@@ -1,6 +1,7 @@
 //! Wasmtime's settings, and the clock that interrupts a guest that only computes.
 
 use crate::error::{Context, Result};
+use std::sync::LazyLock;
 use std::time::Duration;
 use wasmtime::{Config, Engine, PoolingAllocationConfig};
 
@@ -14,7 +15,17 @@ pub(super) const INSTANCES: u32 = 200;
 /// How often running plugins are made to yield, and so how far one can overshoot its timeout.
 pub const TICK: Duration = Duration::from_millis(20);
 /// What a pooled slot keeps mapped, since clearing a page is cheaper than faulting it in again.
-const KEEP_RESIDENT: usize = 2 << 20;
+/// It covers what a guard touches on a usual event. A large one leaves no more than this behind.
+const KEEP_RESIDENT: usize = 384 << 10;
+
+/// Whether `ulimit -v` leaves too little room to reserve 4 GiB for each memory. Guests are then
+/// compiled to check their bounds, which is slower.
+pub(super) static IS_CRAMPED: LazyLock<bool> = LazyLock::new(|| {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current.is_some_and(|limit| limit < 128 << 30);
+    #[cfg(not(unix))]
+    false
+});
 
 pub(super) fn new(can_compile: bool, is_pooled: bool) -> Result<Engine> {
     let mut config = Config::new();
@@ -25,8 +36,11 @@ pub(super) fn new(can_compile: bool, is_pooled: bool) -> Result<Engine> {
         config.native_unwind_info(false);
     }
     config.enable_compiler(can_compile);
-    // A pool needs address space that a limit on the process may not leave.
-    let pooled = is_pooled.then(|| Engine::new(config.clone().allocation_strategy(pool())).ok());
+    if *IS_CRAMPED {
+        config.memory_reservation(0).memory_reservation_for_growth(64 << 20).memory_guard_size(64 << 10);
+    }
+    // A pool needs a terabyte of address space, which not every system gives.
+    let pooled = (is_pooled && !*IS_CRAMPED).then(|| Engine::new(config.clone().allocation_strategy(pool())).ok());
     pooled.flatten().map_or_else(|| Engine::new(&config), Ok).context("cannot start Wasmtime")
 }
 
