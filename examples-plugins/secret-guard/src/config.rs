@@ -9,7 +9,7 @@ use serde::Deserialize;
 pub struct Config {
     /// What each rule does.
     pub rules: Rules,
-    /// Kinds of secret not to look for, such as "jwt".
+    /// Kinds of secret that pass, such as "jwt".
     pub ignore_kinds: Vec<String>,
     /// Globs for values that are public. A value's first characters and a `*` are enough.
     pub allow_values: Vec<String>,

@@ -9,6 +9,12 @@ pub struct Kind {
     pub shape: Shape,
 }
 
+impl Kind {
+    pub fn is_guess(&self) -> bool {
+        matches!(self.shape, Shape::Unmarked)
+    }
+}
+
 /// What surrounds an anchor.
 pub enum Shape {
     /// The anchor starts the token, and these parts follow.
@@ -17,6 +23,8 @@ pub enum Shape {
     Infixed(Run, &'static [Part]),
     /// The token has no mark of its own. The anchor, in any case, ends the name that it is given.
     Named(Run),
+    /// The same, but any random-looking value will do. Being a guess, it gives way to other kinds.
+    Unmarked,
     /// The anchor starts a line of a private key's armour.
     PrivateKey,
     /// The anchor follows an address's scheme, or names a parameter of its query.

@@ -3,7 +3,7 @@
 
 use crate::format::Alphabet::{Base62, Base64, Base64Url, Bearer, Digits, Gap, Hex, Lower, Upper, Uuid};
 use crate::format::Part::Text;
-use crate::format::Shape::{Infixed, Named, Prefixed, PrivateKey, UrlPassword};
+use crate::format::Shape::{Infixed, Named, Prefixed, PrivateKey, Unmarked, UrlPassword};
 use crate::format::{Kind, Shape, chars, run};
 
 const fn kind(id: &'static str, anchors: &'static [&'static str], shape: Shape) -> Kind {
@@ -172,4 +172,10 @@ pub const KINDS: &[Kind] = &[
         "LS0tLS1CRUdJTiBFQyBQUklWQVRFIEtFWS0t",
         "LS0tLS1CRUdJTiBPUEVOU1NIIFBSSVZBVEUg",
     ], Prefixed(&[chars(Base64, 60, 16384)])),
+    kind("authorization-header", &["bearer ", "authorization: basic ", "authorization: token "], Unmarked),
+    kind("named-secret", &[
+        "secret", "password", "passwd", "passphrase", "_pass", "token", "api_key", "api-key", "apikey",
+        "secret_key", "secret-key", "secretkey", "secret_key_base", "private_key", "privatekey",
+        "_KEY", "_auth", "\"auth\"", "access_key", "auth_key", "master_key", "encryption_key", "signing_key",
+    ], Unmarked),
 ];

@@ -12,10 +12,12 @@ mod scan;
 #[cfg(test)]
 mod tests;
 mod token;
+mod unmarked;
 mod url_password;
 
 use config::{Config, Level};
 use fast_glob::glob_match;
+use format::Kind;
 use hookbox_sdk::{Access, Event, EventKind, Host, Outcome, Plugin, Result, Rewrite, ToolCall};
 use kinds::KINDS;
 use rules::Rule;
@@ -24,6 +26,13 @@ use scan::{Finding, Scanner};
 struct SecretGuard {
     config: Config,
     scanner: Scanner,
+}
+
+/// A broken rule.
+struct Fault {
+    rule: &'static Rule,
+    level: Level,
+    what: String,
 }
 
 impl Plugin for SecretGuard {
@@ -36,9 +45,7 @@ impl Plugin for SecretGuard {
             let known = ids.join(", ");
             return Err(format!("ignoreKinds: unknown kind `{id}`, expected one of {known}").into());
         }
-        let wanted = KINDS.iter().filter(|kind| !ignored.iter().any(|id| id == kind.id));
-        let scanner = Scanner::new(wanted);
-        Ok(Self { config, scanner })
+        Ok(Self { config, scanner: Scanner::new(KINDS) })
     }
 
     fn on_event(&self, event: &Event, _: &dyn Host) -> Result<Outcome> {
@@ -53,51 +60,69 @@ impl Plugin for SecretGuard {
 
 impl SecretGuard {
     fn judge_input(&self, event: &Event, tool: &ToolCall) -> Option<Outcome> {
-        let mut broken: Vec<(&Rule, String)> = Vec::new();
-        let mut check = |rule, place: &str, text: &str| {
-            if let Some(Finding { kind, .. }) = self.secrets(text).first() {
-                broken.push((rule, format!("A secret ({}) is in {place}.", kind.id)));
-            }
-        };
-        let trusted = matches_any(&self.config.allow_tools, &tool.name)
-            || matches_any(&self.config.allow_tools, &tool.native_name);
-        let local = places::is_local(tool);
-        if let Some(command) = tool.command.as_ref().filter(|_| !trusted) {
-            check(&rules::IN_COMMAND, "the command", command);
-        }
-        if !local && !trusted {
-            let arguments = unescape_ascii(&tool.arguments);
-            if tool.name == "web_fetch" && tool.mcp_server.is_none() {
-                check(&rules::IN_FETCH, "the request", &arguments);
-            } else if tool.command.is_none() || tool.mcp_server.is_some() {
-                let place = format!("the arguments of {}", tool.name);
-                check(&rules::IN_TOOL_CALL, &place, &arguments);
-            }
-            for url in &tool.urls {
-                check(&rules::IN_FETCH, "the address", url);
-            }
-        }
-        if let (Some(text), Some(file)) = (&tool.text, self.exposed_file(event, tool)) {
-            check(&rules::IN_FILE, &format!("the text for {file}"), text);
-        }
-
-        let text = tool.text.as_ref().filter(|_| !self.is_ignored(event, tool));
-        let arguments = (!local && tool.text.is_none()).then_some(&tool.arguments);
-        let mut written = [text, tool.command.as_ref(), arguments].into_iter().flatten();
-        if written.any(|text| redact::has_mark(text)) {
-            broken.push((&rules::OVERWRITE, "This holds a redaction mark.".into()));
-        }
-
-        let level = |rule: &Rule| (rule.level)(&self.config.rules);
-        let (rule, fault) = broken.iter().rev().max_by_key(|(rule, _)| level(rule))?;
+        let faults = [self.sent_secrets(tool), Vec::from_iter(self.written_secret(event, tool))];
+        let faults = faults.into_iter().flatten().chain(self.overwrite(event, tool));
+        // Among equals, the first.
+        let Fault { rule, level, what } = faults.rev().max_by_key(|fault| fault.level)?;
         // A file's or tool's name could itself hold a secret.
-        let fault = redact::redact(fault, &self.secrets(fault));
-        let reason = format!("[{}] {fault} {}", rule.id, rule.advice);
-        match level(rule) {
+        let reason = format!("[{}] {} {}", rule.id, redact::redact(&what, &self.secrets(&what)), rule.advice);
+        match level {
             Level::Off => None,
             Level::Ask => Some(Outcome::ask(reason)),
             Level::Deny => Some(Outcome::deny(reason)),
         }
+    }
+
+    fn sent_secrets(&self, tool: &ToolCall) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        if [&tool.name, &tool.native_name].iter().any(|name| matches_any(&self.config.allow_tools, name)) {
+            return faults;
+        }
+        let mut check = |rule, place: &str, text: &str| {
+            faults.extend(self.surest_kind(text).map(|kind| self.fault(rule, kind, place)));
+        };
+        if let Some(command) = &tool.command {
+            check(&rules::IN_COMMAND, "the command", command);
+        }
+        if !places::is_local(tool) {
+            if tool.name == "web_fetch" && tool.mcp_server.is_none() {
+                check(&rules::IN_FETCH, "the request", &unescape_ascii(&tool.arguments));
+            } else if tool.command.is_none() || tool.mcp_server.is_some() {
+                let place = format!("the arguments of {}", tool.name);
+                check(&rules::IN_TOOL_CALL, &place, &unescape_ascii(&tool.arguments));
+            }
+            tool.urls.iter().for_each(|url| check(&rules::IN_FETCH, "the address", url));
+        }
+        faults
+    }
+
+    fn written_secret(&self, event: &Event, tool: &ToolCall) -> Option<Fault> {
+        let kind = self.surest_kind(tool.text.as_ref()?)?;
+        let place = format!("the text for {}", self.exposed_file(event, tool)?);
+        Some(self.fault(&rules::IN_FILE, kind, &place))
+    }
+
+    fn overwrite(&self, event: &Event, tool: &ToolCall) -> Option<Fault> {
+        let text = tool.text.as_ref().filter(|_| !self.is_ignored(event, tool));
+        let arguments = (!places::is_local(tool) && tool.text.is_none()).then_some(&tool.arguments);
+        let mut written = [text, tool.command.as_ref(), arguments].into_iter().flatten();
+        let rule = &rules::OVERWRITE;
+        written.any(|text| redact::has_mark(text)).then(|| Fault {
+            rule,
+            level: (rule.level)(&self.config.rules),
+            what: "This holds a redaction mark.".into(),
+        })
+    }
+
+    /// A guess may be wrong, so the user gets to overrule it.
+    fn fault(&self, rule: &'static Rule, kind: &Kind, place: &str) -> Fault {
+        let highest = if kind.is_guess() { Level::Ask } else { Level::Deny };
+        let level = (rule.level)(&self.config.rules).min(highest);
+        Fault { rule, level, what: format!("A secret ({}) is in {place}.", kind.id) }
+    }
+
+    fn surest_kind(&self, text: &str) -> Option<&'static Kind> {
+        self.secrets(text).iter().map(|finding| finding.kind).min_by_key(|kind| kind.is_guess())
     }
 
     fn redact_output(&self, event: &Event, tool: &ToolCall) -> Option<Outcome> {
@@ -124,9 +149,12 @@ impl SecretGuard {
     }
 
     fn secrets(&self, text: &str) -> Vec<Finding> {
-        let allowed = &self.config.allow_values;
+        let Config { ignore_kinds, allow_values, .. } = &self.config;
         let mut findings = self.scanner.find(text);
-        findings.retain(|finding| !matches_any(allowed, &text[finding.range.clone()]));
+        // Ignored kinds are still looked for, or they would be guessed at instead.
+        findings.retain(|Finding { kind, range }| {
+            !ignore_kinds.iter().any(|id| id == kind.id) && !matches_any(allow_values, &text[range.clone()])
+        });
         findings
     }
 
@@ -178,4 +206,4 @@ fn unescape_ascii(json: &str) -> String {
     plain + rest
 }
 
-hookbox_sdk::export!(SecretGuard);
+hookbox_sdk::export!(SecretGuard, without_wasi);

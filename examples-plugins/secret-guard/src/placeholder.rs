@@ -5,7 +5,7 @@ const LONGEST_WORD: usize = 15;
 /// Shorter random tokens look like camel case too often.
 const SHORTEST_CAMEL_CASE: usize = 30;
 
-/// Each is long enough never to occur in a random token.
+/// In lower case. Each is long enough never to occur in a random token.
 const FILLER_WORDS: &[&str] = &[
     "example",
     "placeholder",
@@ -14,7 +14,7 @@ const FILLER_WORDS: &[&str] = &[
     "notreal",
     "xxxxxx",
     // The subject "1234567890" of the sample JWT that every tutorial shows.
-    "eyJzdWIiOiIxMjM0NTY3ODkw",
+    "eyjzdwiioiixmjm0nty3odkw",
 ];
 
 /// A password made only of these stands for one. A word comes before those that it starts with.
@@ -57,7 +57,8 @@ fn is_word(part: &[u8]) -> bool {
 }
 
 fn contains_any(text: &[u8], words: &[&str]) -> bool {
-    words.iter().any(|word| text.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes())))
+    let text = String::from_utf8_lossy(text).to_ascii_lowercase();
+    words.iter().any(|word| text.contains(word))
 }
 
 /// Whether the text is a variable, a template's field, or a word for a password.

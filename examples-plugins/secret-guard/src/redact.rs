@@ -25,7 +25,9 @@ pub fn redact(text: &str, findings: &[Finding]) -> String {
 
 /// Whether the text holds a mark that [`redact`] could have made.
 pub fn has_mark(text: &str) -> bool {
-    text.split(MARK)
-        .skip(1)
-        .any(|rest| KINDS.iter().filter_map(|kind| rest.strip_prefix(kind.id)).any(|rest| rest.starts_with(']')))
+    const LONGEST_ID: usize = 32;
+    text.split(MARK).skip(1).any(|rest| {
+        let end = rest.bytes().take(LONGEST_ID + 1).position(|byte| byte == b']');
+        end.is_some_and(|end| KINDS.iter().any(|kind| kind.id == &rest[..end]))
+    })
 }

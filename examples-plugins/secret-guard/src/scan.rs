@@ -3,7 +3,7 @@
 
 use crate::format::{Kind, Shape};
 use crate::private_key::PrivateKeys;
-use crate::{token, url_password};
+use crate::{token, unmarked, url_password};
 use std::ops::Range;
 
 const BUCKET_BITS: u32 = 14;
@@ -28,7 +28,7 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(kinds: impl Iterator<Item = &'static Kind>) -> Self {
+    pub fn new(kinds: &'static [Kind]) -> Self {
         let mut anchors: Vec<Anchor> = Vec::new();
         let mut filter = Box::new([0; _]);
         for kind in kinds {
@@ -71,6 +71,9 @@ impl Scanner {
             let overlaps = next.range.start < previous.range.end;
             if overlaps {
                 previous.range.end = previous.range.end.max(next.range.end);
+                if previous.kind.is_guess() {
+                    previous.kind = next.kind;
+                }
             }
             overlaps
         });
@@ -134,6 +137,7 @@ impl Scan<'_> {
         }
         match kind.shape {
             Shape::Named(run) => token::named(self.text, anchor, run, tried_until),
+            Shape::Unmarked => unmarked::find(self.text, anchor, tried_until),
             Shape::UrlPassword => url_password::find(self.text, anchor, tried_until),
             _ if found != text => None,
             Shape::Prefixed(parts) => token::prefixed(self.text, anchor, parts, tried_until),

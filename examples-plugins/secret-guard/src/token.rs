@@ -8,7 +8,7 @@ use std::ops::Range;
 /// A prefix this long does not occur by chance, so it counts even in the middle of a word.
 const UNMISTAKABLE_PREFIX: usize = 8;
 /// The most quotes, spaces and signs between a name and its value. Aligned columns need many.
-const LONGEST_SEPARATOR: usize = 40;
+pub const LONGEST_SEPARATOR: usize = 40;
 
 pub fn prefixed(text: &[u8], anchor: Range<usize>, parts: &[Part], cursor: &mut usize) -> Option<Range<usize>> {
     let before = &text[..anchor.start];

@@ -88,6 +88,39 @@ fn placeholders_pass() {
 }
 
 #[test]
+fn a_random_value_is_a_secret_only_under_a_name_for_one() {
+    let (guard, mut random) = (guard("{}"), Rng::with_seed(4));
+    let value = samples::characters(&mut random, "h40");
+    let is_redacted = |line: &str| guard.redacted(&line.replace('@', &value)).is_some();
+    for line in [
+        "./.env:3:JWT_SECRET=@",
+        "APP_KEY=base64:@",
+        "  client_secret: '@'",
+        "<password>@</password>",
+        "define('DB_PASSWORD', '@');",
+        "serve --api-key @",
+        "machine a login b password @",
+        "//registry/:_authToken=@",
+    ] {
+        assert!(is_redacted(line), "{line}");
+    }
+    for line in [
+        "\"NextToken\": \"@\"",
+        "csrf_token=@",
+        "sort_key = @",
+        "STRIPE_PUBLISHABLE_KEY=@",
+        "token = 0x@",
+        "the token @ expired",
+        "password = pbkdf2$1000$@$@",
+        "token = base64UrlEncode2Sha256(@)",
+        "accessToken: response.data.oauth2AccessToken,",
+        "JWT_SECRET=change-me-in-production-1234",
+    ] {
+        assert!(!is_redacted(line), "{line}");
+    }
+}
+
+#[test]
 fn hashes_and_certificates_pass() {
     let (guard, mut random) = (guard("{}"), Rng::with_seed(5));
     for _ in 0..2000 {

@@ -27,12 +27,21 @@ fn every_kind_is_stopped_on_every_way_out_and_never_repeated() {
             (write(&format!("{text}.js"), &text), Ask, "[secret-in-file]"),
         ] {
             let outcome = guard.judge(&event);
-            assert_eq!(outcome.verdict, verdict, "{rule} {text}");
+            let is_guess = matches!(sample.kind, "named-secret" | "authorization-header");
+            assert_eq!(outcome.verdict, if is_guess { Ask } else { verdict }, "{rule} {text}");
             let reason = outcome.reason.unwrap();
             assert!(reason.starts_with(rule) && reason.contains(sample.kind), "{reason}");
             assert!(!reason.contains(&sample.core), "{reason}");
         }
     }
+}
+
+#[test]
+fn a_guess_neither_softens_a_known_token_nor_revives_an_ignored_one() {
+    let guess = samples::characters(&mut fastrand::Rng::with_seed(1), "h48");
+    let known = format!("TOKEN={}", samples::github_token());
+    assert_eq!(verdict("{}", &shell(&format!("DB_PASSWORD={guess} {known} deploy"))), Deny);
+    assert_eq!(verdict(r#"{"ignoreKinds": ["github-token"]}"#, &shell(&known)), NoOpinion);
 }
 
 #[test]

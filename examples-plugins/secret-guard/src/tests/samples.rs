@@ -3,6 +3,9 @@
 
 /// A kind and a template a line. `<a36>` stands for 36 characters of alphabet `a`.
 const TEMPLATES: &str = "\
+named-secret DB_PASSWORD=<h48>
+named-secret \"apiKey\": \"<a80>\"
+authorization-header Authorization: Bearer <a80>
 github-token ghp_<a36>
 github-token ghs_<a36>
 github-fine-grained-token github_pat_<a22>_<a59>
