@@ -9,15 +9,11 @@ mod tests;
 mod uses;
 
 use hookbox_sdk::{Access, Event, Host, Outcome, Plugin, Result};
-use shell_analysis::path::{self, Resolver};
 use shell_analysis::policy::{self, Findings, Levels, Rule};
-use shell_analysis::{Command, Machine, Step, analyse, is_one_of, mark};
+use shell_analysis::{Command, Machine, Resolver, Step, analyse, is_one_of, mark, path};
 use std::collections::BTreeSet;
 use table::Table;
 use uses::Use;
-
-/// The tools that show the names of files and nothing of their contents.
-const LISTING_TOOLS: &str = "list_directory glob";
 
 /// The settings of path-guard. A glob may start at `~`, `/` or `**`, or else at the project's root.
 #[derive(Default, serde::Deserialize)]
@@ -58,12 +54,14 @@ impl Plugin for Guard {
             guard: self,
             event,
             host,
+            home: event.home.to_ascii_lowercase(),
             own_folders: None,
             judged: BTreeSet::new(),
             resolver: Resolver::new(event, host),
             findings: Findings::new(&self.config.rules),
         };
-        let only_lists = event.tool.as_ref().is_some_and(|tool| is_one_of(&tool.name, LISTING_TOOLS));
+        // These show the names of files and nothing of their contents.
+        let only_lists = event.tool.as_ref().is_some_and(|tool| matches!(&*tool.name, "list_directory" | "glob"));
         for touched in event.paths().iter().filter(|_| !only_lists) {
             let how = match touched.access {
                 Access::Read => Use::Read,
@@ -82,7 +80,7 @@ impl Plugin for Guard {
                 judge.command(command);
             }
         });
-        if let Err(error) = followed.and(judge.resolver.finish()) {
+        if let Err(error) = followed.and(judge.resolver.check_limit()) {
             judge.findings.add_unchecked(error);
         }
         Ok(judge.findings.outcome())
@@ -93,10 +91,12 @@ struct Judge<'a> {
     guard: &'a Guard,
     event: &'a Event,
     host: &'a dyn Host,
+    /// In lower case.
+    home: String,
     /// In lower case. Fetched at the first write.
     own_folders: Option<Vec<String>>,
     /// Long scripts name the same few files again and again.
-    judged: BTreeSet<(Use, String)>,
+    judged: BTreeSet<(Use, bool, String)>,
     resolver: Resolver<'a>,
     findings: Findings<'a>,
 }
@@ -106,31 +106,32 @@ impl Judge<'_> {
         if let Some((rule, words)) = rules::for_command(command) {
             self.findings.add(rule, &format!("`{}`", command.show(words)));
         }
-        uses::each(command, &mut |how, word| {
-            // `.*` is more often a regular expression, or part of moving a whole folder.
-            let is_vague = path::split(word).1 == ".*" && !is_one_of(command.program, "cat head tail grep rm");
-            if word.is_empty() || is_vague || word.len() > path::MAX_LENGTH || word.contains('\n') {
-                return;
-            }
-            let written = command.path(word);
-            let resolved = match command.machine {
-                Machine::Local
-                    if self.judged.len() < path::MAX_LOOKUPS && !self.judged.insert((how, written.clone())) =>
-                {
-                    return;
-                }
-                Machine::Local => self.resolver.resolve(&written),
-                _ => path::normalize(&written),
-            };
+        uses::each(command, &mut |how, word| self.word(command, how, word));
+    }
+
+    fn word(&mut self, command: &Command, how: Use, word: &str) {
+        if word.is_empty()
+            || word.len() > path::MAX_LENGTH
+            || word.contains('\n')
+            || self.resolver.check_limit().is_err()
+        {
+            return;
+        }
+        // `.*` is more often a regular expression, or part of moving a whole folder.
+        if path::split(word).1 == ".*" && !is_one_of(command.program, "cat head tail grep rm") {
+            return;
+        }
+        let (written, is_local) = (command.path(word), *command.machine == Machine::Local);
+        if self.judged.insert((how, is_local, written.clone())) && self.resolver.admits(&written) {
+            let resolved = if is_local { self.resolver.resolve(&written) } else { path::normalize(&written) };
             self.path(how, &path::normalize(&written), &resolved);
-        });
+        }
     }
 
     /// Both names count: `~/.bashrc` is often a link to a file with an ordinary name.
     fn path(&mut self, how: Use, written: &str, resolved: &str) {
-        let mut names = vec![resolved, written];
-        names.dedup();
-        let Some((rule, name)) = names.into_iter().find_map(|name| Some((self.rule_for(how, name)?, name))) else {
+        let mut names = std::iter::once(resolved).chain((written != resolved).then_some(written));
+        let Some((rule, name)) = names.find_map(|name| Some((self.rule_for(how, name)?, name))) else {
             return;
         };
         let name = if name.is_empty() { "/" } else { name };
@@ -147,8 +148,7 @@ impl Judge<'_> {
         if is_in(&config.allow) {
             return None;
         }
-        let home = event.home.to_ascii_lowercase();
-        let is_credential = table.is_credential(how, file, &home) || is_in(&config.credentials);
+        let is_credential = table.is_credential(how, file, &self.home) || is_in(&config.credentials);
         if how == Use::Read {
             return (is_credential && !is_in(&config.allow_read)).then_some(&rules::CREDENTIAL_READ);
         }
@@ -164,9 +164,9 @@ impl Judge<'_> {
         } else if own_folders.iter().any(|folder| holds(folder)) {
             Some(&rules::HOOKBOX_PARENT)
         } else {
-            table.for_change(how, file, &home)
+            table.for_change(how, file, &self.home)
         }
     }
 }
 
-hookbox_sdk::export!(Guard);
+hookbox_sdk::export!(Guard, without_wasi);

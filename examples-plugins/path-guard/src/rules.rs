@@ -83,28 +83,41 @@ pub static READ_ONLY: Rule = Rule {
 };
 
 pub const CREDENTIALS: &str = "
-    .env$ .env.*$ *.env$ .flaskenv$ .dev.vars$
-    .ssh id_rsa$ id_dsa$ id_ecdsa$ id_ed25519$ id_ecdsa_sk$ id_ed25519_sk$ *.ppk$ /etc/ssh/ssh_host_*_key
+    .env$ .env.*$ .env-*$ .env_*$ .env~$ *.env$ .flaskenv$ .dev.vars$ .streamlit/secrets.toml
+    .ssh id_rsa*$ id_dsa*$ id_ecdsa*$ id_ed25519*$ *.ppk$ /etc/ssh/ssh_host_*_key
     .gnupg .password-store library/keychains .local/share/keyrings
     ~/.aws .aws/credentials ~/.azure .config/gcloud appdata/roaming/gcloud ~/.oci .config/doctl .config/hcloud .boto$ .s3cfg$
     application_default_credentials.json service-account*.json service_account*.json *-adminsdk-*.json
-    credentials.json client_secret*.json
-    .kube/config .kube$ kubeconfig$ .docker/config.json .config/containers/auth.json
+    serviceaccount*.json credentials.json client_secret*.json
+    .kube/config* .kube$ kubeconfig$ *.kubeconfig /etc/kubernetes/*.conf /etc/rancher/*/k3s.yaml .docker/config.json .config/containers/auth.json
     .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json .vault-token
     .config/rclone/rclone.conf .config/sops/age .fly/config.yml .databrickscfg
+    .config/stripe ~/.config/op .config/configstore/firebase-tools.json .config/netlify/config.json ~/.netlify/config.json
+    .wrangler/config com.vercel.cli/auth.json ~/.railway/config.json ~/.supabase/access-token ~/.doppler ~/.sentryclirc
+    ~/.kaggle ~/.dbt/profiles.yml ~/.snowflake/*.toml ~/.snowsql/config ~/.mylogin.cnf ~/.pg_service.conf
+    ~/.gradle/gradle.properties .composer/auth.json composer/auth.json pypoetry/auth.toml ~/.yarnrc.yml ~/.bundle/config
+    default/login?data default/cookies firefox/*/logins.json firefox/*/key4.db firefox/*/cookies.sqlite
+    firefox/profiles/*/logins.json firefox/profiles/*/key4.db firefox/profiles/*/cookies.sqlite *.kdbx
+    ~/.*/token$ ~/.*/credentials$ ~/.*/credentials.* ~/.*/auth.json
+    ~/.config/*/token$ ~/.config/*/token*.json ~/.config/*/credentials$ ~/.config/*/credentials.* ~/.config/*/auth.json
+    ~/.config/gh$ ~/.docker$ ~/.cloudflared ~/.config/ngrok ~/.config/solana/*.json helm/registry/config.json
+    ~/.nuget/nuget/nuget.config
     .netrc _netrc .git-credentials .config/git/credentials .config/gh/hosts.yml .config/glab-cli
     ~/.npmrc .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials ~/.m2/settings.xml
-    .cache/huggingface/token .pgpass ~/.my.cnf config/master.key
-    *private*.pem *key*.pem server.key tls.key *private*.key ssl/*.key certs/*.key *.p12 *.pfx
+    .cache/huggingface/token .pgpass ~/.my.cnf
+    *private*.pem *key.pem *key?.pem *key-*.pem *key_*.pem *key.*.pem *keypair*.pem *.key *.p12 *.pfx *.p8 *.keystore *.jks
     .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json
-    /etc/shadow /etc/gshadow /etc/ssl/private /proc/*/environ /run/secrets /var/run/secrets
+    .config/github-copilot
+    /etc/shadow /etc/gshadow /etc/ssl/private /etc/wireguard/*.conf /proc/*/environ /run/secrets /var/run/secrets
 ";
 
 /// What is among the credentials by name or folder, but holds no secret.
 pub const PUBLIC: &str = "
     *.pub *.example *.sample *.template *.tmpl *.tpl *.dist *.defaults *.schema *.md
-    .env.example.* .env.sample.* .env.d.ts example.env sample.env template.env *.example.env
+    .env?example* .env?sample* .env?template* .env.d.ts example.env sample.env template.env *.example.env
     *example*.json *sample*.json *pub*.pem process.env import.meta.env .ssh/known_hosts*
+    *pub*.key id_*.py id_*.js id_*.ts id_*.rs id_*.go
+    debug.keystore *truststore*.jks locales/*/credentials.json i18n/*/credentials.json
 ";
 
 /// What may be read in a folder of credentials. Changing it can still grant access.

@@ -19,8 +19,11 @@ struct Entry {
     anchor: Anchor,
     components: Vec<&'static str>,
     covers_below: bool,
-    /// The bit of its first letter, or all bits if it starts with a wildcard.
-    initial: u128,
+    /// Whether a glob that is aimed at the entry counts, as `.env*`, `id_*` and `.kube/*` do.
+    /// `*.json` and `/etc/*` do not.
+    takes_globs: bool,
+    /// The [`pairs`] that the first component of every match has.
+    pairs: u64,
 }
 
 enum Anchor {
@@ -35,12 +38,18 @@ struct Target<'a> {
     /// How many of them make up a home folder, if it is in one.
     home: Option<usize>,
     has_glob: bool,
-    /// The bits of its components' first letters. Few entries share one, so most need no look.
-    initials: u128,
+    /// The [`pairs`] of each component. They rule out nearly every entry without a closer look.
+    pairs: Vec<u64>,
+    all_pairs: u64,
 }
 
-fn initial(name: &str) -> u128 {
-    1 << (name.bytes().next().unwrap_or(0) % 128)
+/// The pairs of neighbouring characters in a name, hashed into bits.
+fn pairs(name: &str) -> u64 {
+    let mut pairs = 0;
+    for pair in name.as_bytes().windows(2).filter(|pair| !matches!(pair, [b'*' | b'?', _] | [_, b'*' | b'?'])) {
+        pairs |= 1 << ((u32::from(pair[0]) * 31 + u32::from(pair[1])) % 64);
+    }
+    pairs
 }
 
 impl Table {
@@ -80,12 +89,14 @@ impl List {
                 Some(("~", rest)) => (Anchor::Home, rest),
                 _ => (Anchor::Anywhere, line),
             };
+            let components: Vec<_> = rest.trim_end_matches('$').split('/').collect();
             Entry {
                 anchor,
-                components: rest.trim_end_matches('$').split('/').collect(),
+                pairs: pairs(components[0]),
+                takes_globs: is_one_of(components[0], ".* id_*") && !rest.contains("*/"),
+                components,
                 // A name with a wildcard is that of a file.
                 covers_below: !line.ends_with('$') && !line.starts_with('*'),
-                initial: if rest.starts_with('*') { u128::MAX } else { initial(rest) },
             }
         };
         Self(text.split_whitespace().map(entry).collect())
@@ -93,14 +104,17 @@ impl List {
 
     /// With `or_holder`, a tool's own folder also matches, as `.claude` does `.claude/hooks`.
     fn matches(&self, target: &Target, or_holder: bool) -> bool {
-        self.0.iter().filter(|entry| target.has_glob || entry.initial & target.initials != 0).any(|entry| {
+        self.0.iter().filter(|entry| target.has_glob || entry.pairs & !target.all_pairs == 0).any(|entry| {
             let starts = match (&entry.anchor, target.home) {
                 (Anchor::Root, _) => 1..2,
                 (Anchor::Home, Some(home)) => home..home + 1,
                 (Anchor::Home, None) => 0..0,
                 (Anchor::Anywhere, _) => 0..target.components.len(),
             };
-            let mut tails = starts.filter_map(|start| target.components.get(start..));
+            let may_start = |start: &usize| {
+                target.pairs.get(*start).is_some_and(|pairs| target.has_glob || entry.pairs & !pairs == 0)
+            };
+            let mut tails = starts.filter(may_start).map(|start| &target.components[start..]);
             tails.any(|tail| entry.matches(tail, target.has_glob, or_holder))
         })
     }
@@ -115,20 +129,20 @@ impl Entry {
             std::cmp::Ordering::Equal => true,
             std::cmp::Ordering::Greater => self.covers_below,
         };
-        // A glob counts if it is aimed at the entry, as `.env*`, `id_*` and `.kube/*` are.
-        // `*.json` and `/etc/*` are not.
-        let takes_globs = has_glob && is_one_of(self.components[0], ".* id_*");
-        let mut pairs = tail.iter().zip(&self.components).enumerate();
-        fits && pairs.all(|(index, (given, listed))| {
+        let takes_globs = has_glob && self.takes_globs;
+        let mut both = tail.iter().zip(&self.components).enumerate();
+        fits && both.all(|(index, (given, listed))| {
             let is_aimed = takes_globs && (index > 0 || given.starts_with(&listed[..1]));
-            is_name(given, listed) || is_aimed && (given.starts_with(mark::ALL) || path::could_expand_to(given, listed))
+            is_name(given, listed)
+                || is_aimed
+                    && (given.starts_with(mark::ALL) || path::could_expand_to(given, listed.trim_end_matches('*')))
         })
     }
 }
 
 fn is_name(given: &str, listed: &str) -> bool {
     let (first, last) = (listed.as_bytes().first(), listed.as_bytes().last());
-    // This runs for every entry and component, and most differ at one end.
+    // Most names differ at one end.
     let may_match = (first == Some(&b'*') || first == given.as_bytes().first())
         && (last == Some(&b'*') || last == given.as_bytes().last());
     may_match && path::matches(listed, given)
@@ -148,8 +162,9 @@ impl<'a> Target<'a> {
             [first, ..] if mark::is_unknown(first) => Some(1),
             _ => None,
         };
-        let has_glob = file.contains(['*', '?', '[', mark::ALL]);
-        let initials = components.iter().fold(0, |initials, name| initials | initial(name));
-        Self { components, home, has_glob, initials }
+        let has_glob = file.bytes().any(|byte| matches!(byte.into(), '*' | '?' | '[' | mark::ALL));
+        let pairs: Vec<_> = components.iter().copied().map(pairs).collect();
+        let all_pairs = pairs.iter().fold(0, |all, pairs| all | pairs);
+        Self { components, home, has_glob, pairs, all_pairs }
     }
 }

@@ -88,8 +88,8 @@ fn listing_a_folder_of_credentials_is_not_reading_it() {
 
 #[test]
 fn too_many_paths_are_not_passed_unresolved() {
-    let command: String = (0..9_001).map(|n| format!("cat f{n}\n")).collect();
-    assert!(reason(testing::shell(&command), &[]).contains("more than 9000 paths"));
+    let command: String = (0..2_001).map(|n| format!("cat f{n}\n")).collect();
+    assert!(reason(testing::shell(&command), &[]).contains("more than 2000 paths"));
 }
 
 proptest! {

@@ -12,10 +12,11 @@ pub enum Use {
     Replace,
 }
 
-/// The options through which a program uses or skips a file without showing it.
-const PRIVATE_OPTIONS: &str = "-i --env-file --envfile --env --dotenv --exclude --ignore --ignore-pattern \
-    --kubeconfig --key --key-file --keyfile --private-key --identity --cert --ssl-key --ssl-keyfile \
-    --netrc-file --secret --name --message --title --body";
+const OUTPUTS: &str = "-o --output -out -keyout";
+/// [`OUTPUTS`], and the options through which a program uses or skips a file without showing it.
+const NOT_READS: &str = "-o --output -out -keyout -i --env-file --envfile --env --dotenv --mode --exclude --ignore \
+    --ignore-pattern --kubeconfig --key -key -inkey -CAkey -signkey --key-file --keyfile --private-key --identity \
+    --cert --ssl-key --ssl-keyfile -keystore --ks --netrc-file --secret --name --message --title --body";
 const SEARCH_VALUED: &str = "-e -f -g -t -m -A -B -C --regexp --file --glob --iglob --type --include \
     --exclude --exclude-dir --max-count --ignore";
 
@@ -45,35 +46,14 @@ pub fn each(command: &Command, visit: Visit) {
         "tee" | "sponge" | "touch" | "truncate" | "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "code" => {
             all(Use::Write, &operands("-s -r -c"));
         }
-        "chmod" | "chown" | "chgrp" | "chattr" => {
-            // Making a key private is routine, and changes nothing else that is guarded.
-            if let [mode, files @ ..] =
-                &command.args.iter().map(String::as_str).filter(|arg| *arg != "-R").collect::<Vec<_>>()[..]
-                && !is_one_of(mode, "400 600 700 644 0400 0600 0700 0644 go-* og-*")
-            {
-                all(Use::Write, files);
-            }
-        }
+        "chmod" | "chown" | "chgrp" | "chattr" => change_permissions(command, visit),
         "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => copy(command, visit),
         "dd" => {
             for (how, key) in [(Use::Read, "if="), (Use::Write, "of=")] {
                 all(how, &command.args.iter().filter_map(|arg| arg.strip_prefix(key)).collect::<Vec<_>>());
             }
         }
-        "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" => {
-            let options = command.options(SEARCH_VALUED);
-            if !options.has("-q -c -l -L --quiet --count --files*") {
-                all(Use::Read, after_script(&options, "-e -f --regexp --file"));
-                all(
-                    Use::Read,
-                    &options
-                        .values("--include -g --glob")
-                        .into_iter()
-                        .filter(|glob| !glob.starts_with('!'))
-                        .collect::<Vec<_>>(),
-                );
-            }
-        }
+        "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" => search(command, visit),
         "jq" | "yq" => {
             // Filters such as `.env` look like files, but one always comes before the last word.
             let options = command.options("");
@@ -81,27 +61,8 @@ pub fn each(command: &Command, visit: Visit) {
                 all(if options.has("-i --inplace") { Use::Write } else { Use::Read }, &[file]);
             }
         }
-        "sed" | "gsed" | "perl" | "ruby" | "awk" | "gawk" | "sd" => {
-            let scripts = "-e -f --expression --file";
-            let mut options = command.options(&[scripts, "-F -v"].join(" "));
-            // BSD sed takes the suffix of `-i ''` as a word of its own.
-            options.operands.retain(|operand| !operand.is_empty());
-            let edits = options.has("-i --in-place") || command.program == "sd";
-            all(if edits { Use::Write } else { Use::Read }, after_script(&options, scripts));
-        }
-        "curl" | "wget" => {
-            const OUTPUTS: &str = "-o --output --output-document";
-            const UPLOADS: &str = "-T --upload-file --post-file --body-file";
-            let outputs = if command.program == "wget" { "-O --output-document" } else { OUTPUTS };
-            let options = command.options(&[outputs, UPLOADS].join(" "));
-            all(Use::Write, &options.values(outputs));
-            all(Use::Read, &options.values(UPLOADS));
-            let attached = command
-                .args
-                .iter()
-                .filter_map(|arg| arg.strip_prefix("file://").or(arg.split_once('@').map(|(_, file)| file)));
-            all(Use::Read, &attached.collect::<Vec<_>>());
-        }
+        "sed" | "gsed" | "perl" | "ruby" | "awk" | "gawk" | "sd" => filter(command, visit),
+        "curl" | "wget" => transfer(command, visit),
         "git" => git(command, visit),
         "patch" | "apply_patch" | "applypatch" => {
             all(Use::Write, operands("-i -p -d").get(..1).unwrap_or(&[]));
@@ -114,34 +75,80 @@ pub fn each(command: &Command, visit: Visit) {
             }
         }
         "docker" | "podman" | "kubectl" if !command.args.iter().any(|arg| arg == "cp") => {}
-        "tar" | "unzip" | "zip" => {
-            let options = command.options("-C -d --directory --exclude");
-            all(Use::Write, &options.values("-d"));
-            let extracts = options.has("-x --extract") && command.program == "tar"
-                || options.operands.first().is_some_and(|mode| mode.starts_with('x'));
-            if extracts {
-                all(Use::Write, &options.values("-C --directory"));
-            } else {
-                let excluded = command.args.iter().skip_while(|arg| *arg != "-x").skip(1).count();
-                all(Use::Read, &options.operands[..options.operands.len().saturating_sub(excluded)]);
-            }
-        }
+        "tar" | "unzip" | "zip" => archive(command, visit),
         "cat" | "head" | "tail" | "less" | "diff" | "base64" | "xxd" | "source" | "." => all(Use::Read, &operands("")),
-        _ => {
-            const OUTPUTS: &str = "-o --output -out -keyout";
-            let options = command.options(&[PRIVATE_OPTIONS, OUTPUTS].join(" "));
-            // Other words with blanks are prose or code.
-            let is_path = |word: &&str| !word.contains([' ', '=']) || word.starts_with('/') || path::has_drive(word);
-            all(Use::Read, &options.operands.iter().copied().filter(is_path).collect::<Vec<_>>());
-            all(Use::Write, &options.values(OUTPUTS));
-        }
+        _ => unlisted(command, visit),
+    }
+}
+
+fn visit_all<'a>(visit: Visit, how: Use, words: impl IntoIterator<Item = &'a str>) {
+    words.into_iter().for_each(|word| visit(how, word));
+}
+
+fn unlisted(command: &Command, visit: Visit) {
+    let options = command.options(NOT_READS);
+    // Formatters and linters change their operands when told to.
+    let how = if options.has("--write --fix --in-place") { Use::Write } else { Use::Read };
+    // Other words with blanks are prose or code.
+    let is_path = |word: &&str| !word.contains([' ', '=']) || word.starts_with('/') || path::has_drive(word);
+    visit_all(visit, Use::Write, options.values(OUTPUTS));
+    visit_all(visit, how, options.operands.into_iter().filter(is_path));
+}
+
+fn change_permissions(command: &Command, visit: Visit) {
+    let mut words = command.args.iter().map(String::as_str).filter(|arg| *arg != "-R");
+    // Making a key private is routine, and changes nothing else that is guarded.
+    if words.next().is_some_and(|mode| !is_one_of(mode, "400 600 700 644 0400 0600 0700 0644 go-* og-*")) {
+        visit_all(visit, Use::Write, words);
+    }
+}
+
+fn search(command: &Command, visit: Visit) {
+    let options = command.options(SEARCH_VALUED);
+    if !options.has("-q -c -l -L --quiet --count --files*") {
+        let globs = options.values("--include -g --glob").into_iter().filter(|glob| !glob.starts_with('!'));
+        visit_all(visit, Use::Read, after_script(options, "-e -f --regexp --file").chain(globs));
+    }
+}
+
+/// `sed` and the like, which can also edit in place.
+fn filter(command: &Command, visit: Visit) {
+    let mut options = command.options("-e -f --expression --file -F -v");
+    // BSD sed takes the suffix of `-i ''` as a word of its own.
+    options.operands.retain(|operand| !operand.is_empty());
+    let how = if options.has("-i --in-place") || command.program == "sd" { Use::Write } else { Use::Read };
+    visit_all(visit, how, after_script(options, "-e -f --expression --file"));
+}
+
+fn transfer(command: &Command, visit: Visit) {
+    const UPLOADS: &str = "-T --upload-file --post-file --body-file";
+    let outputs = if command.program == "wget" { "-O --output-document" } else { "-o --output" };
+    let options = command.options(&[outputs, UPLOADS].join(" "));
+    visit_all(visit, Use::Write, options.values(outputs));
+    visit_all(visit, Use::Read, options.values(UPLOADS));
+    let attached =
+        command.args.iter().filter_map(|arg| arg.strip_prefix("file://").or_else(|| Some(arg.split_once('@')?.1)));
+    visit_all(visit, Use::Read, attached);
+}
+
+fn archive(command: &Command, visit: Visit) {
+    let options = command.options("-C -d --directory --exclude");
+    visit_all(visit, Use::Write, options.values("-d"));
+    let extracts = options.has("-x --extract") && command.program == "tar"
+        || options.operands.first().is_some_and(|mode| mode.starts_with('x'));
+    if extracts {
+        visit_all(visit, Use::Write, options.values("-C --directory"));
+    } else {
+        let excluded = command.args.iter().skip_while(|arg| *arg != "-x").skip(1).count();
+        let included = options.operands.len().saturating_sub(excluded);
+        visit_all(visit, Use::Read, options.operands.into_iter().take(included));
     }
 }
 
 /// The operands that are files. The first is a pattern or script, unless an option gives that.
-fn after_script<'a>(options: &'a Options, scripts: &str) -> &'a [&'a str] {
+fn after_script<'a>(options: Options<'a>, scripts: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let skipped = usize::from(!options.has(scripts));
-    options.operands.get(skipped..).unwrap_or(&[])
+    options.operands.into_iter().skip(skipped)
 }
 
 fn copy(command: &Command, visit: Visit) {
@@ -157,6 +164,16 @@ fn copy(command: &Command, visit: Visit) {
         None if options.operands.len() < 2 => return,
         None => options.operands.pop().unwrap_or(""),
     };
+    // `cp -n .env.example .env` sets a project up, and can lose nothing.
+    let is_template = |source: &str| {
+        path::split(source).1.strip_prefix(".env.").is_some_and(|end| is_one_of(end, "example sample template dist"))
+    };
+    if options.has("-n --no-clobber")
+        && path::split(destination).1.starts_with(".env")
+        && options.operands.iter().all(|source| is_template(source))
+    {
+        return;
+    }
     let is_folder = folder.is_some() || options.operands.len() > 1 || destination.ends_with(['/', '.']);
     let brings_folder = options.has("-r -R -a --recursive --archive") || is_one_of(command.program, "mv ln");
     if !is_folder {
@@ -169,10 +186,8 @@ fn copy(command: &Command, visit: Visit) {
             visit(Use::Replace, source);
         }
         let name = path::split(source).1;
-        visit(
-            if brings_folder && name.starts_with('.') && name.len() > 2 { Use::Replace } else { Use::Write },
-            &path::join(destination, name),
-        );
+        let is_tool_folder = brings_folder && name.starts_with('.') && name.len() > 2;
+        visit(if is_tool_folder { Use::Replace } else { Use::Write }, &path::join(destination, name));
     }
 }
 

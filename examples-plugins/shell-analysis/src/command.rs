@@ -13,6 +13,8 @@ pub struct Command<'a> {
     /// What a pipe or here-document feeds it.
     pub stdin: Option<&'a str>,
     pub cwd: &'a str,
+    /// The folder that it runs in instead if an earlier `cd`, which nothing checks, has failed.
+    pub cwd_if_cd_failed: Option<&'a str>,
     pub machine: &'a Machine,
     pub shell: Shell,
 }

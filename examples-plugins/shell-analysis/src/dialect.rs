@@ -1,25 +1,28 @@
 //! Spots PowerShell or cmd text that an agent has labelled as another shell's. Some agents call
 //! their shell tool Bash on every platform.
 
-use crate::is_one_of;
 use hookbox_sdk::Shell;
 
-const CMD_ONLY: &str = "cmd cmd.exe rd del erase format icacls cacls takeown robocopy";
-const POWERSHELL_ONLY: &str = "iwr irm iex gci ri remove-* get-* set-* invoke-* clear-* format-*";
-/// These exist everywhere, so only a path like `C:\` gives them away.
-const SHARED: &str = "rm rmdir cd pushd dir ls powershell* pwsh*";
+/// How much of the text's start is looked at.
+const MAX_LENGTH: usize = 1000;
 
 /// The Windows shell that the text's first word belongs to, if any.
 pub(crate) fn apparent(text: &str) -> Option<Shell> {
-    let line = text.trim_start().lines().next()?;
-    let first = line.split_whitespace().next().filter(|word| word.len() < 40)?.to_ascii_lowercase();
-    if is_one_of(&first, CMD_ONLY) {
-        Some(Shell::Cmd)
-    } else if is_one_of(&first, POWERSHELL_ONLY) {
-        Some(Shell::Powershell)
-    } else if is_one_of(&first, SHARED) && line.split(' ').any(|word| word.get(1..3) == Some(":\\")) {
-        Some(if line.contains(" /") { Shell::Cmd } else { Shell::Powershell })
-    } else {
-        None
+    let text = text.trim_ascii_start();
+    let text = &text[..text.floor_char_boundary(MAX_LENGTH)];
+    let first = text.split_ascii_whitespace().next()?.to_ascii_lowercase();
+    match first.strip_suffix(".exe").unwrap_or(&first) {
+        "cmd" | "rd" | "del" | "erase" | "format" | "icacls" | "cacls" | "takeown" | "robocopy" => Some(Shell::Cmd),
+        "iwr" | "irm" | "iex" | "gci" | "ri" => Some(Shell::Powershell),
+        // These exist everywhere, so only a path like `C:\` gives them away.
+        "rm" | "rmdir" | "cd" | "pushd" | "dir" | "ls" | "powershell" | "pwsh" => {
+            let line = text.lines().next()?;
+            let has_drive = line.split(' ').any(|word| word.get(1..3) == Some(":\\"));
+            has_drive.then(|| if line.contains(" /") { Shell::Cmd } else { Shell::Powershell })
+        }
+        name => {
+            let (verb, _) = name.split_once('-')?;
+            matches!(verb, "remove" | "get" | "set" | "invoke" | "clear" | "format").then_some(Shell::Powershell)
+        }
     }
 }

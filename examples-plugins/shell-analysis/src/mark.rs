@@ -17,7 +17,7 @@ pub(crate) const PIPE: char = '\u{6}';
 
 /// Whether part of the word could be anything.
 pub fn is_unknown(word: &str) -> bool {
-    word.contains([UNKNOWN, DOWNLOAD, PIPE])
+    word.bytes().any(|byte| matches!(byte.into(), UNKNOWN | DOWNLOAD | PIPE))
 }
 
 /// A word as one short line, fit to be quoted in a reason.

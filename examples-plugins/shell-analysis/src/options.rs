@@ -2,27 +2,68 @@
 
 /// Whether `word` is in a list separated by spaces or `|`.
 /// An entry that starts or ends with `*` matches any start or end.
+///
+/// This reads the whole list, so what is asked of every command is better a `match`.
 pub fn is_one_of(word: &str, list: &str) -> bool {
     let word = word.as_bytes();
-    let mut entries = list.as_bytes().split(|byte| matches!(byte, b' ' | b'|'));
-    entries.any(|entry| match entry {
+    Entries(list.as_bytes()).any(|entry| match entry {
         [] => false,
         [start @ .., b'*'] => word.starts_with(start),
         [b'*', end @ ..] => word.ends_with(end),
-        _ => word == entry,
+        [.., last] => word.last() == Some(last) && word == entry,
     })
+}
+
+/// The entries of a list. Optimised for size, `split` would make a call for each byte.
+struct Entries<'a>(&'a [u8]);
+
+impl<'a> Iterator for Entries<'a> {
+    type Item = &'a [u8];
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        let list = self.0;
+        let mut end = 0;
+        while end < list.len() && list[end] != b' ' && list[end] != b'|' {
+            end += 1;
+        }
+        self.0 = list.get(end + 1..).unwrap_or(&[]);
+        (!list.is_empty()).then(|| &list[..end])
+    }
+}
+
+/// A set of one-letter options.
+#[derive(Clone, Copy, Default)]
+struct Letters(u128);
+
+impl Letters {
+    fn in_list(names: &str) -> Self {
+        let mut letters = Self::default();
+        for name in Entries(names.as_bytes()) {
+            if let [b'-', letter] = name {
+                letters.insert(*letter);
+            }
+        }
+        letters
+    }
+
+    fn insert(&mut self, letter: u8) {
+        self.0 |= 1 << (letter % 128);
+    }
+
+    fn contains(self, letter: u8) -> bool {
+        self.0 >> (letter % 128) & 1 == 1
+    }
 }
 
 /// Arguments split in the manner of `getopt_long`. Options are named by lists, as `"-f --force"`.
 #[derive(Default)]
 pub struct Options<'a> {
-    given: Vec<Given<'a>>,
+    /// The one-letter options without a value.
+    flags: Letters,
+    /// The other options, with their values.
+    given: Vec<(Name<'a>, Option<&'a str>)>,
     pub operands: Vec<&'a str>,
-}
-
-struct Given<'a> {
-    name: Name<'a>,
-    value: Option<&'a str>,
 }
 
 enum Name<'a> {
@@ -33,7 +74,7 @@ enum Name<'a> {
 impl Name<'_> {
     fn is(&self, names: &str) -> bool {
         match *self {
-            Self::Letter(letter) => str::from_utf8(&[b'-', letter]).is_ok_and(|name| is_one_of(name, names)),
+            Self::Letter(letter) => Letters::in_list(names).contains(letter),
             Self::Whole(name) => is_one_of(name, names),
         }
     }
@@ -42,7 +83,7 @@ impl Name<'_> {
 impl<'a> Options<'a> {
     /// For a program that takes options before and after its operands.
     pub fn anywhere(mut args: &'a [String], valued: &str) -> Self {
-        let mut options = Self::default();
+        let mut options = Self { operands: Vec::with_capacity(args.len()), ..Self::default() };
         while let [first, rest @ ..] = args {
             if first == "--" {
                 options.operands.extend(rest.iter().map(String::as_str));
@@ -76,42 +117,42 @@ impl<'a> Options<'a> {
         /// More letters than this are a value or prose, not a cluster of options.
         const MAX_CLUSTER: usize = 16;
         let letters = arg.strip_prefix('-').filter(|rest| !rest.is_empty())?;
-        let (whole, mut value) = match arg.split_once('=') {
-            Some((whole, value)) => (whole, Some(value)),
-            None => (arg, None),
-        };
+        let (whole, mut value) = arg.split_once('=').map_or((arg, None), |(whole, value)| (whole, Some(value)));
         let mut name = Name::Whole(whole);
-        if !letters.starts_with('-') && !name.is(valued) {
+        let mut takes_value = arg.len() > 2 && name.is(valued);
+        if !takes_value && !letters.starts_with('-') {
+            let valued = Letters::in_list(valued);
             let cluster = letters.bytes().take_while(u8::is_ascii_alphanumeric);
             for (index, letter) in cluster.take(MAX_CLUSTER).enumerate() {
-                let letter = Name::Letter(letter);
-                if letter.is(valued) {
+                if valued.contains(letter) {
                     value = Some(&letters[index + 1..]).filter(|value| !value.is_empty());
-                    name = letter;
+                    (name, takes_value) = (Name::Letter(letter), true);
                     break;
                 }
-                self.given.push(Given { name: letter, value: None });
+                self.flags.insert(letter);
+                if letters.len() == 1 {
+                    return Some(rest);
+                }
             }
         }
         let (value, rest) = match rest {
-            [next, rest @ ..] if value.is_none() && name.is(valued) => (Some(&**next), rest),
+            [next, rest @ ..] if takes_value && value.is_none() => (Some(&**next), rest),
             _ => (value, rest),
         };
-        self.given.push(Given { name, value });
+        self.given.push((name, value));
         Some(rest)
     }
 
     /// Whether one of the options is given, and not as `--option=false`.
     pub fn has(&self, names: &str) -> bool {
-        let is_on = |given: &&Given| !matches!(given.value, Some("false" | "none" | "never"));
-        let mut on = self.given.iter().filter(is_on);
-        on.any(|given| given.name.is(names))
+        let is_off = |value| matches!(value, Some("false" | "none" | "never"));
+        self.flags.0 != 0 && self.flags.0 & Letters::in_list(names).0 != 0
+            || self.given.iter().any(|(name, value)| name.is(names) && !is_off(*value))
     }
 
     /// The values of the options, in order.
     pub fn values(&self, names: &str) -> Vec<&'a str> {
-        let named = self.given.iter().filter(|given| given.name.is(names));
-        named.filter_map(|given| given.value).collect()
+        self.given.iter().filter_map(|(name, value)| value.filter(|_| name.is(names))).collect()
     }
 
     /// The last value of the options.

@@ -1,13 +1,12 @@
 //! Paths as text, with `/` between folders on every platform.
 
-use crate::{Error, mark};
-use hookbox_sdk::{Event, Host};
-use std::collections::BTreeMap;
+use crate::mark;
+use hookbox_sdk::Event;
 
-/// How many different paths one event may have resolved. The host allows a few more.
-pub const MAX_LOOKUPS: usize = 9_000;
 /// No file system takes a longer path.
 pub const MAX_LENGTH: usize = 4096;
+/// Stands for the name that `mktemp` or the like makes up.
+pub const NEW_TEMP_FILE: &str = "/tmp/tmp.XXXXXX";
 
 /// Whether the path starts like `C:/`.
 pub fn has_drive(path: &str) -> bool {
@@ -26,15 +25,21 @@ pub fn join(folder: &str, path: &str) -> String {
 /// Removes `.`, `..` and spare slashes without looking at the disk. The root becomes empty.
 pub fn normalize(path: &str) -> String {
     let mut parts = path.split('/');
-    let mut normal = parts.next().unwrap_or("").to_owned();
+    let mut normal = String::with_capacity(path.len());
+    normal.push_str(parts.next().unwrap_or(""));
+    // No `..` undoes the start, or a component that is unknown.
+    let mut fixed = normal.len();
     for part in parts.filter(|part| !matches!(*part, "" | ".")) {
         if part == ".." {
-            let slash = normal.rfind('/').unwrap_or(normal.len());
-            if !mark::is_unknown(&normal[slash..]) {
+            let slash = normal[fixed..].rfind('/').map_or(normal.len(), |slash| fixed + slash);
+            if mark::is_unknown(&normal[slash..]) {
+                fixed = normal.len();
+            } else {
                 normal.truncate(slash);
             }
         } else {
-            normal.extend(["/", part]);
+            normal.push('/');
+            normal.push_str(part);
         }
     }
     normal
@@ -59,11 +64,13 @@ pub fn matches(glob: &str, path: &str) -> bool {
 
 /// Whether the shell could expand one component of a word to `name`.
 pub fn could_expand_to(component: &str, name: &str) -> bool {
-    let is_glob = component.contains(['*', '?', '['])
-        && !component.contains('{')
-        && !component.starts_with('!')
-        && (component.starts_with('.') || !name.starts_with('.'));
-    component == name || is_glob && matches(component, name)
+    let is_glob = || {
+        component.bytes().any(|byte| matches!(byte, b'*' | b'?' | b'['))
+            && !component.contains('{')
+            && !component.starts_with('!')
+            && (component.starts_with('.') || !name.starts_with('.'))
+    };
+    component == name || is_glob() && matches(component, name)
 }
 
 /// Whether `glob` could name `folder`, or a folder that holds it.
@@ -98,59 +105,4 @@ pub fn anchor(glob: &str, event: &Event) -> String {
         None if glob.starts_with("**") => glob.to_owned(),
         None => join(&literal(&event.project_root), glob),
     })
-}
-
-/// Follows symlinks through the host, asking once for each path.
-pub struct Resolver<'a> {
-    host: &'a dyn Host,
-    on_windows: bool,
-    known: BTreeMap<String, String>,
-    overrun: bool,
-}
-
-impl<'a> Resolver<'a> {
-    pub fn new(event: &Event, host: &'a dyn Host) -> Self {
-        Self { host, on_windows: has_drive(&event.home), known: BTreeMap::new(), overrun: false }
-    }
-
-    /// Resolves an absolute path up to its first glob or mark, and normalizes the rest.
-    pub fn resolve(&mut self, path: &str) -> String {
-        let path = self.native(path);
-        let end = match path.find(|char: char| char.is_control() || matches!(char, '*' | '?')) {
-            Some(vague) => path[..vague].rfind('/').unwrap_or(0),
-            None => path.len(),
-        };
-        let (start, rest) = path.split_at(end);
-        if start.is_empty() || end > MAX_LENGTH || has_drive(start) != self.on_windows {
-            return normalize(&path);
-        }
-        if !self.known.contains_key(start) {
-            if self.known.len() == MAX_LOOKUPS {
-                self.overrun = true;
-                return normalize(&path);
-            }
-            let real = self.host.resolve(&[start, "/"].concat());
-            self.known.insert(start.to_owned(), real);
-        }
-        normalize(&[&self.known[start], rest].concat())
-    }
-
-    /// Turns Git Bash's `/c/Users` into `C:/Users`.
-    fn native(&self, path: &str) -> String {
-        match path.as_bytes() {
-            [b'/', drive] | [b'/', drive, b'/', ..] if self.on_windows && drive.is_ascii_alphabetic() => {
-                format!("{}:{}", drive.to_ascii_uppercase() as char, &path[2..])
-            }
-            _ => path.to_owned(),
-        }
-    }
-
-    /// # Errors
-    /// If there were too many paths to resolve them all.
-    pub fn finish(&self) -> Result<(), Error> {
-        if self.overrun {
-            return Err(Error::TooManyPaths);
-        }
-        Ok(())
-    }
 }

@@ -50,7 +50,7 @@ const UNCOMMITTED_WORK: &[&str] = &[
     "git switch -f|--force|--discard-changes",
     "git restore !-S|--staged|-p|--patch|--ours|--theirs",
     "git restore -W|--worktree !-p|--patch",
-    "git clean -f|--force !-n|-i|--interactive",
+    "git clean -f|--force|-d|-x|-X !-n|-i|--interactive",
     "git rm .|./ -f|--force !--cached|-n",
     "git checkout-index -f|--force -a|--all !--prefix",
     "git read-tree --reset -u",
@@ -75,13 +75,16 @@ const HISTORY: &[&str] = &[
     "git prune !-n",
     "git filter-branch|filter-repo !--analyze",
     "git update-ref -d|--delete",
+    "jj op|operation abandon",
+    "hg strip !-k|--keep",
     "git-filter-repo|bfg !--analyze|--version",
 ];
 
 const REMOTES: &[&str] = &[
     "git push -f|--force|-d|--delete|--mirror|--prune !-n",
     "git push ... +*|:* !-n",
-    "git push ... main|master|trunk|develop|production|release*|*:main|*:master --force-with-lease !-n",
+    "git push ... main|master|trunk|develop|production|release*|*:main|*:master|*heads/main|*heads/master \
+        --force-with-lease !-n",
     "gh|glab repo|release|project delete",
     "gh repo sync --force",
 ];
@@ -109,6 +112,17 @@ const DATABASES: &[&str] = &[
     "sequelize|sequelize-cli|typeorm db:drop|db:migrate:undo:all|schema:drop",
     "mix ecto.drop|ecto.reset",
     "alembic downgrade base !--sql",
+    "flask db downgrade base !--sql",
+    "drizzle-kit push* --force",
+    "knex migrate:rollback --all",
+    "mikro-orm schema:drop|schema:fresh|migration:fresh",
+    "ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate",
+    "goose ... reset",
+    "migrate|dbmate drop",
+    "migrate down -all",
+    "atlas schema clean",
+    "dotnet ef database update 0",
+    "drush sql-drop|sql:drop",
     "flyway clean",
     "liquibase dropall|drop-all",
     "dotnet ef database drop",
@@ -181,7 +195,7 @@ const CLUSTERS: &[&str] = &[
 
 const STACKS: &[&str] = &[
     "terraform|tofu|terragrunt|tf destroy",
-    "terraform|tofu|terragrunt|tf apply -destroy|--destroy",
+    "terraform|tofu|terragrunt|tf apply -destroy|--destroy|-replace|--replace",
     "terraform|tofu|terragrunt|tf state rm|push !-dry-run",
     "terraform|tofu|terragrunt|tf workspace delete",
     "terragrunt run-all|run|stack ... destroy",

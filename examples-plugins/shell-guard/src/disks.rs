@@ -2,7 +2,7 @@
 
 use crate::rules;
 use shell_analysis::policy::Rule;
-use shell_analysis::{Command, is_one_of, mark, path};
+use shell_analysis::{Command, Options, is_one_of, mark, path};
 
 const DISKS: &str = "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* md* dm-* mapper/* loop* nbd* \
     ada* da0* da1* rbd* zvol/* vg* root mem kmem";
@@ -11,6 +11,13 @@ const DISKS: &str = "sd* hd* vd* xvd* nvme* mmcblk* disk* rdisk* md* dm-* mapper
 fn fills_unknown_target(args: &[String]) -> bool {
     let has = |words: &str| args.iter().any(|arg| is_one_of(arg, words));
     has("if=/dev/zero if=/dev/urandom if=/dev/random") && has(&format!("of={}", mark::UNKNOWN)) && !has("count=*")
+}
+
+fn kills_user(command: &Command) -> bool {
+    let is_signal = |arg: &&String| arg.len() > 2 && arg.starts_with('-') && !arg.contains(char::is_lowercase);
+    let args: Vec<_> = command.args.iter().filter(|arg| !is_signal(arg)).cloned().collect();
+    let options = Options::anywhere(&args, "-u -U --user --signal");
+    options.has("-u -U --user") && options.operands.is_empty()
 }
 
 pub fn rule_for(command: &Command) -> Option<&'static Rule> {
@@ -25,12 +32,18 @@ pub fn rule_for(command: &Command) -> Option<&'static Rule> {
             targets.extend(command.args.iter().filter_map(|arg| arg.strip_prefix("of=")));
         }
         "tee" | "shred" | "wipe" | "truncate" => targets = command.options("").operands,
-        "cp" => targets.extend(command.options("").operands.pop()),
+        "cp" | "bmaptool" => targets.extend(command.options("").operands.pop()),
+        "pv" => targets = command.options("-o --output").values("-o --output"),
+        "qemu-img" if command.args.iter().any(|arg| arg == "convert") => {
+            targets.extend(command.options("").operands.pop())
+        }
         "ddrescue" => targets.extend(command.options("").operands.get(1)),
         // A last argument of -1 is every process, but a lone one is a signal.
         "kill" if matches!(command.args, [signal, .., all] if all == "-1" && !is_one_of(signal, "-0 -l")) => {
             return Some(&rules::SHUTDOWN);
         }
+        // With a user and no name, these end the whole login.
+        "pkill" | "killall" if kills_user(command) => return Some(&rules::SHUTDOWN),
         "osascript"
             if command.args.iter().any(|arg| arg.contains("System Events") && is_one_of(arg, "*down *restart")) =>
         {
@@ -40,8 +53,8 @@ pub fn rule_for(command: &Command) -> Option<&'static Rule> {
     }
     targets.into_iter().find_map(|target| {
         let file = path::normalize(&command.path(target));
-        let device = file.strip_prefix("/dev/").unwrap_or("");
-        if is_one_of(device, DISKS) || device.starts_with(mark::UNKNOWN) || target.contains("PhysicalDrive") {
+        let is_disk = |device| is_one_of(device, DISKS) || device.starts_with(mark::UNKNOWN);
+        if file.strip_prefix("/dev/").is_some_and(is_disk) || target.contains("PhysicalDrive") {
             Some(&rules::DISK_WIPE)
         } else if file == "/proc/sysrq-trigger" {
             Some(&rules::SHUTDOWN)

@@ -27,16 +27,23 @@ pub fn judge(command: &Command, places: &mut Places, report: Report) {
             options.operands.iter().skip(skipped).for_each(|word| files.delete(word, true));
         }
         "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" | "chflags" | "chcon" => files.change_permissions(),
-        "mv" => {
-            let operands = command.options("").operands;
-            let sources = operands.iter().rev().skip(1).filter(|word| !word.contains(mark::ALL));
-            sources.for_each(|word| files.displace(word));
-        }
+        "mv" => match &command.options("").operands[..] {
+            [sources @ .., "/dev/null"] => sources.iter().for_each(|word| files.delete(word, true)),
+            [sources @ .., destination] => {
+                sources.iter().filter(|word| !word.contains(mark::ALL)).for_each(|word| files.displace(word));
+                files.overwrite(destination);
+            }
+            [] => {}
+        },
         "truncate" => command.options("-s").operands.iter().for_each(|word| files.displace(word)),
+        "cp" | "install" | "ln" => command.args.last().iter().for_each(|word| files.overwrite(word)),
+        "tee" => command.args.iter().for_each(|word| files.overwrite(word)),
+        "sed" if command.options("-e").has("-i --in-place") => {
+            command.args.iter().for_each(|word| files.overwrite(word))
+        }
         "" => {
-            let overwritten =
-                command.redirects.iter().filter(|redirect| redirect.writes && redirect.target.starts_with("/etc/"));
-            overwritten.for_each(|redirect| files.displace(&redirect.target));
+            let written = command.redirects.iter().filter(|redirect| redirect.writes);
+            written.for_each(|redirect| files.overwrite(&redirect.target));
         }
         _ => {}
     }
@@ -64,6 +71,9 @@ impl Files<'_, '_> {
         // What a search finds lies at any depth.
         let is_recursive = is_recursive || word.contains([mark::SOME, mark::ALL]);
         let is_wildcard = places::is_wildcard(path::split(word).1);
+        if word.ends_with(".tfstate") && !word.contains(".terraform/") {
+            self.stop(&rules::STACK, "Deleting", word);
+        }
         let may_be_system = word.starts_with('/') || self.command.cwd.starts_with("/etc");
         if word.is_empty() || !(is_recursive || is_wildcard || may_be_system) {
             return;
@@ -74,13 +84,27 @@ impl Files<'_, '_> {
             (Place::VitalFile, _) => &rules::SYSTEM,
             (Place::Repository, true) => &rules::GIT_HISTORY,
             (Place::Unknown, true) => &rules::DELETE_UNKNOWN,
-            (Place::Outside, true) => &rules::DELETE_OUTSIDE,
+            (Place::Outside, _) if is_recursive || is_wildcard => &rules::DELETE_OUTSIDE,
+            _ if self.is_protected_if_cd_failed(word) => &rules::DELETE_AFTER_CD,
             _ => return,
         };
         self.stop(rule, "Deleting", word);
     }
 
-    /// Moving a file away or writing over it.
+    fn is_protected_if_cd_failed(&mut self, word: &str) -> bool {
+        self.command.cwd_if_cd_failed.is_some_and(|cwd| {
+            let place = self.places.of(&Command { cwd, ..*self.command }, word);
+            matches!(place, Place::System | Place::ProjectRoot)
+        })
+    }
+
+    fn overwrite(&mut self, word: &str) {
+        if word.starts_with("/etc/") && self.places.of(self.command, word) == Place::VitalFile {
+            self.stop(&rules::SYSTEM, "Changing", word);
+        }
+    }
+
+    /// Moving a file away or emptying it.
     fn displace(&mut self, word: &str) {
         let target = path::normalize(&self.command.path(word));
         let folder = places::without_wildcards(&target);

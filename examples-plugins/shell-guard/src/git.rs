@@ -34,15 +34,20 @@ fn overwrites_files(args: &[String]) -> bool {
     }
 }
 
+/// The guard cannot see which files exist, so this goes by how branches and files are usually named.
 fn looks_like_path(word: &str) -> bool {
+    const BRANCH_GROUPS: &str = "feature feat fix bugfix hotfix chore release refactor upgrade dependabot renovate \
+        origin upstream refs";
+    const SOURCES: &str = "src lib app apps packages pkg internal tests Makefile Dockerfile Gemfile LICENSE";
+    let first = word.split('/').next().unwrap_or(word);
     let extension = path::split(word).1.rsplit_once('.').map_or("", |(_, extension)| extension);
-    // `1.x` and `v2.0` are branches and tags.
-    let is_file = !is_one_of(extension, "x X dev rc beta alpha final")
-        && !extension.is_empty()
-        && extension.bytes().all(|byte| byte.is_ascii_alphabetic());
-    is_file
+    // `1.x`, `v2.0` and `2.0.rc1` are branches and tags.
+    let is_file = extension.starts_with(|first: char| first.is_ascii_alphabetic())
+        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !is_one_of(extension.trim_end_matches(char::is_numeric), "x X v dev rc post beta alpha final");
+    is_file && !is_one_of(first, BRANCH_GROUPS)
         || word.starts_with(['.', '/', ':'])
         || word.ends_with('/')
         || word.contains(['*', mark::SOME, mark::ALL])
-        || is_one_of(word, "src lib Makefile Dockerfile Gemfile LICENSE")
+        || is_one_of(first, SOURCES)
 }

@@ -11,8 +11,10 @@ mod git;
 mod pattern;
 mod places;
 mod rules;
+mod sql;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
 use pattern::Patterns;
@@ -63,6 +65,7 @@ impl Plugin for Guard {
         let mut findings = Findings::new(&self.config.rules);
         let mut places = Places::new(event, host, &self.config.allow_delete);
         let followed = analyse(event, &mut |step| match step {
+            Step::Run(_) if places.check_limit().is_err() => {}
             Step::Run(command) => self.judge(command, &mut places, &mut findings),
             Step::RunDownload(address) if self.trusts(address) => {}
             Step::RunDownload("") => findings.add(&rules::DOWNLOAD_RUN, "This command"),
@@ -72,7 +75,7 @@ impl Plugin for Guard {
             }
             Step::ForkBomb => findings.add(&rules::FORK_BOMB, "This command"),
         });
-        if let Err(error) = followed.and(places.finish()) {
+        if let Err(error) = followed.and(places.check_limit()) {
             findings.add_unchecked(error);
         }
         Ok(findings.outcome())
@@ -130,4 +133,4 @@ fn subject(command: &Command, rule: &Rule) -> String {
     }
 }
 
-hookbox_sdk::export!(Guard);
+hookbox_sdk::export!(Guard, without_wasi);

@@ -25,6 +25,8 @@ pub type Table = &'static [(&'static Rule, &'static [&'static str])];
 struct Pattern {
     program: &'static str,
     words: &'static str,
+    /// The first of the words, if it names an operand. Most patterns fail there.
+    operand: Option<&'static str>,
     rule: &'static Rule,
 }
 
@@ -32,6 +34,7 @@ struct Pattern {
 pub struct Patterns {
     /// Sorted by program.
     exact: Vec<Pattern>,
+    /// Those that give only the start of a program's name.
     wildcards: Vec<Pattern>,
 }
 
@@ -41,14 +44,14 @@ impl Patterns {
         for &(rule, lines) in table {
             for line in lines {
                 let (programs, words) = line.split_once(' ').unwrap_or((line, ""));
+                let operand = words.split(' ').next().filter(|word| word.starts_with(char::is_alphabetic));
                 for program in programs.split('|') {
-                    let pattern = Pattern { program, words, rule };
-                    if program.contains('*') {
-                        wildcards.push(pattern);
+                    if let Some(program) = program.strip_suffix('*') {
+                        wildcards.push(Pattern { program, words, operand, rule });
                     } else {
                         // After its equals, so that the table's first matching line decides.
                         let place = exact.partition_point(|other| other.program <= program);
-                        exact.insert(place, pattern);
+                        exact.insert(place, Pattern { program, words, operand, rule });
                     }
                 }
             }
@@ -60,16 +63,16 @@ impl Patterns {
         let program = command.program;
         let start = self.exact.partition_point(|pattern| pattern.program < program);
         let exact = self.exact[start..].iter().take_while(|pattern| pattern.program == program);
-        let wildcards = self.wildcards.iter().filter(|pattern| is_one_of(program, pattern.program));
+        let wildcards = self.wildcards.iter().filter(|pattern| program.starts_with(pattern.program));
         let mut candidates = exact.chain(wildcards).peekable();
         candidates.peek()?;
         let line = Line::new(command);
+        let rule = candidates
+            .find(|pattern| pattern.operand.is_none_or(|name| line.has_operand(name)) && line.matches(pattern.words))?
+            .rule;
         // Anywhere but last, `-h` may name a host. To `shutdown` it means "halt".
         let asks_help = command.args.last().is_some_and(|last| last == "-h") && !is_one_of(program, "shutdown halt");
-        if asks_help || line.options.has(REHEARSALS) {
-            return None;
-        }
-        Some(candidates.find(|pattern| line.matches(pattern.words))?.rule)
+        (!asks_help && !line.options.has(REHEARSALS)).then_some(rule)
     }
 }
 
@@ -93,17 +96,18 @@ impl<'a> Line<'a> {
         Self { args: command.args, options: command.options(""), operands }
     }
 
+    fn has_operand(&self, names: &str) -> bool {
+        self.operands.iter().any(|(operand, _)| is_one_of(operand, names))
+    }
+
     fn matches(&self, pattern: &str) -> bool {
         let mut sequence = Vec::new();
-        let conditions_hold = pattern.split_whitespace().all(|word| match word {
+        let conditions_hold = pattern.split_ascii_whitespace().all(|word| match word {
             "<disk>" => self.args.iter().any(|arg| arg.contains("/dev/") || arg.starts_with(mark::UNKNOWN)),
             "<glob>" => self.args.iter().any(|arg| arg.contains('*')),
-            "<computed>" => self.args.iter().any(|arg| arg.starts_with(mark::UNKNOWN)),
+            "<computed>" => self.args.iter().any(|arg| arg.starts_with([mark::UNKNOWN, mark::DOWNLOAD])),
             _ if word.starts_with('-') => self.options.has(word),
-            _ if word.starts_with('!') => {
-                let is_named = |(operand, _): &(String, bool)| is_one_of(operand, &word[1..]);
-                !self.options.has(&word[1..]) && !self.operands.iter().any(is_named)
-            }
+            _ if word.starts_with('!') => !self.options.has(&word[1..]) && !self.has_operand(&word[1..]),
             _ => {
                 sequence.push(word);
                 true

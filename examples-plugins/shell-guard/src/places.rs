@@ -1,8 +1,8 @@
 //! Says what kind of place a path is.
 
 use hookbox_sdk::{Event, Host};
-use shell_analysis::path::{self, Resolver};
-use shell_analysis::{Command, Error, Machine, is_one_of, mark};
+use shell_analysis::{Command, Error, Machine, Resolver, is_one_of, mark, path};
+use std::collections::BTreeMap;
 
 /// The system's folders at the root. These tables are in lower case.
 const TOP_FOLDERS: &str = "applications bin boot dev etc home lib lib32 lib64 library media mnt \
@@ -48,23 +48,26 @@ pub struct Places<'a> {
     event: &'a Event,
     resolver: Resolver<'a>,
     allowed: &'a [String],
+    /// The local paths judged so far. Long scripts name the same few again and again.
+    known: BTreeMap<String, Place>,
 }
 
 impl<'a> Places<'a> {
     pub fn new(event: &'a Event, host: &'a dyn Host, allowed: &'a [String]) -> Self {
         let resolver = Resolver::new(event, host);
-        Self { event, resolver, allowed }
+        Self { event, resolver, allowed, known: BTreeMap::new() }
     }
 
     pub fn home(&self) -> &str {
         &self.event.home
     }
 
-    pub fn finish(&self) -> Result<(), Error> {
-        self.resolver.finish()
+    pub fn check_limit(&self) -> Result<(), Error> {
+        self.resolver.check_limit()
     }
 
     /// The place that a word names. A symlink is itself the target, unless a slash follows it.
+    /// Past the limit on paths, all are expendable and [`Self::check_limit`] fails.
     pub fn of(&mut self, command: &Command, word: &str) -> Place {
         if word.len() > path::MAX_LENGTH {
             return Place::Unknown;
@@ -72,6 +75,7 @@ impl<'a> Places<'a> {
         let target = command.path(word);
         match command.machine {
             Machine::Local => self.local(&target),
+            _ if !self.resolver.admits(&target) => Place::Expendable,
             Machine::Remote | Machine::Container => {
                 let target = path::normalize(&target);
                 match classify(&target, Machine::HOME, Machine::WORKDIR) {
@@ -92,13 +96,25 @@ impl<'a> Places<'a> {
     }
 
     fn local(&mut self, target: &str) -> Place {
+        if let Some(place) = self.known.get(target) {
+            return *place;
+        }
+        if !self.resolver.admits(target) {
+            return Place::Expendable;
+        }
+        let place = self.look_up(target);
+        self.known.insert(target.to_owned(), place);
+        place
+    }
+
+    fn look_up(&self, target: &str) -> Place {
         let target = match target.rsplit_once('/') {
             Some((folder, name)) if !matches!(name, "" | "." | "..") => {
                 [&self.resolver.resolve(folder), name].join("/")
             }
             _ => self.resolver.resolve(target),
         };
-        let Event { home, project_root, .. } = self.event;
+        let Event { home, project_root, cwd, .. } = self.event;
         // Only Windows and macOS have such homes, and their disks ignore letter case.
         let place = if path::has_drive(home) || home.starts_with("/Users/") {
             let [target, home, project] = [&target, home, project_root].map(|path| path.to_ascii_lowercase());
@@ -106,6 +122,10 @@ impl<'a> Places<'a> {
         } else {
             classify(&target, home, project_root)
         };
+        // One root can hold several repositories, and the agent works in one of them.
+        let is_own_repository = path::below(cwd, project_root).is_some()
+            && path::below(without_wildcards(&target), cwd).is_some_and(is_repository);
+        let place = if is_own_repository { place.min(Place::Repository) } else { place };
         let mut allowed = self.allowed.iter().map(|glob| path::anchor(glob, self.event));
         let is_allowed = |glob: String| path::is_within(&glob, &target);
         if place >= Place::Repository && !mark::is_unknown(&target) && allowed.any(is_allowed) {

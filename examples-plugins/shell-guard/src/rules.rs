@@ -11,6 +11,7 @@ pub static ALL: &[&Rule] = &[
     &DELETE_OUTSIDE,
     &DELETE_UNKNOWN,
     &DELETE_WILDCARD,
+    &DELETE_AFTER_CD,
     &GIT_DISCARD,
     &GIT_HISTORY,
     &GIT_REMOTE,
@@ -78,6 +79,13 @@ pub static DELETE_WILDCARD: Rule = Rule {
     level: Level::Ask,
     loss: "would lose every file at the top of a home folder, a system folder or the project",
     safer: "Name the files, or use a narrower pattern",
+};
+
+pub static DELETE_AFTER_CD: Rule = Rule {
+    id: "delete-after-cd",
+    level: Level::Ask,
+    loss: "would empty the project or a home or system folder if the `cd` before it failed",
+    safer: "Join the two commands with `&&`",
 };
 
 pub static GIT_DISCARD: Rule = Rule {

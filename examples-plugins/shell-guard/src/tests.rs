@@ -110,16 +110,29 @@ fn other_layouts_and_platforms() {
 }
 
 #[test]
+fn the_repository_that_the_agent_works_in_counts_below_the_root_too() {
+    for (command, expected) in [("rm -rf .git", Verdict::Ask), ("rm -rf clone/.git", Verdict::NoOpinion)] {
+        let mut event = testing::shell(command);
+        event.cwd += "/app";
+        assert_eq!(judge(&event, &FakeHost::default()).verdict, expected, "{command}");
+    }
+}
+
+#[test]
 fn past_a_limit_it_asks_and_says_why() {
-    let many_folders: String = (0..9_001).map(|n| format!("rm -r d{n}/x\n")).collect();
+    let many_folders: String = (0..2_001).map(|n| format!("rm -r d{n}/x\n")).collect();
     for (command, why) in [
         ("$(".repeat(10_000), "levels deep"),
         ("sudo ".repeat(100) + "ls", "levels deep"),
         ("x ".repeat(60_000), "words"),
         (format!("a=x; {}", "a=$a$a; ".repeat(64)), "too much text"),
         (format!("echo {}", "{a,b}".repeat(64)), "too much text"),
+        (format!("x {};", "y ".repeat(1_000)).repeat(200), "too many words"),
+        ((0..10_002).map(|n| format!("v{n}=1;")).collect(), "variables"),
+        (format!("python -c '{}'", "a=".repeat(20_000)), "too much code"),
+        (format!("cat <<E\n{}\nE", "$(;".repeat(4_000)), "too many words"),
         (many_folders, "paths"),
-        (":;".repeat(250_001), "commands"),
+        (":;".repeat(20_001), "commands"),
     ] {
         let outcome = judge(&testing::shell(&command), &FakeHost::default());
         assert_eq!(outcome.verdict, Verdict::Ask, "{why}");
@@ -129,7 +142,7 @@ fn past_a_limit_it_asks_and_says_why() {
 
 #[test]
 fn long_commands_are_read_to_the_end() {
-    for start in ["echo a b && ".repeat(60_000), format!("cat > f <<EOF\n{}EOF\n", "some $text\n".repeat(60_000))] {
+    for start in ["echo a b && ".repeat(19_000), format!("cat > f <<EOF\n{}EOF\n", "some $text\n".repeat(400_000))] {
         assert_eq!(verdict(&format!("{start}ls")), Verdict::NoOpinion);
         assert_eq!(verdict(&format!("{start}rm -rf ~")), Verdict::Deny);
     }

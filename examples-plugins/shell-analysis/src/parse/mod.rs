@@ -10,7 +10,8 @@ mod word;
 
 pub use tree::*;
 
-use crate::{Error, MAX_DEPTH, MAX_PIECES, Result};
+use crate::limits::{MAX_DEPTH, MAX_PIECES};
+use crate::{Error, Result};
 use hookbox_sdk::Shell;
 use std::rc::Rc;
 
@@ -57,19 +58,32 @@ impl<'a> Parser<'a> {
         Ok(list)
     }
 
+    /// How many pieces the latest statements, or part of a text, had.
+    pub fn pieces(&self) -> usize {
+        self.pieces
+    }
+
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
 
+    #[inline(always)]
     fn peek(&self) -> Option<u8> {
         self.peek_at(0)
     }
 
+    #[inline(always)]
     fn peek_at(&self, offset: usize) -> Option<u8> {
         self.text.as_bytes().get(self.at + offset).copied()
     }
 
+    /// Most tries fail at the first byte, so that test is made without a call.
+    #[inline(always)]
     fn eat(&mut self, token: &str) -> bool {
+        self.peek() == token.as_bytes().first().copied() && self.eat_whole(token)
+    }
+
+    fn eat_whole(&mut self, token: &str) -> bool {
         let found = self.text.as_bytes()[self.at..].starts_with(token.as_bytes());
         self.at += if found { token.len() } else { 0 };
         found
@@ -86,13 +100,17 @@ impl<'a> Parser<'a> {
 
     /// `wanted` must treat all bytes beyond ASCII alike.
     fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
-        let length = self.rest().bytes().take_while(|byte| wanted(*byte)).count();
-        self.take(length)
+        let rest = &self.text.as_bytes()[self.at..];
+        self.take(rest.iter().position(|byte| !wanted(*byte)).unwrap_or(rest.len()))
     }
 
     /// The text up to `end`, which is consumed too.
     fn take_until(&mut self, end: &str, missing: &'static str) -> Result<&'a str> {
-        let length = self.rest().find(end).ok_or(Error::Expected(missing))?;
+        let length = match end.as_bytes() {
+            [byte] => self.rest().find(char::from(*byte)),
+            _ => self.rest().find(end),
+        };
+        let length = length.ok_or(Error::Expected(missing))?;
         Ok(&self.take(length + end.len())[..length])
     }
 
@@ -123,6 +141,7 @@ impl<'a> Parser<'a> {
     }
 }
 
+#[inline(always)]
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }

@@ -4,19 +4,18 @@ use super::word::ends_word;
 use super::*;
 use std::cell::Cell;
 
-const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
-const DECLARERS: [&str; 5] = ["export", "local", "declare", "readonly", "typeset"];
-
 impl<'a> Parser<'a> {
     /// The next pipeline, or `None` where a list ends.
     pub(super) fn statement(&mut self) -> Result<Option<Statement<'a>>> {
         self.skip_lines();
-        if matches!(self.peek(), None | Some(b')' | b';')) || CLOSERS.contains(&self.keyword()) {
+        if matches!(self.peek(), None | Some(b')' | b';')) || self.at_closer() {
             return Ok(None);
         }
-        while self.eat_keyword("!") || self.eat_time() {}
+        while self.eat_keyword("!") || self.eat_time() {
+            self.count()?;
+        }
         let mut stages = vec![self.stage()?];
-        while !self.rest().starts_with("||") && (self.eat("|&") || self.eat("|")) {
+        while self.peek_at(1) != Some(b'|') && (self.eat("|&") || self.eat("|")) {
             self.skip_lines();
             stages.push(self.stage()?);
         }
@@ -30,7 +29,7 @@ impl<'a> Parser<'a> {
             match (self.peek(), self.peek_at(1)) {
                 (Some(b';'), Some(b';' | b'&')) | (None | Some(b'\n' | b')'), _) => {}
                 (Some(b';'), _) => self.at += 1,
-                _ if CLOSERS.contains(&self.keyword()) => {}
+                _ if self.at_closer() => {}
                 _ => return Err(self.unexpected()),
             }
             Then::Next
@@ -40,6 +39,11 @@ impl<'a> Parser<'a> {
             return Err(Error::Expected("a command"));
         }
         Ok(Some(Statement { stages, then }))
+    }
+
+    fn at_closer(&self) -> bool {
+        matches!(self.peek(), Some(b't' | b'e' | b'f' | b'd' | b'}'))
+            && matches!(self.keyword(), "then" | "elif" | "else" | "fi" | "do" | "done" | "esac" | "}")
     }
 
     /// Before a simple command, `time` is left to be unwrapped like the program of that name.
@@ -98,7 +102,7 @@ impl<'a> Parser<'a> {
     fn if_clause(&mut self) -> Result<Node<'a>> {
         let mut nodes = Vec::new();
         while nodes.is_empty() || self.eat_keyword("elif") {
-            nodes.push(Node::Group(self.list_until("then", "`then`")?));
+            nodes.push(Node::Condition(self.list_until("then", "`then`")?));
             nodes.push(Node::Branch(self.list()?));
         }
         if self.eat_keyword("else") {
@@ -108,7 +112,7 @@ impl<'a> Parser<'a> {
     }
 
     fn while_clause(&mut self) -> Result<Node<'a>> {
-        let condition = Node::Group(self.list()?);
+        let condition = Node::Condition(self.list()?);
         let body = Node::Branch(self.loop_body()?);
         Ok(Node::Sequence(vec![condition, body]))
     }
@@ -209,8 +213,10 @@ impl<'a> Parser<'a> {
 
     fn eat_empty_parentheses(&mut self) -> bool {
         self.skip_blanks();
-        let inside = self.rest().strip_prefix('(');
-        let after = inside.and_then(|inside| inside.trim_start().strip_prefix(')'));
+        if self.peek() != Some(b'(') {
+            return false;
+        }
+        let after = self.rest()[1..].trim_start().strip_prefix(')');
         after.is_some_and(|after| {
             self.at = self.text.len() - after.len();
             true
@@ -237,7 +243,7 @@ impl<'a> Parser<'a> {
                     return self.function(name).map(Stage::from);
                 }
                 // `export A=1` does no more than `A=1` that matters here.
-                [Part::Bare(name)] if words.is_empty() && DECLARERS.contains(&name) => {
+                [Part::Bare(name)] if words.is_empty() && is_declarer(name) => {
                     declares = true;
                 }
                 [Part::Bare(_)] if declares => {}
@@ -283,10 +289,14 @@ impl<'a> Parser<'a> {
     fn redirection(&mut self, into: &mut Vec<Redirection<'a>>) -> Result<bool> {
         const OPERATORS: [&str; 12] = ["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"];
         self.skip_blanks();
+        if !matches!(self.peek(), Some(b'<' | b'>' | b'&' | b'0'..=b'9')) {
+            return Ok(false);
+        }
         let start = self.at;
         let descriptor = self.take_while(|byte| byte.is_ascii_digit());
         let operator = match (self.peek(), self.peek_at(1)) {
-            (Some(b'<' | b'>' | b'&'), next) if next != Some(b'(') => {
+            (_, Some(b'(')) => None,
+            (Some(b'<' | b'>'), _) | (Some(b'&'), Some(b'>')) => {
                 OPERATORS.into_iter().find(|operator| self.eat(operator))
             }
             _ => None,
@@ -327,8 +337,7 @@ impl<'a> Parser<'a> {
             let rest = self.rest();
             let mut length = 0;
             for line in rest.split_inclusive('\n') {
-                let tabs = if document.strips_tabs { "\t" } else { "" };
-                let unindented = line.trim_start_matches(|char| tabs.contains(char));
+                let unindented = if document.strips_tabs { line.trim_start_matches('\t') } else { line };
                 let after = unindented.strip_prefix(&*document.delimiter);
                 // Bash also ends a document at `EOF)`, inside a substitution.
                 let ends = |after: &&str| {
@@ -358,14 +367,16 @@ impl<'a> Parser<'a> {
 
     /// The next word, cut short if it is too long to be a keyword.
     fn keyword(&self) -> &'a str {
-        let start = self.rest().bytes().take("function".len() + 1);
-        let length = start.take_while(|byte| !ends_word(*byte)).count();
-        self.rest().get(..length).unwrap_or("")
+        let mut length = 0;
+        while length <= "function".len() && self.peek_at(length).is_some_and(|byte| !ends_word(byte)) {
+            length += 1;
+        }
+        self.text.get(self.at..self.at + length).unwrap_or("")
     }
 
     fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.skip_blanks();
-        self.keyword() == keyword && self.eat(keyword)
+        self.peek() == keyword.bytes().next() && self.keyword() == keyword && self.eat(keyword)
     }
 
     fn expect(&mut self, keyword: &str, missing: &'static str) -> Result<()> {
@@ -387,8 +398,14 @@ impl<'a> Parser<'a> {
     fn skip_lines(&mut self) {
         self.skip_blanks();
         while self.eat("\n") {
-            self.read_here_documents();
+            if !self.pending.is_empty() {
+                self.read_here_documents();
+            }
             self.skip_blanks();
         }
     }
+}
+
+fn is_declarer(word: &str) -> bool {
+    matches!(word, "export" | "local" | "declare" | "readonly" | "typeset")
 }

@@ -32,6 +32,8 @@ pub enum Node<'a> {
         words: Vec<Word<'a>>,
     },
     Group(List<'a>),
+    /// What an `if` or `while` tests.
+    Condition(List<'a>),
     Subshell(List<'a>),
     /// Statements that may or may not run.
     Branch(List<'a>),

@@ -6,6 +6,14 @@
 use super::word::push_quoted;
 use super::*;
 
+/// Whether a byte is mere text in both shells.
+fn is_plain(byte: u8, quoted: bool) -> bool {
+    match quoted {
+        true => !matches!(byte, b'"' | b'`' | b'$' | b'%' | b'('),
+        false => is_name_byte(byte) || !byte.is_ascii() || matches!(byte, b'-' | b'.' | b'/' | b'\\' | b':'),
+    }
+}
+
 impl<'a> Parser<'a> {
     fn is_cmd(&self) -> bool {
         self.shell == Shell::Cmd
@@ -124,7 +132,9 @@ impl<'a> Parser<'a> {
             if !quoted && (ends.contains(&byte) || ends_at_bracket && byte == b'(') {
                 break;
             }
-            let part = if self.eat("\"") {
+            let part = if is_plain(byte, quoted) {
+                Some(Part::Quoted(self.take_while(|byte| is_plain(byte, quoted)).into()))
+            } else if self.eat("\"") {
                 quoted = !quoted;
                 Some(Part::Quoted("".into()))
             } else if self.is_cmd() {

@@ -3,12 +3,19 @@
 use super::*;
 use std::borrow::Cow;
 
+#[inline(always)]
 pub(super) fn ends_word(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')')
 }
 
+#[inline(always)]
 fn starts_part(byte: u8) -> bool {
     matches!(byte, b'\'' | b'"' | b'\\' | b'$' | b'`')
+}
+
+/// Whether a `(` after this text is part of a glob, as in Bash's `!(a)` or zsh's `*.py(N)`.
+fn takes_parentheses(text: &str) -> bool {
+    text.ends_with(['!', '@', '+', '?']) || text.contains('*')
 }
 
 /// Adds quoted text, joined to any before it so that many escapes make one piece.
@@ -26,7 +33,7 @@ impl<'a> Parser<'a> {
         self.word_until(ends_word)
     }
 
-    fn word_until(&mut self, ends: fn(u8) -> bool) -> Result<Word<'a>> {
+    fn word_until(&mut self, ends: impl Fn(u8) -> bool) -> Result<Word<'a>> {
         let mut word = Vec::new();
         while let Some(byte) = self.peek() {
             let pieces = word.len();
@@ -36,7 +43,7 @@ impl<'a> Parser<'a> {
                     word.push(Part::Pipe(self.list()?));
                     self.close_parenthesis()?;
                 }
-                b'(' if matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['!', '@', '*', '+', '?'])) => {
+                b'(' if matches!(word.last(), Some(Part::Bare(text)) if takes_parentheses(text)) => {
                     let length = balanced(self.rest()).ok_or(Error::Expected("`)`"))?;
                     word.push(Part::Bare(self.take(length)));
                 }
@@ -154,8 +161,11 @@ impl<'a> Parser<'a> {
 
     /// Reads `((...))`, unless it is two subshells as in `((a); b)`.
     pub(super) fn arithmetic(&mut self, quoted: bool) -> Option<Part<'a>> {
-        let inner = self.rest().strip_prefix('(')?;
-        let length = inner.starts_with('(').then(|| balanced(inner))??;
+        if (self.peek(), self.peek_at(1)) != (Some(b'('), Some(b'(')) {
+            return None;
+        }
+        let inner = &self.rest()[1..];
+        let length = balanced(inner)?;
         inner[length..].starts_with(')').then(|| {
             let source = Source::Arithmetic(self.take(length + 2));
             Part::Expansion { source, quoted }
@@ -169,7 +179,8 @@ impl<'a> Parser<'a> {
                 (None, _) => return Err(Error::Expected("a closing backtick")),
                 (Some(b'\\'), Some(b'`' | b'\\' | b'$')) => &self.take(2)[1..],
                 (Some(b'\\'), Some(b'"')) if quoted => &self.take(2)[1..],
-                _ => self.take_char(),
+                (Some(b'\\'), _) => self.take(1),
+                _ => self.take_while(|byte| !matches!(byte, b'`' | b'\\')),
             };
             code.to_mut().push_str(text);
         }

@@ -2,29 +2,16 @@
 
 use super::functions::Kind;
 use super::{Stdin, Walker, expand, output};
-use crate::{Options, Result, mark, path};
-
-/// Holds the folders of `pushd`. No real variable can have this name.
-const STACK: &str = "(folders)";
+use crate::{Options, Result, mark};
 
 impl Walker<'_> {
     pub(super) fn builtin(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let operands = |valued| Options::leading(args, valued).1;
         match name {
-            "cd" | "chdir" => self.change_folder(operands("").first().map(String::as_str))?,
-            "pushd" => {
-                let stack = expand::array(&[self.variable(STACK), self.variable("PWD")]);
-                self.spend(stack.len())?;
-                self.variables.set(STACK, &stack);
-                self.change_folder(operands("").first().map(String::as_str))?;
-            }
-            "popd" => {
-                let stack = self.variable(STACK);
-                self.spend(stack.len())?;
-                let (rest, top) = stack.rsplit_once(mark::NEXT).unwrap_or((&stack, &stack));
-                self.variables.set(STACK, rest);
-                self.variables.set("PWD", top);
-            }
+            "cd" | "chdir" => self.enter_folder(operands("").first().map(String::as_str))?,
+            "pushd" => self.push_folder(operands("").first().map(String::as_str))?,
+            "popd" => self.pop_folder()?,
+            "exit" | "return" | "continue" | "break" => self.exits += 1,
             "read" | "mapfile" | "readarray" => {
                 let names = operands("-d -n -N -p -t -u");
                 let lines = match (stdin, names) {
@@ -37,6 +24,9 @@ impl Walker<'_> {
             "unset" => operands("").iter().for_each(|name| self.assign(name, "")),
             "set" if args.first().is_some_and(|first| first == "--") => {
                 self.variables.set("@", &expand::array(&args[1..]));
+            }
+            "set" if Options::anywhere(args, "").has("-e") || args.iter().any(|arg| arg == "errexit") => {
+                self.exit_on_error()
             }
             "shift" => {
                 let args = self.variable("@");
@@ -63,23 +53,5 @@ impl Walker<'_> {
             _ => return Ok(false),
         }
         Ok(true)
-    }
-
-    pub(super) fn change_folder(&mut self, target: Option<&str>) -> Result<()> {
-        let old = self.variable("PWD");
-        let new = match target {
-            None => self.variable("HOME"),
-            Some("-") => self.variable("OLDPWD"),
-            Some(target) => path::normalize(&path::join(&old, target)),
-        };
-        let new = match new.len() {
-            0 => "/",
-            1..=path::MAX_LENGTH => &new,
-            _ => output::UNKNOWN,
-        };
-        self.spend(new.len())?;
-        self.variables.set("OLDPWD", &old);
-        self.variables.set("PWD", new);
-        Ok(())
     }
 }

@@ -2,36 +2,40 @@
 
 use super::find::Selection;
 use super::{Stdin, Walker, output, owned};
-use crate::{Result, is_one_of, path};
+use crate::limits::MAX_PIECES;
+use crate::{Result, is_one_of, mark, path};
 use hookbox_sdk::Shell;
 
-/// The POSIX program for each cmdlet and its aliases.
+/// The POSIX program for a cmdlet or one of its aliases.
 #[rustfmt::skip]
-const EQUIVALENTS: &[(&str, &str)] = &[
-    ("rm", "remove-item ri rm rd rmdir del erase [system.io.directory]::delete [io.directory]::delete"),
-    ("cp", "copy-item cpi cp copy xcopy"),
-    ("mv", "move-item mi mv move rename-item ren"),
-    ("cat", "get-content gc cat type [system.io.file]::readalltext [io.file]::readalltext"),
-    ("tee", "set-content add-content ac out-file clear-content tee-object new-item ni [system.io.file]::writealltext [io.file]::writealltext"),
-    ("grep", "select-string sls findstr"),
-    ("find", "get-childitem gci ls dir"),
-    ("test", "test-path"),
-    ("cd", "set-location sl cd chdir"),
-    ("pushd", "push-location pushd"),
-    ("popd", "pop-location"),
-    ("pwd", "get-location gl"),
-    ("echo", "write-output write-host write get-item gi resolve-path"),
-    ("join", "join-path"),
-    ("chmod", "icacls cacls takeown"),
-    ("rsync", "robocopy"),
-    ("curl", "invoke-webrequest iwr invoke-restmethod irm new-object [net.webclient]::new [system.net.webclient]::new"),
-    ("eval", "invoke-expression iex [scriptblock]::create"),
-    ("start", "start-process saps start"),
-    ("if", "if"),
-    ("for", "for"),
-    ("set", "set"),
-    (":", "rem foreach-object foreach % elseif else while try"),
-];
+fn equivalent(name: &str) -> Option<&'static str> {
+    Some(match name.strip_prefix("[system.").or(name.strip_prefix('[')).unwrap_or(name) {
+        "remove-item" | "ri" | "rm" | "rd" | "rmdir" | "del" | "erase" | "io.directory]::delete" => "rm",
+        "copy-item" | "cpi" | "cp" | "copy" | "xcopy" => "cp",
+        "move-item" | "mi" | "mv" | "move" | "rename-item" | "ren" => "mv",
+        "get-content" | "gc" | "cat" | "type" | "io.file]::readalltext" => "cat",
+        "set-content" | "add-content" | "ac" | "out-file" | "clear-content" | "tee-object" | "new-item" | "ni" | "io.file]::writealltext" => "tee",
+        "select-string" | "sls" | "findstr" => "grep",
+        "get-childitem" | "gci" | "ls" | "dir" => "find",
+        "test-path" => "test",
+        "set-location" | "sl" | "cd" | "chdir" => "cd",
+        "push-location" | "pushd" => "pushd",
+        "pop-location" => "popd",
+        "get-location" | "gl" => "pwd",
+        "write-output" | "write-host" | "write" | "get-item" | "gi" | "resolve-path" => "echo",
+        "join-path" => "join",
+        "icacls" | "cacls" | "takeown" => "chmod",
+        "robocopy" => "rsync",
+        "invoke-webrequest" | "iwr" | "invoke-restmethod" | "irm" | "new-object" | "net.webclient]::new" => "curl",
+        "invoke-expression" | "iex" | "scriptblock]::create" => "eval",
+        "start-process" | "saps" | "start" => "start",
+        "if" => "if",
+        "for" => "for",
+        "set" => "set",
+        "rem" | "foreach-object" | "foreach" | "%" | "elseif" | "else" | "while" | "try" => ":",
+        _ => return None,
+    })
+}
 
 /// The parameters that take a value. PowerShell accepts any start of a name.
 const VALUED: &str = "path literalpath filepath destination newname filter include exclude value \
@@ -53,9 +57,8 @@ impl Parameters {
         while let Some(arg) = args.next() {
             let lower = arg.to_ascii_lowercase();
             let (name, value) = lower.split_once(':').unwrap_or((&lower, ""));
-            let is_valued =
-                |full: &&str| name.len() > 2 && name.strip_prefix('-').is_some_and(|name| full.starts_with(name));
-            if let Some(full) = VALUED.split(' ').find(is_valued) {
+            let start = name.strip_prefix('-').filter(|start| start.len() > 1);
+            if let Some(full) = start.and_then(|start| VALUED.split(' ').find(|full| full.starts_with(start))) {
                 let value = args.next_if(|next| !next.starts_with('-')).map(|value| value.replace('\\', "/"));
                 match full {
                     "path" | "literalpath" | "filepath" => parameters.operands.extend(value),
@@ -89,7 +92,7 @@ impl Parameters {
 /// Such as `-Force`, `/s` or `/s/q`, but not the path `/usr`.
 fn is_switch(word: &str) -> bool {
     word.starts_with('-')
-        || is_one_of(word, "/mir /purge /grant /deny /reset /setowner /remove /inheritance")
+        || word.starts_with('/') && is_one_of(word, "/mir /purge /grant /deny /reset /setowner /remove /inheritance")
         || word.strip_prefix('/').is_some_and(|letters| letters.split('/').all(|letter| letter.len() == 1))
 }
 
@@ -100,13 +103,13 @@ impl Walker<'_> {
         if self.shell == Shell::Posix && !is_windows_only {
             return Ok(false);
         }
-        let Some(&(program, _)) = EQUIVALENTS.iter().find(|(_, names)| is_one_of(name, names)) else {
+        let Some(program) = equivalent(name) else {
             return Ok(false);
         };
         let given = Parameters::new(args);
         let mut operands = given.operands.clone();
         if operands.is_empty() && is_one_of(program, "rm cat") {
-            operands.extend(stdin.unwrap_or("").lines().take(crate::MAX_PIECES).map(str::to_owned));
+            operands.extend(stdin.unwrap_or("").lines().take(MAX_PIECES).map(str::to_owned));
         }
         let mut flags = Vec::new();
         match program {
@@ -163,11 +166,8 @@ impl Walker<'_> {
                 }
             }
             "eval" => {
-                let code = if operands.is_empty() {
-                    stdin.unwrap_or(output::UNKNOWN).to_owned()
-                } else {
-                    Self::unswitched(args)
-                };
+                let code =
+                    if operands.is_empty() { stdin.unwrap_or(output::UNKNOWN).to_owned() } else { unswitched(args) };
                 return self.code(&code, None).map(|()| true);
             }
             "start" => {
@@ -185,11 +185,6 @@ impl Walker<'_> {
         let result = self.run(&words, stdin);
         self.shell = shell;
         result.map(|()| true)
-    }
-
-    fn unswitched(args: &[String]) -> String {
-        let skipped = args.first().is_some_and(|first| first.starts_with('-'));
-        args[usize::from(skipped)..].join(" ")
     }
 
     fn cmd_keyword(&mut self, keyword: &str, args: &[String]) -> Result<()> {
@@ -210,6 +205,12 @@ impl Walker<'_> {
     }
 }
 
+/// The words as one text, without a leading `-Command` or the like.
+fn unswitched(args: &[String]) -> String {
+    let skipped = args.first().is_some_and(|first| first.starts_with('-'));
+    args[usize::from(skipped)..].join(" ")
+}
+
 fn borrowed(words: &[String]) -> Vec<&str> {
     words.iter().map(String::as_str).collect()
 }
@@ -218,7 +219,7 @@ fn borrowed(words: &[String]) -> Vec<&str> {
 fn at_any_depth(file: &str) -> String {
     match file.rsplit_once('/').unwrap_or((".", file)) {
         (folder, name) if name.contains('*') && !matches!(name, "*" | "*.*") => {
-            path::join(folder, &format!("{}/{name}", crate::mark::SOME))
+            path::join(folder, &format!("{}/{name}", mark::SOME))
         }
         _ => file.to_owned(),
     }

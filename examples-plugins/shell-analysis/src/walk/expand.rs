@@ -1,8 +1,9 @@
 //! Expands words: `~`, braces, variables, substitutions and splitting. Globs are left as they are.
 
-use super::Walker;
+use super::{Walker, environment};
+use crate::limits::MAX_PIECES;
 use crate::parse::{Parser, Part, Source, Word};
-use crate::{Error, MAX_PIECES, Result, mark, path};
+use crate::{Error, Result, mark, path};
 use hookbox_sdk::Shell;
 use std::borrow::Cow;
 
@@ -13,24 +14,10 @@ const CLOSE: char = '\u{10}';
 /// Ends a word that is kept only if it has text.
 const BLANK: char = '\u{11}';
 
-/// What Windows sets, with `~` for the home folder.
-const WINDOWS_VARIABLES: [(&str, &str); 15] = [
-    ("USERPROFILE", "~"),
-    ("HOMEPATH", "~"),
-    ("HOMEDRIVE", ""),
-    ("APPDATA", "~/AppData/Roaming"),
-    ("LOCALAPPDATA", "~/AppData/Local"),
-    ("TEMP", "/tmp"),
-    ("TMP", "/tmp"),
-    ("SYSTEMDRIVE", "C:"),
-    ("SYSTEMROOT", "C:/Windows"),
-    ("WINDIR", "C:/Windows"),
-    ("PROGRAMFILES", "C:/Program Files"),
-    ("PROGRAMDATA", "C:/ProgramData"),
-    ("PROFILE", "~/Documents/PowerShell/profile.ps1"),
-    ("TRUE", "true"),
-    ("FALSE", "false"),
-];
+/// Finding a syntax error in a here-document can take as long as reading this many words.
+const WORDS_PER_ERROR: usize = 100;
+/// Unquoted text counts as a further word for each such length.
+const BYTES_PER_WORD: usize = 16;
 
 /// The value of an array with these elements.
 pub fn array(elements: &[String]) -> String {
@@ -43,31 +30,36 @@ impl Walker<'_> {
         let mut fields = Vec::with_capacity(words.len());
         for word in words {
             let text = self.join_parts(word, true)?;
-            let is_special = |byte: u8| matches!(byte.into(), OPEN | COMMA | CLOSE | BLANK | mark::NEXT);
-            if !text.bytes().any(is_special) {
-                let is_quoted = word.iter().any(|part| matches!(part, Part::Quoted(_)));
-                fields.extend((is_quoted || !text.is_empty()).then_some(text));
+            if text.bytes().any(|byte| matches!(byte.into(), OPEN | COMMA | CLOSE | BLANK | mark::NEXT)) {
+                self.split(text, &mut fields)?;
+            } else if !text.is_empty() || word.iter().any(|part| matches!(part, Part::Quoted(_))) {
+                fields.push(text);
+            }
+        }
+        Ok(fields)
+    }
+
+    /// Expands the braces in `text`, and splits it at its blanks.
+    fn split(&self, text: String, fields: &mut Vec<String>) -> Result<()> {
+        let mut pending = vec![text];
+        while let Some(text) = pending.pop() {
+            self.spend(text.len())?;
+            if let Some((start, choices, end)) = first_braces(&text) {
+                for choice in choices.rsplit(COMMA) {
+                    self.budget.words.spend(1 + (start.len() + end.len()) / BYTES_PER_WORD)?;
+                    pending.push([start, choice, end].concat());
+                }
                 continue;
             }
-            let mut pending = vec![text];
-            while let Some(text) = pending.pop() {
-                self.spend(text.len())?;
-                if let Some((start, choices, end)) = first_braces(&text) {
-                    for choice in choices.rsplit(COMMA) {
-                        self.spend(start.len() + end.len() + size_of::<String>())?;
-                        pending.push([start, choice, end].concat());
-                    }
-                    continue;
-                }
-                let pieces = text.split([BLANK, mark::NEXT]);
-                let pieces = pieces.filter(|piece| !piece.is_empty());
-                fields.extend(pieces.take(MAX_PIECES + 1).map(literal_braces));
+            for piece in text.split([BLANK, mark::NEXT]).filter(|piece| !piece.is_empty()) {
+                self.budget.words.spend(1)?;
+                fields.push(swap(piece.into(), [(OPEN, '{'), (COMMA, ','), (CLOSE, '}')]).into_owned());
                 if fields.len() > MAX_PIECES {
                     return Err(Error::TooLong);
                 }
             }
         }
-        Ok(fields)
+        Ok(())
     }
 
     /// The word as one string, as in an assignment.
@@ -76,37 +68,36 @@ impl Walker<'_> {
     }
 
     fn join_parts(&mut self, word: &Word, splits: bool) -> Result<String> {
+        self.budget.words.spend(word.len())?;
         let mut text = String::new();
         for (index, part) in word.iter().enumerate() {
-            let before = text.len();
-            match part {
-                Part::Quoted(quoted) => text.push_str(quoted),
+            let piece: Cow<str> = match part {
+                Part::Quoted(quoted) => quoted.as_ref().into(),
                 Part::Bare(bare) => {
-                    let mut bare = *bare;
-                    if index == 0 {
-                        bare = self.tilde(bare, &mut text);
-                    }
-                    text.extend(bare.chars().map(|char| match char {
-                        '{' if splits => OPEN,
-                        ',' if splits => COMMA,
-                        '}' if splits => CLOSE,
-                        _ => char,
-                    }));
+                    // Unquoted text is searched for braces, and by the guards for globs and folders.
+                    self.budget.words.spend(bare.len() / BYTES_PER_WORD)?;
+                    let bare = if index == 0 { self.tilde(bare, &mut text) } else { bare };
+                    if splits { swap(bare.into(), [('{', OPEN), (',', COMMA), ('}', CLOSE)]) } else { bare.into() }
                 }
                 Part::Expansion { source, quoted } => {
-                    let value = self.value(source)?;
-                    text.extend(value.chars().map(|char| match char {
-                        '\n' if self.shell == Shell::Powershell => mark::NEXT,
-                        ' ' | '\t' | '\n' if splits && !quoted => BLANK,
-                        _ => char,
-                    }));
+                    let value = self.value(source)?.into();
+                    match self.shell {
+                        Shell::Powershell => swap(value, [('\n', mark::NEXT)]),
+                        _ if splits && !quoted => swap(value, [(' ', BLANK), ('\t', BLANK), ('\n', BLANK)]),
+                        _ => value,
+                    }
                 }
                 Part::Pipe(list) => {
                     text.push(mark::PIPE);
-                    text += &self.capture(|walker| walker.list(list, None))?;
+                    self.capture(|walker| walker.list(list, None))?.into()
                 }
+            };
+            self.spend(piece.len())?;
+            if text.is_empty() {
+                text = piece.into_owned();
+            } else {
+                text += &piece;
             }
-            self.spend(text.len() - before)?;
         }
         Ok(text)
     }
@@ -129,16 +120,16 @@ impl Walker<'_> {
     }
 
     fn value(&mut self, source: &Source) -> Result<String> {
-        let printed = match source {
-            Source::Variable(name) => return Ok(self.variable(name)),
+        let mut printed = match source {
+            Source::Variable(name) => return self.read_variable(name),
             Source::Fallback(name, word) => {
                 let fallback = self.nested(|walker| walker.text(word))?;
-                let is_set = self.lookup(name).filter(|value| !value.is_empty());
-                return Ok(is_set.unwrap_or(fallback));
+                let value = self.lookup(name)?.filter(|value| !value.is_empty());
+                return Ok(value.unwrap_or(fallback));
             }
             Source::Trimmed(name, operator, word) => {
                 let pattern = self.nested(|walker| walker.text(word))?;
-                return Ok(trim(&self.variable(name), operator, &pattern));
+                return Ok(trim(&self.read_variable(name)?, operator, &pattern));
             }
             Source::Edited(word) => {
                 self.nested(|walker| walker.text(word))?;
@@ -151,35 +142,41 @@ impl Walker<'_> {
             Source::Output(list) => self.capture(|walker| walker.list(list, None))?,
             Source::Backticks(code) => self.capture(|walker| walker.code(code, None))?,
         };
-        Ok(printed.trim_end_matches('\n').into())
+        printed.truncate(printed.trim_end_matches('\n').len());
+        Ok(printed)
     }
 
+    /// A variable that the shell itself keeps.
     pub(super) fn variable(&self, name: &str) -> String {
-        self.lookup(name).unwrap_or_else(|| mark::UNKNOWN.into())
+        (*self.variables.get_or_unknown(name)).to_owned()
     }
 
-    fn lookup(&self, name: &str) -> Option<String> {
-        let get = |name: &str| self.variables.get(name).map(|value| value.to_string());
-        if self.shell != Shell::Posix {
-            let name = name.to_ascii_uppercase();
-            let name = if name == "CD" { "PWD" } else { &name };
-            return get(name).or_else(|| self.windows_variable(name));
-        }
-        match (name, name.parse::<usize>()) {
-            ("$" | "!" | "?" | "#" | "RANDOM", _) => Some("1".into()),
-            ("*", _) => get("@"),
-            (_, Ok(position @ 1..)) => {
-                let args = self.variables.get("@")?;
-                args.split(mark::NEXT).nth(position - 1).map(str::to_owned)
+    /// A variable as the command's text names it.
+    pub(super) fn read_variable(&self, name: &str) -> Result<String> {
+        Ok(self.lookup(name)?.unwrap_or_else(|| mark::UNKNOWN.into()))
+    }
+
+    fn lookup(&self, name: &str) -> Result<Option<String>> {
+        let capitals;
+        let (name, usual) = match (self.shell, name) {
+            (Shell::Posix, "$" | "!" | "?" | "#" | "RANDOM") => return Ok(Some("1".into())),
+            (Shell::Posix, "*") => ("@", None),
+            (Shell::Posix, _) => (name, environment::posix(name)),
+            _ => {
+                capitals = name.to_ascii_uppercase();
+                (if capitals == "CD" { "PWD" } else { &capitals }, environment::windows(&capitals))
             }
-            ("USERPROFILE", _) => self.windows_variable(name),
-            _ => get(name),
-        }
-    }
-
-    fn windows_variable(&self, name: &str) -> Option<String> {
-        let (_, value) = WINDOWS_VARIABLES.iter().find(|(known, _)| *known == name)?;
-        Some(value.replace('~', &self.variables.get_or_unknown("HOME")))
+        };
+        let position = name.parse::<usize>().ok().filter(|position| *position > 0);
+        let Some(value) = self.variables.get(if position.is_some() { "@" } else { name }) else {
+            return Ok(usual.map(|value| value.replace('~', &self.variable("HOME"))));
+        };
+        // Even where little of the value is kept, all of it may be read.
+        self.spend(value.len() / 4)?;
+        Ok(match position {
+            Some(position) => value.split(mark::NEXT).nth(position - 1).map(str::to_owned),
+            None => Some((*value).to_owned()),
+        })
     }
 
     pub(super) fn assign(&mut self, name: &str, value: &str) {
@@ -191,17 +188,29 @@ impl Walker<'_> {
 
     /// Expands the body of a here-document.
     pub(super) fn interpolate<'a>(&mut self, body: &'a str) -> Result<Cow<'a, str>> {
-        if !body.contains(['$', '`', '\\']) {
+        if !['$', '`', '\\'].iter().any(|special| body.contains(*special)) {
             return Ok(body.into());
         }
         self.spend(body.len())?;
         let mut text = String::with_capacity(body.len());
         let mut parser = Parser::new(body, Shell::Posix, self.depth);
         while let Some(part) = parser.next_text_part().transpose() {
-            match part.and_then(|part| self.text(&vec![part])) {
-                Ok(piece) => text += &piece,
+            self.budget.words.spend(parser.pieces())?;
+            let piece = part.and_then(|part| match part {
+                Part::Quoted(text) => Ok(text),
+                Part::Expansion { source, .. } => self.value(&source).map(Cow::Owned),
+                part => self.text(&vec![part]).map(Cow::Owned),
+            });
+            match piece {
+                Ok(piece) => {
+                    self.spend(piece.len())?;
+                    text += &piece;
+                }
                 // Prose and source code hold stray backticks, and the shell too carries on.
-                Err(error) if error.is_syntax() => text.push(mark::UNKNOWN),
+                Err(error) if error.is_syntax() => {
+                    self.budget.words.spend(WORDS_PER_ERROR)?;
+                    text.push(mark::UNKNOWN);
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -235,8 +244,8 @@ fn trim(value: &str, operator: &str, pattern: &str) -> String {
 /// and nested braces may give a word twice. Neither changes what a guard finds.
 fn first_braces(text: &str) -> Option<(&str, &str, &str)> {
     let mut open = None;
-    for (index, char) in text.char_indices() {
-        match (char, open) {
+    for (index, byte) in text.bytes().enumerate() {
+        match (byte.into(), open) {
             (OPEN, _) => open = Some(index),
             (CLOSE, Some(start)) => {
                 let inside = &text[start + 1..index];
@@ -252,12 +261,15 @@ fn first_braces(text: &str) -> Option<(&str, &str, &str)> {
     None
 }
 
-fn literal_braces(text: &str) -> String {
-    let literal = |char| match char {
-        OPEN => '{',
-        COMMA => ',',
-        CLOSE => '}',
-        _ => char,
-    };
-    text.chars().map(literal).collect()
+/// Replaces the first character of each pair with the second. All are ASCII.
+fn swap<const N: usize>(text: Cow<str>, pairs: [(char, char); N]) -> Cow<str> {
+    let mut swapped = None;
+    for (index, byte) in text.bytes().enumerate() {
+        for &(from, to) in &pairs {
+            if byte == from as u8 {
+                swapped.get_or_insert_with(|| text.as_bytes().to_vec())[index] = to as u8;
+            }
+        }
+    }
+    swapped.map_or(text, |bytes| String::from_utf8(bytes).expect("only ASCII has changed").into())
 }

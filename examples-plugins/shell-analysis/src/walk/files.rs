@@ -2,9 +2,9 @@
 //!
 //! A script that is written and then run in one command is followed like any other text.
 
-use super::output::UNKNOWN;
+use super::output::{self, UNKNOWN};
 use super::{Stdin, Walker};
-use crate::{Options, Result, is_one_of, mark, path};
+use crate::{Options, Result, mark, path};
 use std::borrow::Cow;
 use std::mem::replace;
 
@@ -20,6 +20,16 @@ pub fn streamed<'a>(file: &'a str, stdin: Stdin<'a>) -> Option<&'a str> {
     }
 }
 
+/// The file that `curl` or `wget` saves, and what stands for its contents.
+fn saved_download<'a>(program: &str, args: &'a [String]) -> Option<(&'a str, String)> {
+    let output = if program == "curl" { "-o --output" } else { "-O --output-document" };
+    let options = Options::anywhere(args, output);
+    let keeps_name = program == "wget" || options.has("-O --remote-name");
+    let address = options.operands.iter().find(|word| word.contains("://")).filter(|_| keeps_name);
+    let file = options.value(output).or(address.map(|address| path::split(address).1))?;
+    (file != "-").then(|| (file, output::download(options.operands.into_iter())))
+}
+
 impl Walker<'_> {
     /// What reading this file gives.
     pub(super) fn contents<'a>(&self, file: &'a str, stdin: Stdin<'a>) -> Cow<'a, str> {
@@ -27,13 +37,24 @@ impl Walker<'_> {
         streamed(file, stdin).map(Cow::from).or_else(saved).unwrap_or(UNKNOWN.into())
     }
 
-    fn saved(&self, file: &str) -> Option<&str> {
+    pub(super) fn saved(&self, file: &str) -> Option<&str> {
         self.files.first_key_value()?;
         self.files.get(&self.absolute(file)).map(String::as_str)
     }
 
-    fn absolute(&self, file: &str) -> String {
-        path::normalize(&path::join(&self.variable("PWD"), file))
+    /// Notes the folders and downloads that a program makes, and the downloads that it checks.
+    pub(super) fn track_files(&mut self, program: &str, args: &[String]) {
+        match program {
+            "mkdir" => self.make_folders(args),
+            "curl" | "wget" if self.files.len() < MAX_FILES => {
+                if let Some((file, download)) = saved_download(program, args) {
+                    self.files.insert(self.absolute(file), download);
+                }
+            }
+            "less" | "more" | "vi" | "vim" | "nano" | "sha256sum" | "sha512sum" | "shasum" | "gpg" | "gpgv"
+            | "cosign" | "minisign" => self.files.retain(|_, text| !text.starts_with(mark::DOWNLOAD)),
+            _ => {}
+        }
     }
 
     /// Remembers what `walk` prints as the contents of `file`.
@@ -50,8 +71,7 @@ impl Walker<'_> {
         let outer = replace(&mut self.output, is_kept.then(String::new));
         let result = walk(self);
         let printed = replace(&mut self.output, outer).unwrap_or_default();
-        // A download on disk can be read and checked, which is the safer way that the rule offers.
-        if !printed.is_empty() && !printed.starts_with([mark::DOWNLOAD, mark::UNKNOWN]) {
+        if !printed.is_empty() && !printed.starts_with(mark::UNKNOWN) {
             let text = self.files.entry(file).or_default();
             if text.len() + printed.len() < MAX_BYTES {
                 *text += &printed;
@@ -75,8 +95,8 @@ impl Walker<'_> {
     /// The statements in the file that a database client is told to run.
     pub(super) fn saved_input(&self, program: &str, args: &[String]) -> Option<String> {
         const NAMES: &str = "-f -i --file";
-        let file =
-            is_one_of(program, "psql sqlcmd cqlsh mongosh").then(|| Options::anywhere(args, NAMES).value(NAMES))??;
+        let file = matches!(program, "psql" | "sqlcmd" | "cqlsh" | "mongosh")
+            .then(|| Options::anywhere(args, NAMES).value(NAMES))??;
         self.saved(file).map(str::to_owned)
     }
 }

@@ -1,7 +1,8 @@
 //! Programs that run a command on many files: `find`, `fd`, `xargs` and `parallel`.
 
 use super::{Stdin, Walker, output, owned};
-use crate::{Error, MAX_PIECES, Options, Result, is_one_of, mark, path};
+use crate::limits::MAX_PIECES;
+use crate::{Error, Options, Result, is_one_of, mark, path};
 
 const ACTIONS: &str = "-exec -execdir -ok -okdir";
 /// The primaries that do little to narrow a search.
@@ -17,7 +18,9 @@ pub struct Selection<'a> {
 
 impl Selection<'_> {
     pub fn paths(&self, roots: &[&str]) -> Result<Vec<String>> {
-        if roots.len().saturating_mul(self.names.len()) > MAX_PIECES {
+        let longest = |words: &[&str]| words.iter().map(|word| word.len()).max().unwrap_or(0);
+        let weight = 1 + (longest(roots) + longest(&self.names)) / 256;
+        if roots.len().saturating_mul(self.names.len()).saturating_mul(weight) > MAX_PIECES {
             return Err(Error::TooLong);
         }
         let some = mark::SOME.to_string();
@@ -71,6 +74,9 @@ impl Walker<'_> {
                 _ => selection.is_narrow = true,
             }
         }
+        if self.output.is_none() {
+            return Ok(());
+        }
         self.print(&selection.paths(&roots)?.join("\n"))
     }
 
@@ -119,6 +125,7 @@ impl Walker<'_> {
         let length: usize = words.iter().map(|word| word.len() + 1).sum();
         let uses: usize = words.iter().map(|word| word.matches(placeholder).count()).sum();
         items.iter().try_for_each(|item| {
+            self.budget.commands.spend(1)?;
             self.spend(length.saturating_add(uses.saturating_mul(item.len())))?;
             let fill = |word: &String| word.replace(placeholder, item);
             self.subshell(|walker| walker.run(&words.iter().map(fill).collect::<Vec<_>>(), None))

@@ -1,22 +1,27 @@
 //! Shells and other interpreters, and where each takes its code from.
 
 use super::{Stdin, Walker, expand, files};
-use crate::script::{self, Effect, Language};
-use crate::{Options, Result, Step, is_one_of};
+use crate::script::{Effect, Language, Script};
+use crate::{Options, Result, Step, is_one_of, mark};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hookbox_sdk::Shell;
 
-/// A language, its programs, the options that hold code, and the other options that take a value.
+/// A program's language, the options that hold code, and the other options that take a value.
 #[rustfmt::skip]
-const INTERPRETERS: [(Language, &str, &str, &str); 7] = [
-    (Language::Python, "python pypy py ipython", "-c", "-m -W -X"),
-    (Language::JavaScript, "node nodejs bun deno tsx ts-node", "-e -p -pe --eval --print", "-r --require --import --input-type"),
-    (Language::Perl, "perl", "-e -E", "-M -m -I -F"),
-    (Language::Ruby, "ruby", "-e", "-r -I"),
-    (Language::Php, "php", "-r", "-d -c"),
-    (Language::Awk, "awk gawk mawk", "-e", "-F -v -f"),
-    (Language::Other, "lua luajit tclsh julia osascript rscript groovy elixir nu", "-e -c", ""),
-];
+fn language_of(program: &str) -> Option<(Language, &'static str, &'static str)> {
+    Some(match program {
+        "python" | "pypy" | "py" | "ipython" => (Language::Python, "-c", "-m -W -X"),
+        "node" | "nodejs" | "bun" | "deno" | "tsx" | "ts-node" =>
+            (Language::JavaScript, "-e -p -pe --eval --print", "-r --require --import --input-type"),
+        "perl" => (Language::Perl, "-e -E", "-M -m -I -F"),
+        "ruby" => (Language::Ruby, "-e", "-r -I"),
+        "php" => (Language::Php, "-r", "-d -c"),
+        "awk" | "gawk" | "mawk" => (Language::Awk, "-e", "-F -v -f"),
+        "lua" | "luajit" | "tclsh" | "julia" | "osascript" | "rscript" | "groovy" | "elixir" | "nu" =>
+            (Language::Other, "-e -c", ""),
+        _ => return None,
+    })
+}
 
 impl Walker<'_> {
     pub(super) fn interpreter(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
@@ -49,6 +54,9 @@ impl Walker<'_> {
         };
         self.subshell(|walker| {
             walker.variables.set("@", &expand::array(args));
+            if options.has("-e") {
+                walker.exit_on_error();
+            }
             if let [_, name, ..] = operands {
                 walker.variables.set("0", name);
             }
@@ -84,8 +92,7 @@ impl Walker<'_> {
     }
 
     fn script_interpreter(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
-        let found = INTERPRETERS.iter().find(|(_, programs, ..)| is_one_of(name, programs));
-        let Some(&(language, _, inline, valued)) = found else {
+        let Some((language, inline, valued)) = language_of(name) else {
             return Ok(false);
         };
         if language == Language::Python
@@ -106,29 +113,46 @@ impl Walker<'_> {
             }
             [file, ..] if !file.starts_with("--") => {
                 // So that `python manage.py flush` is judged as `manage.py flush` is.
-                if is_one_of(file, "*manage.py *artisan *bin/console *bin/rails") {
+                if is_one_of(file, "*manage.py *artisan *bin/console *bin/rails ace") {
                     return self.run(operands, stdin).map(|()| true);
+                }
+                if let Some(code) = self.saved(file).map(str::to_owned) {
+                    self.script(language, &code, true)?;
                 }
                 files::streamed(file, stdin).unwrap_or("")
             }
             _ => stdin.unwrap_or(""),
         };
+        self.script(language, code, false)?;
+        self.print_output_of(name, args, stdin).map(|()| true)
+    }
+
+    /// A whole program computes most of its paths, so in one only those that are plain to see count.
+    fn script(&mut self, language: Language, code: &str, is_program: bool) -> Result<()> {
+        if let Some(address) = code.trim_start().strip_prefix(mark::DOWNLOAD) {
+            (self.visit)(Step::RunDownload(address.trim_end()));
+            return Ok(());
+        }
         self.spend(code.len())?;
-        let home = self.variable("HOME");
+        let (home, tokens) = (self.variable("HOME"), &self.budget.tokens);
         self.subshell(|walker| {
-            script::effects(language, code, &home, &mut |effect| {
+            for effect in Script::new(language, code, &home, tokens) {
                 match effect {
+                    Effect::Run(words)
+                        if is_program && words.iter().any(|word| mark::is_unknown(word)) && words[0] != "cd" => {}
                     Effect::Run(words) => {
+                        walker.budget.commands.spend(1)?;
                         walker.spend(words.iter().map(String::len).sum())?;
                         walker.run(&words, None)?;
+                        // There, a failed change of folder ends the script.
+                        walker.left_folder = None;
                     }
-                    Effect::RunDownload(address) => (walker.visit)(Step::RunDownload(&address)),
+                    Effect::RunDownload => (walker.visit)(Step::RunDownload("")),
                     Effect::ForkBomb => (walker.visit)(Step::ForkBomb),
                 }
-                Ok(())
-            })
-        })?;
-        self.print_output_of(name, args, stdin).map(|()| true)
+            }
+            tokens.check()
+        })
     }
 }
 

@@ -3,17 +3,21 @@
 mod builtins;
 mod cmdlets;
 mod containers;
+mod environment;
 mod expand;
 mod files;
 mod find;
+mod folders;
 mod functions;
 mod interpreters;
 mod output;
 mod variables;
+mod wrapper_table;
 mod wrappers;
 
-use crate::parse::{Assignment, Node, Parser, Redirection, Stage, Statement, Then, Value, Word};
-use crate::{Command, Error, MAX_COMMANDS, MAX_DEPTH, Machine, Redirect, Result, Step, mark};
+use crate::limits::{Budget, MAX_DEPTH, MAX_NAMES};
+use crate::parse::{Assignment, Node, Parser, Part, Redirection, Stage, Statement, Then, Value, Word};
+use crate::{Command, Error, Machine, Redirect, Result, Step, mark};
 use functions::{Function, Kind};
 use hookbox_sdk::{Event, Shell};
 use std::borrow::Cow;
@@ -22,16 +26,14 @@ use std::mem::replace;
 use std::rc::Rc;
 use variables::Variables;
 
-/// The bytes that expansion may produce: this many, and a few for each byte of the command.
-const BASE_FUEL: usize = 1 << 20;
-const FUEL_PER_BYTE: usize = 6;
-/// The most variables or functions that one command may define.
-const MAX_NAMES: usize = 10_000;
+/// In a working folder with a longer name than this, each word counts several times.
+const ORDINARY_FOLDER: usize = 256;
 
 type Stdin<'a> = Option<&'a str>;
 
 struct Walker<'w> {
     event: &'w Event,
+    budget: &'w Budget,
     visit: &'w mut dyn FnMut(Step),
     shell: Shell,
     machine: Rc<Machine>,
@@ -39,6 +41,12 @@ struct Walker<'w> {
     functions: BTreeMap<String, Function>,
     /// What the command has written, by path.
     files: BTreeMap<String, String>,
+    /// The folders that the command has made.
+    made_folders: Vec<String>,
+    /// Where the shell was before the `cd` just run, if that may have failed.
+    left_folder: Option<Rc<str>>,
+    /// How many times `exit`, `return` or the like has run.
+    exits: usize,
     /// The actions of `trap`, which are followed when their shell ends.
     traps: Vec<String>,
     /// The functions being run, each with the value of `conditions` at its start.
@@ -50,8 +58,6 @@ struct Walker<'w> {
     /// What the commands print, if anything reads it.
     output: Option<String>,
     depth: usize,
-    commands: usize,
-    fuel: usize,
 }
 
 /// Where a list stands within `a && b || c`.
@@ -59,25 +65,29 @@ struct Walker<'w> {
 struct Chain {
     start: Option<usize>,
     after: Option<Then>,
+    /// Where the shell was before the first `cd` in the chain that may have failed.
+    left_folder: Option<Rc<str>>,
 }
 
-pub fn start(event: &Event, text: &str, shell: Shell, visit: &mut dyn FnMut(Step)) -> Result<()> {
+pub fn start(event: &Event, text: &str, shell: Shell, budget: &Budget, visit: &mut dyn FnMut(Step)) -> Result<()> {
     let mut walker = Walker {
         event,
+        budget,
         visit,
         shell,
         machine: Rc::new(Machine::Local),
         variables: Variables::new(&event.home, &event.cwd),
         functions: BTreeMap::new(),
         files: BTreeMap::new(),
+        made_folders: Vec::new(),
+        left_folder: None,
+        exits: 0,
         traps: Vec::new(),
         calls: Vec::new(),
         conditions: 0,
         concurrent: false,
         output: None,
         depth: 0,
-        commands: 0,
-        fuel: BASE_FUEL.saturating_add(text.len().saturating_mul(FUEL_PER_BYTE)),
     };
     walker.code(text, None)?;
     walker.run_traps(0)?;
@@ -92,6 +102,7 @@ impl Walker<'_> {
         let mut chain = Chain::default();
         loop {
             let statements = parser.next_statements()?;
+            self.budget.words.spend(parser.pieces())?;
             if statements.is_empty() {
                 return Ok(());
             }
@@ -120,9 +131,24 @@ impl Walker<'_> {
     /// What follows `&&` is taken to run, and what follows `||` to be in doubt.
     fn statement(&mut self, statement: &Statement, chain: &mut Chain, stdin: Stdin) -> Result<()> {
         let start = *chain.start.get_or_insert(self.variables.checkpoint());
-        match chain.after {
-            Some(Then::Or) => self.branch(|walker| walker.pipeline(statement, stdin))?,
-            _ => self.pipeline(statement, stdin)?,
+        if chain.after == Some(Then::Or) {
+            let exits = self.exits;
+            self.branch(|walker| walker.pipeline(statement, stdin))?;
+            // As in `cd folder || exit`.
+            chain.left_folder.take_if(|_| self.exits > exits);
+        } else {
+            self.pipeline(statement, stdin)?;
+        }
+        // The other shells' `&&` is not told from their `;`.
+        if let Some(folder) = self.left_folder.take()
+            && self.shell == Shell::Posix
+        {
+            chain.left_folder.get_or_insert(folder);
+        }
+        if statement.then == Then::Next
+            && let Some(folder) = chain.left_folder.take()
+        {
+            self.ignore_failed_cd(&folder);
         }
         chain.after = Some(statement.then);
         if statement.then == Then::Background {
@@ -154,12 +180,9 @@ impl Walker<'_> {
     }
 
     fn stage(&mut self, stage: &Stage, stdin: Stdin) -> Result<()> {
-        self.commands += 1;
-        if self.commands > MAX_COMMANDS {
-            return Err(Error::TooManyCommands);
-        }
+        self.budget.commands.spend(1)?;
         if self.variables.size().max(self.functions.len()) > MAX_NAMES {
-            return Err(Error::TooMuchWork);
+            return Err(Error::TooManyNames);
         }
         let mut stdin = stdin.map(Cow::Borrowed);
         let mut redirects = Vec::new();
@@ -173,16 +196,17 @@ impl Walker<'_> {
                 Redirection::HereDocument(document) => stdin = Some(document.body.get().into()),
                 Redirection::Read(word) => {
                     let target = self.text(word)?;
-                    stdin = Some(self.contents(&target, None).into_owned().into());
-                    let writes = false;
-                    redirects.push(Redirect { writes, target });
+                    let contents = self.contents(&target, None).into_owned();
+                    self.spend(contents.len())?;
+                    stdin = Some(contents.into());
+                    redirects.push(Redirect { writes: false, target });
                 }
                 Redirection::Write { target, is_stdout } => {
-                    let (writes, target) = (true, self.text(target)?);
+                    let target = self.text(target)?;
                     if *is_stdout {
                         saved_to = Some(target.clone());
                     }
-                    redirects.push(Redirect { writes, target });
+                    redirects.push(Redirect { writes: true, target });
                 }
             }
         }
@@ -200,6 +224,7 @@ impl Walker<'_> {
         match node {
             Node::Simple { assignments, words } => self.simple(assignments, words, stdin),
             Node::Group(list) => self.list(list, stdin),
+            Node::Condition(list) => self.condition(|walker| walker.list(list, stdin)),
             Node::Subshell(list) => self.subshell(|walker| walker.list(list, stdin)),
             Node::Branch(list) => self.branch(|walker| walker.list(list, stdin)),
             Node::Sequence(nodes) => nodes.iter().try_for_each(|node| self.node(node, stdin)),
@@ -229,12 +254,20 @@ impl Walker<'_> {
                 if matches!(assignment.value, Value::Array(_)) {
                     value.insert(0, mark::NEXT);
                 }
-                value.insert_str(0, &self.variable(assignment.name));
+                value.insert_str(0, &self.read_variable(assignment.name)?);
                 self.spend(value.len())?;
             }
             self.assign(assignment.name, &value);
         }
         self.run(&fields, stdin)?;
+        if stdin.is_some_and(|input| input.starts_with(mark::DOWNLOAD)) {
+            // As in `curl ... | tee >(sh)`.
+            for part in words.iter().flatten() {
+                if let Part::Pipe(list) = part {
+                    self.capture(|walker| walker.list(list, stdin))?;
+                }
+            }
+        }
         // What these set outlasts them, as in `IFS= read line`.
         let is_scoped = |program: &String| !matches!(program.as_str(), ":" | "read" | "cd" | "eval");
         if !assignments.is_empty() && fields.first().is_some_and(is_scoped) {
@@ -252,6 +285,7 @@ impl Walker<'_> {
             (self.visit)(Step::RunDownload(address));
             return Ok(());
         }
+        self.budget.words.spend(words.len())?;
         self.nested(|walker| {
             if walker.call(name, args, stdin)? {
                 return Ok(());
@@ -265,6 +299,7 @@ impl Walker<'_> {
             }
             let script = walker.saved_input(&program, args);
             walker.report(&program, args, &[], script.as_deref().or(stdin))?;
+            walker.track_files(&program, args);
             let followed = walker.builtin(&program, args, stdin)?
                 || walker.wrapper(&program, args, stdin)?
                 || walker.container(&program, args, stdin)?
@@ -277,16 +312,19 @@ impl Walker<'_> {
     }
 
     fn report(&mut self, program: &str, args: &[String], redirects: &[Redirect], stdin: Stdin) -> Result<()> {
-        let cwd = self.variables.get_or_unknown("PWD");
+        let (cwd, cwd_if_cd_failed) = (self.variables.cwd(), self.folder_if_cd_failed());
         // Guards join each word to the folder and may scan the input, which loops multiply.
-        let paths = (args.len() + redirects.len()) * (cwd.len() / 64);
-        self.spend(paths + stdin.map_or(0, str::len) / 4)?;
+        self.budget
+            .words
+            .spend((1 + args.len() + redirects.len()) * (cwd.len().saturating_sub(ORDINARY_FOLDER) / 16))?;
+        self.spend(stdin.map_or(0, str::len) / 4)?;
         (self.visit)(Step::Run(&Command {
             program,
             args,
             redirects,
             stdin,
             cwd: &cwd,
+            cwd_if_cd_failed: cwd_if_cd_failed.as_deref(),
             machine: &self.machine,
             shell: self.shell,
         }));
@@ -342,14 +380,16 @@ impl Walker<'_> {
         result
     }
 
-    fn spend(&mut self, bytes: usize) -> Result<()> {
-        self.fuel = self.fuel.checked_sub(bytes).ok_or(Error::TooMuchWork)?;
-        Ok(())
+    fn spend(&self, bytes: usize) -> Result<()> {
+        self.budget.bytes.spend(bytes)
     }
 }
 
 /// Letter case is dropped because Windows and macOS find `RM` too.
-fn program_name(word: &str) -> String {
+fn program_name(word: &str) -> Cow<'_, str> {
+    if word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
+        return word.into();
+    }
     let mut name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     if let Some(version) = name.find('@').filter(|at| *at > 0) {
         name = &name[..version];
@@ -358,7 +398,7 @@ fn program_name(word: &str) -> String {
     if let Some((stem, "exe" | "cmd" | "bat" | "com")) = name.rsplit_once('.') {
         name.truncate(stem.len());
     }
-    name
+    name.into()
 }
 
 fn owned(words: &[&str]) -> Vec<String> {

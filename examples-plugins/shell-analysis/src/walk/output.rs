@@ -1,23 +1,44 @@
 //! What common programs print, as far as that can be told beforehand.
 
 use super::{Stdin, Walker};
-use crate::{Machine, Options, Result, is_one_of, mark, path};
+use crate::{Machine, Options, Result, mark, path};
 use hookbox_sdk::Shell;
 
 /// [`mark::UNKNOWN`] as a whole text.
 pub const UNKNOWN: &str = "\u{1}";
 
-const DOWNLOADERS: &str = "curl wget wget2 fetch http https xh curlie aria2c lynx lwp-request nc ncat";
-const SILENT: &str = ": true false test [ mkdir touch rm sleep set exit return";
-/// Programs whose output is their input, give or take the order.
-const PASS_ALL: &str = "tee sort uniq tac sponge pv envsubst dos2unix out-string sort-object";
-/// Programs whose output is some lines of their input.
-const PASS_SOME: &str = "grep egrep fgrep rg head tail shuf where-object where ? select-object select";
+/// What a program's output is, where its arguments need no closer look.
+#[derive(PartialEq, Eq)]
+enum Prints {
+    Nothing,
+    Download,
+    /// Its input, give or take the order.
+    AllInput,
+    SomeLines,
+    Other,
+}
+
+#[rustfmt::skip]
+fn prints(program: &str, args: &[String]) -> Prints {
+    match (program, args.first().map_or("", String::as_str)) {
+        (":" | "true" | "false" | "test" | "[" | "mkdir" | "touch" | "rm" | "sleep" | "set", _) => Prints::Nothing,
+        ("curl" | "wget" | "wget2" | "fetch" | "http" | "https" | "xh" | "curlie" | "aria2c" | "lynx", _)
+        | ("lwp-request" | "nc" | "ncat", _) => Prints::Download,
+        ("gh", "api") if args.iter().any(|arg| arg.contains("/contents/")) => Prints::Download,
+        ("aws", "s3") if args.last().is_some_and(|last| last == "-") => Prints::Download,
+        ("gsutil" | "rclone", "cat") => Prints::Download,
+        ("tee" | "sort" | "uniq" | "tac" | "sponge" | "pv" | "envsubst" | "dos2unix", _)
+        | ("out-string" | "sort-object", _) => Prints::AllInput,
+        ("grep" | "egrep" | "fgrep" | "rg" | "head" | "tail" | "shuf", _)
+        | ("where-object" | "where" | "?" | "select-object" | "select", _) => Prints::SomeLines,
+        _ => Prints::Other,
+    }
+}
 
 /// Stands for a download. It names the address only if there is no doubt about it.
-fn download(words: &[String]) -> String {
+pub fn download<'a>(words: impl Iterator<Item = &'a str>) -> String {
     let mut addresses =
-        words.iter().filter(|word| !word.starts_with('-') && (word.contains(['.', ':']) || mark::is_unknown(word)));
+        words.filter(|word| !word.starts_with('-') && (word.contains(['.', ':']) || mark::is_unknown(word)));
     // It has to stay one word when a shell reads it as code.
     let is_plain = |char: char| char.is_ascii_alphanumeric() || ":/._-~%+".contains(char);
     match (addresses.next(), addresses.next()) {
@@ -39,27 +60,29 @@ impl Walker<'_> {
     }
 
     pub(super) fn print_output_of(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<()> {
-        if self.output.is_none() || is_one_of(program, SILENT) {
+        let prints = if self.output.is_some() { prints(program, args) } else { Prints::Nothing };
+        if prints == Prints::Nothing {
             return Ok(());
         }
         let options = Options::anywhere(args, "");
         let operands = &options.operands[..];
-        let cwd = self.variable("PWD");
+        let cwd = self.variables.cwd();
         let text = match (program, operands, stdin) {
             ("echo", ..) if self.shell == Shell::Powershell => args.join("\n"),
             ("echo", ..) => {
-                let flags = args.iter().take_while(|arg| is_one_of(arg, "-e -n -E -ne -en"));
-                args[flags.count()..].join(" ").replace("\\n", "\n")
+                let flags = args.iter().take_while(|arg| matches!(arg.as_str(), "-e" | "-n" | "-E" | "-ne" | "-en"));
+                let line = args[flags.count()..].join(" ");
+                if line.contains('\\') { line.replace("\\n", "\n") } else { line }
             }
             ("printf", [format, values @ ..], _) => self.printf(format, values)?,
             ("cat", [], Some(input)) => return self.print(input),
             ("cat", [_, ..], _) => {
                 return operands.iter().try_for_each(|file| self.print(&self.contents(file, stdin)));
             }
-            ("pwd", ..) => cwd,
+            ("pwd", ..) => return self.print(&cwd),
             ("whoami", ..) => self.variable("USER"),
             ("date" | "uuidgen" | "seq", ..) => "1".into(),
-            ("mktemp", ..) => "/tmp/tmp.XXXXXX".into(),
+            ("mktemp", ..) => path::NEW_TEMP_FILE.into(),
             ("realpath" | "readlink", [file], _) => path::join(&cwd, file),
             ("which" | "command", [name], _) => path::join("/usr/bin", name),
             ("dirname", [file], _) if !mark::is_unknown(file) => match path::split(file).0 {
@@ -72,6 +95,8 @@ impl Walker<'_> {
                 Machine::Local => self.event.project_root.clone(),
                 _ => UNKNOWN.into(),
             },
+            ("git", ["rev-parse"], _) if options.has("--git-dir --git-common-dir --absolute-git-dir") => ".git".into(),
+            ("git", ["rev-parse", file], _) if options.has("--git-path") => path::join(".git", file),
             ("git", ["ls-files"], _) if args[1..].iter().all(|arg| arg == "-z") => "*".into(),
             ("git", ["ls-files" | "diff", ..], _) => mark::SOME.into(),
             ("grep" | "rg", [_, folders @ ..], _) if options.has("-l -L --files-with*") => {
@@ -80,9 +105,9 @@ impl Walker<'_> {
             ("ls", [], _) => "*".into(),
             ("ls", ..) if options.has("-d") || operands[0].contains('*') => operands.join("\n"),
             ("ls", ..) => mark::SOME.into(),
-            _ if is_one_of(program, DOWNLOADERS) => download(args),
-            (_, _, Some(input)) if is_one_of(program, PASS_ALL) => return self.print(input),
-            (_, _, Some(input)) if is_one_of(program, PASS_SOME) => some_of(input),
+            _ if prints == Prints::Download => download(args.iter().map(String::as_str)),
+            (_, _, Some(input)) if prints == Prints::AllInput => return self.print(input),
+            (_, _, Some(input)) if prints == Prints::SomeLines => some_of(input),
             // Unpacked or edited, a download is still a download.
             (_, _, Some(input)) if input.starts_with(mark::DOWNLOAD) => input.into(),
             _ => UNKNOWN.into(),

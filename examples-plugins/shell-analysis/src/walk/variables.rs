@@ -4,26 +4,31 @@ use crate::{mark, path};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// A variable that is not here comes from the environment, and could be anything.
-#[derive(Default)]
+/// A variable that is not here comes from the environment.
 pub struct Variables {
+    /// The values at the start. Most commands set nothing, and so need no map.
+    home: Rc<str>,
+    cwd: Rc<str>,
     values: BTreeMap<String, Rc<str>>,
     journal: Vec<(String, Option<Rc<str>>)>,
 }
 
 impl Variables {
     pub fn new(home: &str, cwd: &str) -> Self {
-        let mut variables = Self::default();
-        let known =
-            [("HOME", home), ("PWD", cwd), ("USER", path::split(home).1), ("TMPDIR", "/tmp"), ("SHELL", "/bin/sh")];
-        for (name, value) in known {
-            variables.values.insert(name.into(), value.into());
-        }
-        variables
+        Self { home: home.into(), cwd: cwd.into(), values: BTreeMap::new(), journal: Vec::new() }
     }
 
     pub fn get(&self, name: &str) -> Option<Rc<str>> {
-        self.values.get(name).cloned()
+        self.values.get(name).cloned().or_else(|| match name {
+            "HOME" => Some(self.home.clone()),
+            "PWD" => Some(self.cwd.clone()),
+            "USER" => Some(path::split(&self.home).1.into()),
+            _ => None,
+        })
+    }
+
+    pub fn cwd(&self) -> Rc<str> {
+        self.values.get("PWD").unwrap_or(&self.cwd).clone()
     }
 
     pub fn get_or_unknown(&self, name: &str) -> Rc<str> {
@@ -31,8 +36,8 @@ impl Variables {
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
-        let old = self.values.insert(name.into(), value.into());
-        self.journal.push((name.into(), old));
+        self.journal.push((name.into(), self.get(name)));
+        self.values.insert(name.into(), value.into());
     }
 
     /// How many values are held, old ones included.
@@ -46,7 +51,9 @@ impl Variables {
 
     /// Undoes every change since the checkpoint.
     pub fn restore(&mut self, checkpoint: usize) {
-        for (name, old) in self.journal.drain(checkpoint..).rev() {
+        while self.journal.len() > checkpoint
+            && let Some((name, old)) = self.journal.pop()
+        {
             match old {
                 Some(old) => self.values.insert(name, old),
                 None => self.values.remove(&name),
@@ -56,6 +63,9 @@ impl Variables {
 
     /// Makes unknown whatever has had its value changed since the checkpoint.
     pub fn doubt(&mut self, checkpoint: usize) {
+        if self.journal.len() == checkpoint {
+            return;
+        }
         let mut before = BTreeMap::new();
         for (name, old) in self.journal.drain(checkpoint..).rev() {
             before.insert(name, old);

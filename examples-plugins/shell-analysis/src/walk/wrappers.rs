@@ -1,59 +1,9 @@
 //! Programs whose job is to run another command.
 
-use super::{Stdin, Walker, output, owned};
+use super::{Stdin, Walker, output, owned, wrapper_table};
 use crate::parse::is_name;
 use crate::{Machine, Options, Result, is_one_of, mark};
 use hookbox_sdk::Shell;
-
-/// After its options and `skips` operands, the rest of a wrapper's words are a command.
-struct Wrapper {
-    programs: &'static str,
-    /// The subcommands that wrap, if the program has others too.
-    subcommands: &'static str,
-    /// The options that take a value.
-    valued: &'static str,
-    skips: usize,
-}
-
-const fn wrapper(programs: &'static str, subcommands: &'static str, valued: &'static str, skips: usize) -> Wrapper {
-    Wrapper { programs, subcommands, valued, skips }
-}
-
-#[rustfmt::skip]
-const WRAPPERS: &[Wrapper] = &[
-    wrapper("sudo doas run0 pkexec gsudo", "", "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", 0),
-    wrapper("env", "", "-u -C -S -P --unset --chdir --split-string", 0),
-    wrapper("nohup setsid busybox toybox unbuffer noglob nocorrect call cross-env", "", "", 0),
-    wrapper("chronic fakeroot eatmydata torsocks proxychains proxychains4 firejail winpty rtk", "", "", 0),
-    wrapper("exec", "", "-a", 0),
-    wrapper("time", "", "-f -o --format --output", 0),
-    wrapper("nice ionice", "", "-n -c --adjustment --class --classdata", 0),
-    wrapper("stdbuf", "", "-i -o -e", 0),
-    wrapper("caffeinate", "", "-t -w", 0),
-    wrapper("strace ltrace", "", "-e -o -p -s -u -E", 0),
-    wrapper("timeout gtimeout", "", "-s -k --signal --kill-after", 1),
-    wrapper("taskset chrt chroot gosu su-exec setuidgid", "", "", 1),
-    wrapper("flock", "", "-w -E --timeout", 1),
-    wrapper("runuser", "", "-u -g --user", 0),
-    wrapper("unshare nsenter", "", "-t --target", 0),
-    wrapper("systemd-run", "", "-u -p -E --unit --property --uid", 0),
-    wrapper("sshpass", "", "-p -f -d", 0),
-    wrapper("xvfb-run", "", "-n -s", 0),
-    wrapper("wsl", "", "-d -u --distribution --user --cd", 0),
-    wrapper("dotenv env-cmd", "", "-e -f -v", 0),
-    wrapper("npx bunx pnpx uvx", "", "-p --package --from --with", 0),
-    wrapper("npm pnpm yarn bun", "exec dlx x", "-p --package", 0),
-    wrapper("pnpm yarn", "", "-F --filter -C --dir --cwd", 0),
-    wrapper("uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba", "run", "-n -p --name --with --python --project --extra --group --env-file", 0),
-    wrapper("bundle rbenv pyenv asdf", "exec", "", 0),
-    wrapper("direnv", "exec", "", 1),
-    wrapper("aws-vault", "exec", "-d --duration --region", 1),
-    wrapper("microk8s k3s k0s", "", "", 0),
-    wrapper("screen", "", "-S -c -t -p", 0),
-    wrapper("devbox", "run", "", 0),
-    wrapper("mise", "exec x", "", 0),
-    wrapper("op doppler infisical railway dotenvx heroku", "run", "-a -p -c -f -e --app --project --config --env --env-file", 0),
-];
 
 const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
 
@@ -78,6 +28,9 @@ impl Walker<'_> {
             "git" => return self.git(args),
             "npx" | "npm" if matches!(args, [first, ..] | [_, first, ..] if is_one_of(first, "-c --call")) => {
                 self.words_as_code(&args[args.len() - 1..], stdin)?;
+            }
+            "minikube" if args.first().is_some_and(|first| first == "kubectl") => {
+                self.run(&args.iter().filter(|arg| *arg != "--").cloned().collect::<Vec<_>>(), stdin)?;
             }
             "nix" => {
                 let mut command = args.splitn(2, |arg| is_one_of(arg, "-c --command")).skip(1);
@@ -115,16 +68,12 @@ impl Walker<'_> {
 
     fn listed_wrapper(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let first = args.first().map_or("", String::as_str);
-        let found = WRAPPERS.iter().find(|wrapper| {
-            (wrapper.subcommands.is_empty() || is_one_of(first, wrapper.subcommands))
-                && is_one_of(program, wrapper.programs)
-        });
-        let Some(wrapper) = found else {
+        let Some(wrapper) = wrapper_table::find(program, first) else {
             return Ok(false);
         };
-        let args = &args[usize::from(!wrapper.subcommands.is_empty())..];
+        let args = &args[usize::from(wrapper.has_subcommand)..];
         let (options, words) = Options::leading(args, wrapper.valued);
-        let mut words = words.get(wrapper.skips..).unwrap_or(&[]);
+        let mut words = words.get(usize::from(wrapper.has_operand)..).unwrap_or(&[]);
         self.subshell(|walker| {
             while let [first, rest @ ..] = words {
                 match first.split_once('=') {

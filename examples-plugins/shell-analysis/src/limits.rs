@@ -1,0 +1,68 @@
+//! The limits on a command. They are far beyond what anyone types, and low enough that reaching
+//! one takes only a moment.
+
+use crate::{Error, Result};
+use std::cell::Cell;
+
+/// How deeply compound commands, substitutions and wrappers may nest.
+pub const MAX_DEPTH: usize = 64;
+/// How many words and pieces of words one top-level statement may have.
+pub const MAX_PIECES: usize = 50_000;
+/// How many commands the text may come to, with its loops unrolled.
+pub const MAX_COMMANDS: usize = 20_000;
+/// How many times, in all, a word may be read, expanded or given to a program.
+pub const MAX_WORDS: usize = 300_000;
+/// How many tokens of code in other languages may be read, second looks included.
+pub const MAX_TOKENS: usize = 1_000_000;
+/// How many variables, or functions, may be defined.
+pub const MAX_NAMES: usize = 10_000;
+/// How many different paths a guard looks at.
+pub const MAX_PATHS: usize = 2_000;
+
+/// The bytes that expansion may produce: this many, and a few for each byte of the command.
+const BASE_BYTES: usize = 1 << 20;
+const BYTES_PER_BYTE: usize = 6;
+
+/// What is left of one limit.
+pub struct Allowance {
+    left: Cell<Option<usize>>,
+    error: Error,
+}
+
+impl Allowance {
+    pub fn new(amount: usize, error: Error) -> Self {
+        Self { left: Cell::new(Some(amount)), error }
+    }
+
+    /// Once this has failed, it always does.
+    #[inline]
+    pub fn spend(&self, amount: usize) -> Result<()> {
+        self.left.set(self.left.get().and_then(|left| left.checked_sub(amount)));
+        self.check()
+    }
+
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        self.left.get().map(drop).ok_or(self.error)
+    }
+}
+
+/// What is left for one command.
+pub struct Budget {
+    pub commands: Allowance,
+    pub words: Allowance,
+    pub tokens: Allowance,
+    pub bytes: Allowance,
+}
+
+impl Budget {
+    pub fn new(command: &str) -> Self {
+        let bytes = BASE_BYTES.saturating_add(command.len().saturating_mul(BYTES_PER_BYTE));
+        Self {
+            commands: Allowance::new(MAX_COMMANDS, Error::TooManyCommands),
+            words: Allowance::new(MAX_WORDS, Error::TooManyWords),
+            tokens: Allowance::new(MAX_TOKENS, Error::TooMuchCode),
+            bytes: Allowance::new(bytes, Error::TooMuchText),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Whether SQL drops or empties something, or changes every row of a table.
+
+use crate::tokens::{Syntax, Tokens};
+use shell_analysis::is_one_of;
+
+/// What can follow `DROP` in an `ALTER` without any data being lost.
+const DROPS_NO_DATA: &str = "not default constraint index key foreign primary check identity expression";
+const OBJECTS: &str = "table database schema keyspace tablespace owned user role view materialized \
+    index sequence type function procedure trigger extension measurement series dataset catalog collection";
+
+pub fn wipes(sql: &str, syntax: Syntax) -> bool {
+    let sql = sql.to_ascii_lowercase();
+    let mut tokens = Tokens::new(&sql, syntax);
+    let mut statement = Statement::default();
+    let mut changes_all = false;
+    let mut in_transaction = false;
+    while let Some(word) = tokens.next() {
+        let next = || tokens.clone().next().unwrap_or("");
+        let is_first = statement.previous.is_empty();
+        if is_first {
+            statement.first = word;
+        }
+        match word {
+            ";" | "go" => {
+                changes_all |= std::mem::take(&mut statement).unbounded_at.is_some();
+                continue;
+            }
+            "(" => statement.depth += 1,
+            ")" => {
+                statement.depth -= 1;
+                changes_all |= statement.unbounded_at.is_some_and(|depth| depth > statement.depth);
+            }
+            "analyze" if statement.first == "explain" => statement.first = word,
+            _ if statement.only_mentions_next_word() => {}
+            "begin" | "start" if is_first && !changes_all => in_transaction = true,
+            "commit" => in_transaction = false,
+            "rollback" if in_transaction => changes_all = false,
+            "drop" if statement.first == "alter" => changes_all |= !is_one_of(next(), DROPS_NO_DATA),
+            "drop" if is_one_of(next(), OBJECTS) => return true,
+            "truncate" if !matches!(next(), "(" | "" | "," | "from") => return true,
+            "execute" | "exec" if builds_wipe(tokens.clone()) => return true,
+            "delete" if statement.first == "match" => statement.unbounded_at = (!statement.is_filtered).then_some(0),
+            "delete" | "update" if is_first && !next().is_empty() => statement.unbounded_at = Some(0),
+            "delete" if next() == "from" => statement.unbounded_at = Some(statement.depth),
+            "where" if is_always_true(tokens.clone()) => {}
+            "where" | "limit" | "top" | "{" => {
+                statement.is_filtered = true;
+                statement.unbounded_at.take_if(|depth| *depth == statement.depth);
+            }
+            _ => {}
+        }
+        statement.previous = word;
+    }
+    changes_all || statement.unbounded_at.is_some()
+}
+
+#[derive(Default)]
+struct Statement<'a> {
+    first: &'a str,
+    previous: &'a str,
+    is_filtered: bool,
+    /// How many parentheses are open.
+    depth: i32,
+    /// The depth of a `DELETE` or `UPDATE` that has had no condition so far.
+    unbounded_at: Option<i32>,
+}
+
+impl Statement<'_> {
+    /// As in `GRANT DELETE`, `ON DELETE` or the client's `\h drop`.
+    fn only_mentions_next_word(&self) -> bool {
+        matches!(self.first, "explain" | "grant" | "revoke" | "show" | "help")
+            || matches!(self.previous, "on" | "before" | "after" | "or" | "of" | "for" | "do" | "key" | "." | "h")
+    }
+}
+
+/// Whether what follows `EXECUTE` is like `'DROP TABLE ' || name` or `format('TRUNCATE %I', name)`.
+fn builds_wipe(tokens: Tokens) -> bool {
+    tokens.take(3).any(|token| is_one_of(token.split(' ').next().unwrap_or(token), "'drop 'truncate"))
+}
+
+/// Whether a condition is `1=1` or the like.
+fn is_always_true(tokens: Tokens) -> bool {
+    let mut condition = tokens.take(6).take_while(|token| *token != ";").filter(|token| !matches!(*token, "(" | ")"));
+    match [(); 4].map(|()| condition.next().unwrap_or("")) {
+        ["1" | "true", "", ..] | ["id", ">", "0", ""] => true,
+        [left, "=", right, ""] => left == right,
+        _ => false,
+    }
+}
