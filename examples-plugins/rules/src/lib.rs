@@ -116,4 +116,4 @@ fn matches(patterns: &Patterns, text: &str, pattern: &str) -> cel::ResolveResult
     Ok(found.into())
 }
 
-hookbox_sdk::export!(Rules);
+hookbox_sdk::export!(Rules, without_wasi);

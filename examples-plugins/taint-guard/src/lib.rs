@@ -74,7 +74,7 @@ fn words(tool: &ToolCall) -> impl Iterator<Item = &str> {
     command.split(|c: char| c.is_whitespace() || ";&|()<>'\"`@=".contains(c))
 }
 
-hookbox_sdk::export!(TaintGuard);
+hookbox_sdk::export!(TaintGuard, without_wasi);
 
 #[cfg(test)]
 mod tests {
