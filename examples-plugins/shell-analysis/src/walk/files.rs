@@ -27,7 +27,7 @@ fn saved_download<'a>(program: &str, args: &'a [String]) -> Option<(&'a str, Str
     let keeps_name = program == "wget" || options.has("-O --remote-name");
     let address = options.operands.iter().find(|word| word.contains("://")).filter(|_| keeps_name);
     let file = options.value(output).or(address.map(|address| path::split(address).1))?;
-    (file != "-").then(|| (file, output::download(options.operands.into_iter())))
+    (file != "-" && !file.starts_with("/dev/")).then(|| (file, output::download(options.operands.into_iter())))
 }
 
 impl Walker<'_> {
