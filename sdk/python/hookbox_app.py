@@ -25,6 +25,7 @@ if WANTS_HTTP:
 class RealHost:
     payload = staticmethod(host.payload)
     own_folders = staticmethod(host.own_folders)
+    approved_files = staticmethod(host.approved_files)
 
     def log(self, message: str) -> None:
         host.log(_convert.text(str(message)))

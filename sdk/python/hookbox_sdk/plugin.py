@@ -35,6 +35,9 @@ class Host(Protocol):
     def own_folders(self) -> list[str]:
         """The folders that hold Hookbox's own settings, cache, approvals, state and log."""
 
+    def approved_files(self) -> list[str]:
+        """The files and folders that the approvals of command hooks cover."""
+
     def get_state(self, scope: Scope, key: str) -> str | None:
         """Reads private state. Reading and then writing within one event is atomic."""
 

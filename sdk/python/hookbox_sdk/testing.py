@@ -66,6 +66,7 @@ class FakeHost:
 
     payload_text: str = "{}"
     links: dict[str, str] = field(default_factory=dict)
+    approved: list[str] = field(default_factory=list)
     logged: list[str] = field(default_factory=list)
     state: dict[tuple[Scope, str], str] = field(default_factory=dict)
     responses: dict[str, Response] = field(default_factory=dict)
@@ -89,6 +90,9 @@ class FakeHost:
     def own_folders(self) -> list[str]:
         bases = (".config", ".cache", ".local/state")
         return [*(f"{HOME}/{base}/hookbox" for base in bases), "/etc/hookbox"]
+
+    def approved_files(self) -> list[str]:
+        return self.approved
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         return self.state.get((scope, key))

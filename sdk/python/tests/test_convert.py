@@ -1,9 +1,11 @@
 """Holds the kit's types to the bindings that sdk/check generates from the WIT."""
 
 from dataclasses import fields
+from inspect import getmembers, isfunction
 from typing import get_args
 
 import pytest
+from wit_world.imports import host
 from wit_world.imports import types as wit
 
 import hookbox_sdk as kit
@@ -20,6 +22,13 @@ def test_records_have_the_wits_fields(name):
 def test_literals_have_the_wits_cases(name):
     cases = [_convert.case_name(case) for case in getattr(wit, name)]
     assert list(get_args(getattr(kit, name))) == cases
+
+
+def test_the_host_has_the_wits_functions():
+    theirs = {
+        name for name, value in getmembers(host, isfunction) if value.__module__ == host.__name__
+    }
+    assert theirs and theirs <= set(vars(kit.Host)) and theirs <= set(vars(testing.FakeHost))
 
 
 def test_every_rewrite_can_be_made():

@@ -1,5 +1,6 @@
 // Fails the type check if the kit's types and the WIT's differ, even by an optional field.
 
+import type * as host from "hookbox:hook/host@0.1.0";
 import type * as wit from "hookbox:hook/types@0.1.0";
 import type * as kit from "../src/index.ts";
 
@@ -14,5 +15,6 @@ export type Conformance = All<
     Same<kit.ModelCall, wit.ModelCall>,
     Same<kit.Outcome, wit.Outcome>,
     Same<kit.Scope, wit.Scope>,
+    keyof typeof host extends keyof kit.Host ? true : false,
   ]
 >;

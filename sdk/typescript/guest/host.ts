@@ -18,6 +18,7 @@ export const host: Host = {
   payload: () => hookbox.payload(),
   resolve: (path) => hookbox.resolve(text(path)),
   ownFolders: () => hookbox.ownFolders(),
+  approvedFiles: () => hookbox.approvedFiles(),
   getState: (scope, key) => hookbox.getState(oneOf(SCOPES, scope), text(key)) ?? undefined,
   setState: (scope, key, value) =>
     hookbox.setState(oneOf(SCOPES, scope), text(key), optionalText(value)),

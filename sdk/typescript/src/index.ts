@@ -32,6 +32,8 @@ export interface Host {
   resolve(path: string): string;
   /** The folders that hold Hookbox's own settings, cache, approvals, state and log. */
   ownFolders(): string[];
+  /** The files and folders that the approvals of command hooks cover. */
+  approvedFiles(): string[];
   /** Reads private state. Reading and then writing within one event is atomic. */
   getState(scope: Scope, key: string): string | undefined;
   /** Sets a key of the private state, or with `undefined` removes it. */

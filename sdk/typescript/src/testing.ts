@@ -68,6 +68,8 @@ export class FakeHost implements Host {
   readonly environment = new Map<string, string>();
   /** Files' text by absolute path. */
   readonly files = new Map<string, string>();
+  /** What `approvedFiles` returns. */
+  readonly approved: string[] = [];
   readonly logged: string[] = [];
   readonly state = { session: new Map<string, string>(), project: new Map<string, string>() };
 
@@ -92,6 +94,10 @@ export class FakeHost implements Host {
   ownFolders(): string[] {
     const bases = [".config", ".cache", ".local/state"];
     return [...bases.map((base) => `${HOME}/${base}/hookbox`), "/etc/hookbox"];
+  }
+
+  approvedFiles(): string[] {
+    return this.approved;
   }
 
   getState(scope: Scope, key: string): string | undefined {
