@@ -12,6 +12,7 @@ pub static ALL: &[&Rule] = &[
     &GIT_HOOKS,
     &STARTUP,
     &AGENT_SETTINGS,
+    &HOOK_FILES,
     &HOOKBOX_FILES,
     &HOOKBOX_PARENT,
     &HOOKBOX_COMMAND,
@@ -51,6 +52,13 @@ pub static AGENT_SETTINGS: Rule = Rule {
     id: "agent-settings",
     level: Level::Ask,
     loss: "could switch off the agent's hooks, or add some that run unasked",
+    safer: "Show the user the change to make",
+};
+
+pub static HOOK_FILES: Rule = Rule {
+    id: "hook-files",
+    level: Level::Ask,
+    loss: "would stop one of the project's approved hooks from running until the user approves it again",
     safer: "Show the user the change to make",
 };
 

@@ -79,6 +79,27 @@ fn the_folders_that_the_host_names_are_protected() {
 }
 
 #[test]
+fn the_files_of_approved_hooks_are_not_changed_unasked() {
+    let approved_files = ["/home/user/project/tools/Check.py", "/home/user/project/policy"].map(String::from).into();
+    let host = FakeHost { approved_files, ..FakeHost::default() };
+    let guard: Guard = testing::configure("{}").unwrap();
+    for (event, is_stopped) in [
+        (testing::write("tools/Check.py", ""), true),
+        (testing::write("policy/new.json", ""), true),
+        (testing::shell("sed -i s/a/b/ tools/*.py"), true),
+        (testing::shell("cp /tmp/Check.py tools/"), true),
+        (testing::shell("mv tools old"), true),
+        (testing::shell("rm -r tools"), true),
+        (testing::read("tools/Check.py"), false),
+        (testing::write("tools/other.py", ""), false),
+        (testing::shell("python tools/Check.py > out; cp other.py tools"), false),
+    ] {
+        let reason = guard.on_event(&event, &host).unwrap().reason.unwrap_or_default();
+        assert_eq!(reason.starts_with("[hook-files]"), is_stopped, "{event:?}");
+    }
+}
+
+#[test]
 fn listing_a_folder_of_credentials_is_not_reading_it() {
     let mut event = testing::read("/home/user/.ssh");
     assert!(reason(event.clone(), &[]).starts_with("[credential-read]"));

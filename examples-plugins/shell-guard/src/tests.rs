@@ -33,6 +33,9 @@ fn verdict_in(home: &str, project: &str, shell: Shell, command: &str) -> Verdict
         fn own_folders(&self) -> Vec<String> {
             Vec::new()
         }
+        fn approved_files(&self) -> Vec<String> {
+            Vec::new()
+        }
         fn get_state(&self, _: hookbox_sdk::Scope, _: &str) -> Option<String> {
             None
         }
