@@ -4,10 +4,16 @@ use cel::Env;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue};
 use regex::Regex;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-/// Compiled regular expressions by their text.
-pub type Patterns = BTreeMap<String, Regex>;
+/// What the expressions need when they run.
+#[derive(Default)]
+pub struct Needs {
+    /// Their literal regular expressions, compiled, by text.
+    pub patterns: BTreeMap<String, Regex>,
+    /// What they read: a field such as `tool.command`, or a whole variable.
+    pub reads: BTreeSet<String>,
+}
 
 /// A mistake, and the id of the part of the expression that has it.
 pub struct Fault(pub u64, pub String);
@@ -18,8 +24,7 @@ type Example<'a> = Option<&'a Value>;
 pub struct Checker<'a> {
     pub env: &'a Env,
     pub outline: &'a Value,
-    /// Gains the expression's literal patterns.
-    pub patterns: &'a mut Patterns,
+    pub needs: &'a mut Needs,
     /// The variables of the macros around the part being checked.
     pub locals: Vec<(String, Example<'a>)>,
 }
@@ -27,9 +32,18 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn check(&mut self, part: &IdedExpr) -> Result<Example<'a>, Fault> {
         match &part.expr {
-            Expr::Ident(name) => return self.variable(part.id, name),
+            Expr::Ident(name) => {
+                self.needs.reads.insert(name.clone());
+                return self.variable(part.id, name);
+            }
             Expr::Select(select) => {
-                let owner = self.check(&select.operand)?;
+                let owner = match &select.operand.expr {
+                    Expr::Ident(name) => {
+                        self.needs.reads.insert(format!("{name}.{}", select.field));
+                        self.variable(select.operand.id, name)?
+                    }
+                    _ => self.check(&select.operand)?,
+                };
                 return Ok(field(part.id, owner, &select.field)?.filter(|_| !select.test));
             }
             Expr::Call(call) => return self.call(part.id, call),
@@ -105,7 +119,7 @@ impl<'a> Checker<'a> {
             }
             ("matches", [_, _], Some((id, pattern))) => {
                 let regex = Regex::new(pattern).map_err(|error| Fault(id, error.to_string()))?;
-                self.patterns.insert(pattern.into(), regex);
+                self.needs.patterns.insert(pattern.into(), regex);
             }
             ("_==_" | "_!=_", [Some(subject), _], Some(_)) if !subject.is_string() => {
                 return Err(Fault(id, "only a string can equal a string".into()));

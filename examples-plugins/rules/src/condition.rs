@@ -1,6 +1,6 @@
 //! One CEL expression, with errors that point into it.
 
-use crate::check::{Checker, Fault, Patterns};
+use crate::check::{Checker, Fault, Needs};
 use cel::common::ast::SourceInfo;
 use cel::{Context, Env, ExecutionError, IdedExpr};
 
@@ -20,7 +20,7 @@ impl Condition {
         text: &str,
         env: &Env,
         outline: &serde_json::Value,
-        patterns: &mut Patterns,
+        needs: &mut Needs,
     ) -> Result<Self, String> {
         let parser = env.parser().max_recursion_depth(MAX_NESTING);
         let (expression, source) = parser.parse_with_source_info(text).map_err(|errors| {
@@ -34,8 +34,7 @@ impl Condition {
             point_at(&place, text, line, column, &error.msg)
         })?;
         let condition = Self { place, expression, source };
-        let locals = Vec::new();
-        let mut checker = Checker { env, outline, patterns, locals };
+        let mut checker = Checker { env, outline, needs, locals: Vec::new() };
         match checker.check(&condition.expression) {
             Ok(_) => Ok(condition),
             Err(fault) => Err(condition.explain(&fault)),

@@ -9,12 +9,13 @@ mod variables;
 
 use cel::extractors::This;
 use cel::{Context, Env, ExecutionError, extensions};
-use check::Patterns;
+use check::Needs;
 use condition::Condition;
 use config::{Config, Verdict};
 use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
 use regex::Regex;
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 struct Rules {
@@ -22,6 +23,8 @@ struct Rules {
     functions: Context<'static, 'static>,
     /// The strongest first.
     rules: Vec<Rule>,
+    /// The variables and fields that the rules read.
+    reads: BTreeSet<String>,
 }
 
 struct Rule {
@@ -37,25 +40,25 @@ impl Plugin for Rules {
         let mut env = Env::stdlib();
         env.add_extension(extensions::strings)?;
         let outline = variables::outline()?;
-        let mut patterns = Patterns::new();
+        let mut needs = Needs::default();
         let mut rules = Vec::new();
         for (index, rule) in config.rules.into_iter().enumerate() {
             let place = format!("rules[{index}].when");
-            let condition = Condition::compile(place, &rule.when, &env, &outline, &mut patterns)?;
+            let condition = Condition::compile(place, &rule.when, &env, &outline, &mut needs)?;
             let reason = rule.reason.unwrap_or_else(|| format!("A rule holds: {}", rule.when));
             let reason = match rule.id {
                 Some(id) => format!("[{id}] {reason}"),
                 None => reason,
             };
-            let verdict = rule.verdict;
-            rules.push(Rule { condition, verdict, reason });
+            rules.push(Rule { condition, verdict: rule.verdict, reason });
         }
 
+        let Needs { patterns, reads } = needs;
         let mut functions = Context::with_env(Arc::new(env));
         functions.add_function("matches", move |This(text): This<Arc<String>>, pattern: Arc<String>| {
             matches(&patterns, &text, &pattern)
         })?;
-        let mut plugin = Self { functions, rules };
+        let mut plugin = Self { functions, rules, reads };
         // A trial run shows the mistakes of type that every event would meet.
         let trial = plugin.context(outline);
         for rule in &plugin.rules {
@@ -68,7 +71,7 @@ impl Plugin for Rules {
     }
 
     fn on_event(&self, event: &Event, _: &dyn Host) -> Result<Outcome> {
-        let context = self.context(variables::of(event)?);
+        let context = self.context(variables::of(event, &self.reads)?);
         let mut failure = None;
         for rule in &self.rules {
             // A broken rule must not hide another's deny, which no verdict could have beaten.
@@ -108,7 +111,7 @@ impl Rule {
     }
 }
 
-fn matches(patterns: &Patterns, text: &str, pattern: &str) -> cel::ResolveResult {
+fn matches(patterns: &BTreeMap<String, Regex>, text: &str, pattern: &str) -> cel::ResolveResult {
     let found = match patterns.get(pattern) {
         Some(regex) => regex.is_match(text),
         None => Regex::new(pattern).map_err(|error| ExecutionError::function_error("matches", error))?.is_match(text),

@@ -25,6 +25,13 @@ fn schema_is_current() {
 }
 
 #[test]
+fn arguments_are_parsed_only_for_a_rule_that_reads_them() {
+    let event = testing::tool("send", &json!({}), |call| call.arguments = "{ not JSON".into());
+    assert!(holds("tool.name == 'send'", &event));
+    assert!(judge(&json!([{"when": "has(tool.arguments.to)", "verdict": "deny"}]), &event).is_err());
+}
+
+#[test]
 fn a_rule_holds_on_its_event_and_not_on_an_empty_one() {
     let query = json!({"sql": "DROP TABLE a", "limit": 500, "tags": ["x"]});
     let query = testing::tool("db__query", &query, |call| call.mcp_server = Some("db".into()));
@@ -49,6 +56,9 @@ fn a_rule_holds_on_its_event_and_not_on_an_empty_one() {
         ("tool.arguments.sql.matches('(?i)drop') && 'x' in tool.arguments['tags']", &query),
         ("has(tool.arguments.sql) && type(tool.arguments.sql) == string", &query),
         ("tool.arguments.absent == 1 || tool.arguments.?limit.orValue(0) == 500", &query),
+        ("tool['arguments']['limit'] == 500", &query),
+        ("[tool].exists(call, call.arguments.limit == 500)", &query),
+        ("tool.?arguments.limit.orValue(0) == 500", &query),
         ("prompt.lowerAscii().contains('deploy')", &prompt),
         ("model.name == 'big' && model.request.config.temperature > 1", &model),
     ] {

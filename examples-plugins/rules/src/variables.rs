@@ -2,9 +2,11 @@
 
 use hookbox_sdk::{Access, Event, ModelCall, Shell, ToolCall, TouchedPath};
 use serde_json::{Result, Value, json};
+use std::collections::BTreeSet;
 
-/// An object with one key for each variable.
-pub fn of(event: &Event) -> Result<Value> {
+/// An object with one key for each variable. Parsed, JSON takes many times its size, so a field
+/// that holds some stays empty unless it is among `reads`.
+pub fn of(event: &Event, reads: &BTreeSet<String>) -> Result<Value> {
     Ok(json!({
         "event": event.name,
         "agent": event.agent,
@@ -15,8 +17,8 @@ pub fn of(event: &Event) -> Result<Value> {
         "detail": text(Some(&event.detail)),
         "prompt": text(Some(&event.prompt)),
         "reply": text(Some(&event.reply)),
-        "model": model(event.model.as_ref())?,
-        "tool": tool(event.tool.as_ref())?,
+        "model": model(event.model.as_ref(), reads)?,
+        "tool": tool(event.tool.as_ref(), reads)?,
     }))
 }
 
@@ -25,21 +27,20 @@ pub fn of(event: &Event) -> Result<Value> {
 pub fn outline() -> Result<Value> {
     let mut event = hookbox_sdk::testing::read("file");
     if let Some(tool) = &mut event.tool {
-        tool.arguments.clear();
         tool.urls.push(String::new());
     }
-    of(&event)
+    of(&event, &BTreeSet::new())
 }
 
-fn model(call: Option<&ModelCall>) -> Result<Value> {
+fn model(call: Option<&ModelCall>, reads: &BTreeSet<String>) -> Result<Value> {
     Ok(json!({
         "name": call.map_or("", |call| &call.name),
-        "request": object(text(call.map(|call| &call.request)))?,
-        "response": object(text(call.map(|call| &call.response)))?,
+        "request": object("model.request", text(call.map(|call| &call.request)), reads)?,
+        "response": object("model.response", text(call.map(|call| &call.response)), reads)?,
     }))
 }
 
-fn tool(call: Option<&ToolCall>) -> Result<Value> {
+fn tool(call: Option<&ToolCall>, reads: &BTreeSet<String>) -> Result<Value> {
     let shell = call.map_or("", |call| match call.shell {
         Shell::Posix => "posix",
         Shell::Powershell => "powershell",
@@ -49,7 +50,7 @@ fn tool(call: Option<&ToolCall>) -> Result<Value> {
         "name": call.map_or("", |call| &call.name),
         "native_name": call.map_or("", |call| &call.native_name),
         "mcp_server": text(call.map(|call| &call.mcp_server)),
-        "arguments": object(call.map_or("", |call| &call.arguments))?,
+        "arguments": object("tool.arguments", call.map_or("", |call| &call.arguments), reads)?,
         "command": text(call.map(|call| &call.command)),
         "shell": shell,
         "urls": call.map_or(&[][..], |call| &call.urls),
@@ -74,8 +75,9 @@ fn text(field: Option<&Option<String>>) -> &str {
 }
 
 /// JSON that is absent, or not an object, has no keys.
-fn object(json: &str) -> Result<Value> {
-    if json.trim_start().starts_with('{') { serde_json::from_str(json) } else { Ok(json!({})) }
+fn object(field: &str, json: &str, reads: &BTreeSet<String>) -> Result<Value> {
+    let is_read = reads.contains(field) || field.split_once('.').is_some_and(|(variable, _)| reads.contains(variable));
+    if is_read && json.trim_start().starts_with('{') { serde_json::from_str(json) } else { Ok(json!({})) }
 }
 
 /// Unlike [`cel::to_value`], this makes whole numbers `int`, as CEL's own literals are.
