@@ -1,6 +1,6 @@
 //! Turns the commands of PowerShell and cmd into the POSIX commands that do the same.
 
-use super::find::Selection;
+use super::parameters::Parameters;
 use super::{Stdin, Walker, output, owned};
 use crate::limits::MAX_PIECES;
 use crate::{Result, is_one_of, mark, path};
@@ -37,65 +37,6 @@ fn equivalent(name: &str) -> Option<&'static str> {
     })
 }
 
-/// The parameters that take a value. PowerShell accepts any start of a name.
-const VALUED: &str = "path literalpath filepath destination newname filter include exclude value \
-    encoding erroraction itemtype name depth totalcount tail pattern argumentlist verb childpath \
-    outfile uri method headers body";
-
-#[derive(Default)]
-struct Parameters {
-    operands: Vec<String>,
-    named: Vec<(&'static str, String)>,
-    /// In lower case, with their `-` or `/`.
-    switches: Vec<String>,
-}
-
-impl Parameters {
-    fn new(args: &[String]) -> Self {
-        let mut parameters = Self::default();
-        let mut args = args.iter().peekable();
-        while let Some(arg) = args.next() {
-            let lower = arg.to_ascii_lowercase();
-            let (name, value) = lower.split_once(':').unwrap_or((&lower, ""));
-            let start = name.strip_prefix('-').filter(|start| start.len() > 1);
-            if let Some(full) = start.and_then(|start| VALUED.split(' ').find(|full| full.starts_with(start))) {
-                let value = args.next_if(|next| !next.starts_with('-')).map(|value| value.replace('\\', "/"));
-                match full {
-                    "path" | "literalpath" | "filepath" => parameters.operands.extend(value),
-                    _ => parameters.named.extend(value.map(|value| (full, value))),
-                }
-            } else if is_switch(name) {
-                parameters.switches.extend((value != "false").then(|| name.to_owned()));
-            } else {
-                parameters.operands.push(arg.replace('\\', "/"));
-            }
-        }
-        parameters
-    }
-
-    fn has(&self, names: &str) -> bool {
-        self.switches.iter().any(|switch| is_one_of(switch, names))
-    }
-
-    fn values(&self, names: &str) -> Vec<&str> {
-        let named = self.named.iter().filter(|(name, _)| is_one_of(name, names));
-        named.map(|(_, value)| value.as_str()).collect()
-    }
-
-    fn selection(&self) -> Selection<'_> {
-        let mut names = self.values("filter include");
-        names.retain(|name| !matches!(*name, "*" | "*.*"));
-        Selection { names, is_narrow: false }
-    }
-}
-
-/// Such as `-Force`, `/s` or `/s/q`, but not the path `/usr`.
-fn is_switch(word: &str) -> bool {
-    word.starts_with('-')
-        || word.starts_with('/') && is_one_of(word, "/mir /purge /grant /deny /reset /setowner /remove /inheritance")
-        || word.strip_prefix('/').is_some_and(|letters| letters.split('/').all(|letter| letter.len() == 1))
-}
-
 impl Walker<'_> {
     pub(super) fn cmdlet(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let is_windows_only =
@@ -125,17 +66,7 @@ impl Walker<'_> {
                     flags.push("-r");
                 }
             }
-            "find" => {
-                let (globs, roots): (Vec<&str>, _) =
-                    borrowed(&operands).into_iter().partition(|operand| operand.contains('*'));
-                let mut found = owned(&globs);
-                if globs.is_empty() || !roots.is_empty() {
-                    let mut selection = given.selection();
-                    selection.is_narrow = !globs.is_empty();
-                    found = selection.paths(&roots)?;
-                }
-                return self.print(&found.join("\n")).map(|()| true);
-            }
+            "find" => return self.print(&listing(&given)?.join("\n")).map(|()| true),
             "cp" | "mv" => operands.extend(owned(&given.values("destination newname"))),
             "tee" => operands.truncate(1),
             "grep" if !given.values("pattern").is_empty() => operands.insert(0, String::new()),
@@ -203,6 +134,18 @@ impl Walker<'_> {
         };
         self.run(command.and_then(|start| args.get(start..)).unwrap_or(&[]), None)
     }
+}
+
+/// What `Get-ChildItem` or `dir` finds.
+fn listing(given: &Parameters) -> Result<Vec<String>> {
+    let (globs, roots): (Vec<&str>, Vec<_>) =
+        borrowed(&given.operands).into_iter().partition(|operand| operand.contains('*'));
+    if roots.is_empty() && !globs.is_empty() {
+        return Ok(owned(&globs));
+    }
+    let mut selection = given.selection();
+    selection.is_narrow = !globs.is_empty();
+    selection.paths(&roots)
 }
 
 /// The words as one text, without a leading `-Command` or the like.
