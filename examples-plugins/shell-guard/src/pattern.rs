@@ -32,7 +32,7 @@ struct Pattern {
 
 /// The table, indexed by program.
 pub struct Patterns {
-    /// Sorted by program.
+    /// In the [`order`] of their programs.
     exact: Vec<Pattern>,
     /// Those that give only the start of a program's name.
     wildcards: Vec<Pattern>,
@@ -50,7 +50,7 @@ impl Patterns {
                         wildcards.push(Pattern { program, words, operand, rule });
                     } else {
                         // After its equals, so that the table's first matching line decides.
-                        let place = exact.partition_point(|other| other.program <= program);
+                        let place = exact.partition_point(|other| order(other.program) <= order(program));
                         exact.insert(place, Pattern { program, words, operand, rule });
                     }
                 }
@@ -61,7 +61,7 @@ impl Patterns {
 
     pub fn rule_for(&self, command: &Command) -> Option<&'static Rule> {
         let program = command.program;
-        let start = self.exact.partition_point(|pattern| pattern.program < program);
+        let start = self.exact.partition_point(|pattern| order(pattern.program) < order(program));
         let exact = self.exact[start..].iter().take_while(|pattern| pattern.program == program);
         let wildcards = self.wildcards.iter().filter(|pattern| program.starts_with(pattern.program));
         let mut candidates = exact.chain(wildcards).peekable();
@@ -74,6 +74,11 @@ impl Patterns {
         let asks_help = command.args.last().is_some_and(|last| last == "-h") && !is_one_of(program, "shutdown halt");
         (!asks_help && !line.options.has(REHEARSALS)).then_some(rule)
     }
+}
+
+/// By length first, which settles most comparisons without a look at the text.
+fn order(program: &str) -> (usize, &str) {
+    (program.len(), program)
 }
 
 struct Line<'a> {

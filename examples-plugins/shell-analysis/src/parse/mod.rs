@@ -4,6 +4,7 @@
 //! time linear and memory flat however long the command is, which general shell parsers do not.
 
 mod posix;
+mod redirection;
 mod tree;
 mod windows;
 mod word;

@@ -2,7 +2,6 @@
 
 use super::word::ends_word;
 use super::*;
-use std::cell::Cell;
 
 impl<'a> Parser<'a> {
     /// The next pipeline, or `None` where a list ends.
@@ -285,75 +284,6 @@ impl<'a> Parser<'a> {
         Ok(Some(Assignment { name, appends, value }))
     }
 
-    /// Reads a redirection, if one comes next.
-    fn redirection(&mut self, into: &mut Vec<Redirection<'a>>) -> Result<bool> {
-        const OPERATORS: [&str; 12] = ["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"];
-        self.skip_blanks();
-        if !matches!(self.peek(), Some(b'<' | b'>' | b'&' | b'0'..=b'9')) {
-            return Ok(false);
-        }
-        let start = self.at;
-        let descriptor = self.take_while(|byte| byte.is_ascii_digit());
-        let operator = match (self.peek(), self.peek_at(1)) {
-            (_, Some(b'(')) => None,
-            (Some(b'<' | b'>'), _) | (Some(b'&'), Some(b'>')) => {
-                OPERATORS.into_iter().find(|operator| self.eat(operator))
-            }
-            _ => None,
-        };
-        let Some(operator) = operator else {
-            self.at = start;
-            return Ok(false);
-        };
-        self.skip_blanks();
-        let written = self.at;
-        let target = self.word()?;
-        let written = &self.text[written..self.at];
-        if target.is_empty() {
-            return Err(Error::Expected("a word after the redirection"));
-        }
-        into.push(match operator {
-            "<<<" => Redirection::HereString(target),
-            "<<" | "<<-" => {
-                let delimiter = written.replace(['\'', '"', '\\'], "");
-                let document = Rc::new(HereDocument {
-                    expands: delimiter == written,
-                    delimiter,
-                    strips_tabs: operator == "<<-",
-                    body: Cell::new(""),
-                });
-                self.pending.push(document.clone());
-                Redirection::HereDocument(document)
-            }
-            "<&" | ">&" if !is_name(written) && written.len() <= 2 => return Ok(true),
-            "<" | "<&" => Redirection::Read(target),
-            _ => Redirection::Write { target, is_stdout: matches!(descriptor, "" | "1") },
-        });
-        Ok(true)
-    }
-
-    fn read_here_documents(&mut self) {
-        for document in std::mem::take(&mut self.pending) {
-            let rest = self.rest();
-            let mut length = 0;
-            for line in rest.split_inclusive('\n') {
-                let unindented = if document.strips_tabs { line.trim_start_matches('\t') } else { line };
-                let after = unindented.strip_prefix(&*document.delimiter);
-                // Bash also ends a document at `EOF)`, inside a substitution.
-                let ends = |after: &&str| {
-                    matches!(*after, "" | "\n" | "\r\n") || self.depth > self.outer_depth && after.starts_with(')')
-                };
-                if let Some(after) = after.filter(ends) {
-                    self.at += line.len() - after.trim_start().len();
-                    break;
-                }
-                length += line.len();
-            }
-            self.at += length;
-            document.body.set(&rest[..length]);
-        }
-    }
-
     fn words(&mut self) -> Result<Vec<Word<'a>>> {
         let mut words = Vec::new();
         loop {
@@ -384,7 +314,14 @@ impl<'a> Parser<'a> {
         found.then_some(()).ok_or(Error::Expected(missing))
     }
 
-    fn skip_blanks(&mut self) {
+    #[inline(always)]
+    pub(super) fn skip_blanks(&mut self) {
+        if matches!(self.peek(), Some(b' ' | b'\t' | b'\r' | b'#' | b'\\')) {
+            self.skip_blanks_and_comments();
+        }
+    }
+
+    fn skip_blanks_and_comments(&mut self) {
         loop {
             match self.peek() {
                 Some(b' ' | b'\t' | b'\r') => self.at += 1,

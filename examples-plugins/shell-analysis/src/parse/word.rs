@@ -30,7 +30,17 @@ pub(super) fn push_quoted<'a>(word: &mut Word<'a>, text: Cow<'a, str>) {
 impl<'a> Parser<'a> {
     /// The next word, which is empty if an operator or a blank comes first.
     pub(super) fn word(&mut self) -> Result<Word<'a>> {
-        self.word_until(ends_word)
+        // Most words are plain text before a blank, or nothing before an operator.
+        let start = self.at;
+        let text = self.take_while(|byte| !ends_word(byte) && !starts_part(byte));
+        match self.peek() {
+            None | Some(b' ' | b'\n' | b';' | b'&' | b'|' | b')') if text.is_empty() => Ok(Vec::new()),
+            None | Some(b' ' | b'\n' | b';' | b'&' | b'|' | b')') => self.count().map(|()| vec![Part::Bare(text)]),
+            _ => {
+                self.at = start;
+                self.word_until(ends_word)
+            }
+        }
     }
 
     fn word_until(&mut self, ends: impl Fn(u8) -> bool) -> Result<Word<'a>> {

@@ -29,6 +29,14 @@ impl Walker<'_> {
     pub(super) fn fields(&mut self, words: &[Word]) -> Result<Vec<String>> {
         let mut fields = Vec::with_capacity(words.len());
         for word in words {
+            // Most words are plain text.
+            if let [Part::Bare(text)] = word[..]
+                && text.bytes().all(|byte| byte != b'{' && byte != b'~' && byte >= b' ')
+            {
+                self.budget.words.spend(1 + text.len() / BYTES_PER_WORD)?;
+                fields.push(text.to_owned());
+                continue;
+            }
             let text = self.join_parts(word, true)?;
             if text.bytes().any(|byte| matches!(byte.into(), OPEN | COMMA | CLOSE | BLANK | mark::NEXT)) {
                 self.split(text, &mut fields)?;
