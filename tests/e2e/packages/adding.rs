@@ -135,3 +135,18 @@ fn a_bare_command_can_be_removed() {
     world.hookbox(&["remove", "./first.sh"]).succeeds();
     assert_eq!(world.read(file), r#"{"hooks": {"PreToolUse": ["./second.sh"]}}"#);
 }
+
+#[test]
+fn a_plugin_that_suits_any_event_goes_on_one_unless_told_otherwise() {
+    let world = World::new();
+    let file = world.user_settings(r#"{"defaults": false}"#);
+    let events = || {
+        let settings: serde_json::Value = serde_json::from_str(&world.read(&file)).unwrap();
+        Vec::from_iter(settings["hooks"].as_object().unwrap().keys().cloned())
+    };
+    assert_has(world.hookbox(&["add", "builtin:rules", "-y"]).succeeds().stdout, &["pass --event"]);
+    assert_eq!(events(), ["BeforeTool"]);
+    world.hookbox(&["add", "builtin:rules", "-y", "--event", "BeforeAgent"]).succeeds();
+    assert_eq!(events(), ["BeforeTool", "BeforeAgent"]);
+    assert_has(world.hookbox(&["check"]).succeeds().stdout, &["0 warnings"]);
+}
