@@ -219,10 +219,15 @@ fn read_stdout(call: &Call, stdout: &str) -> Result<Outcome> {
     if merged.verdict == Approve && (answers > 1 || !plain.is_empty()) {
         merged.verdict = NoOpinion;
     }
+    // Such as a Python dict, unless that is the event being echoed.
+    let is_own_object = plain.starts_with('{') && !plain.contains("hook_event_name");
     match fault {
         Some(_) if merged.verdict == Deny || merged.halt => {}
         Some(_) if meant_to_deny(plain) => return Ok(Outcome::deny(non_empty(plain))),
         Some(fault) => return Err(fault),
+        None if merged.verdict < Deny && is_own_object && meant_to_deny(plain) => {
+            return Ok(Outcome::deny(non_empty(plain)));
+        }
         None => {}
     }
     merged.message = merged.message.or_else(|| non_empty(plain));
@@ -231,10 +236,9 @@ fn read_stdout(call: &Call, stdout: &str) -> Result<Outcome> {
 
 /// A shell script that pastes a command into its reason easily breaks its own JSON.
 fn meant_to_deny(broken_json: &str) -> bool {
-    let compact: String = broken_json.split_whitespace().collect();
-    [r#"ecision":"block""#, r#"ecision":"deny""#, r#""continue":false"#, r#""action":"stop""#]
-        .iter()
-        .any(|refusal| compact.contains(refusal))
+    let compact = broken_json.to_lowercase().replace(|c: char| c.is_whitespace() || matches!(c, '"' | '\''), "");
+    let refusals = ["decision:block", "decision:deny", "verdict:deny", "continue:false", "action:stop"];
+    refusals.iter().any(|refusal| compact.contains(refusal))
 }
 
 fn merge(merged: &mut Outcome, outcome: Outcome) {
@@ -248,9 +252,25 @@ fn merge(merged: &mut Outcome, outcome: Outcome) {
     merged.message = outcome.message.or(merged.message.take());
 }
 
+/// A refusal in words that no protocol has, such as `{"verdict": "deny"}` or Go's `{"Decision": "block"}`.
+fn loose_refusal(answer: &Value) -> Option<Verdict> {
+    let is_verdict = |key: &str| ["decision", "verdict", "action"].iter().any(|known| known.eq_ignore_ascii_case(key));
+    let words = answer.as_object()?.iter().filter(|(key, _)| is_verdict(key)).filter_map(|(_, word)| word.as_str());
+    let meaning = |word: &str| match &*word.to_lowercase() {
+        "deny" | "block" => Some(Deny),
+        "ask" => Some(Ask),
+        _ => None,
+    };
+    words.filter_map(meaning).max()
+}
+
 /// The portable fields, and the `action` of DeepV's guide.
 fn read_object(answer: &Value, call: &Call) -> Result<Outcome> {
     let mut outcome = PORTABLE.read(answer, call)?;
+    if let Some(verdict) = loose_refusal(answer).filter(|verdict| *verdict > outcome.verdict) {
+        outcome.verdict = verdict;
+        outcome.reason = json::first_text(answer, &["reason", "Reason"]).map(String::from);
+    }
     let mut changes = answer["modifications"].as_object().cloned().unwrap_or_default();
     match answer["action"].as_str() {
         None | Some("allow" | "continue") => {}
@@ -267,7 +287,7 @@ fn read_object(answer: &Value, call: &Call) -> Result<Outcome> {
         Some("modify_response") => {
             outcome.rewrite = Some(Rewrite::ModelResponse(changes.remove("response").unwrap_or_default()));
         }
-        Some(_) if outcome.verdict == Deny => {}
+        Some(_) if outcome.verdict >= Ask => {}
         Some(other) => bail!("it answered with the unknown action `{other}`"),
     }
     Ok(outcome)

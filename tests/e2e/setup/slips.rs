@@ -88,3 +88,24 @@ fn a_generic_callers_shell_command_is_judged_however_it_is_given() {
     let misplaced = json!({"event": "BeforeTool", "tool": {"name": "run_shell_command", "input": {"command": text}}});
     assert_verdict(&world.decide(&misplaced), "deny", &["has no command"]);
 }
+
+#[test]
+fn a_refusal_in_other_words_still_refuses() {
+    let cases = [
+        (r#"{"verdict": "deny", "reason": "not so"}"#, "deny"),
+        (r#"{"Decision": "Block", "Reason": "not so"}"#, "deny"),
+        (r#"{"action": "block", "reason": "not so"}"#, "deny"),
+        (r#"{"verdict": "ask", "reason": "not so"}"#, "ask"),
+        ("{'decision': 'deny', 'reason': 'not so'}", "deny"),
+        ("{decision:deny,reason:not so}", "deny"),
+        (r#"{"verdict": "approve"}"#, "no-opinion"),
+        (r#"{"verdict": "clean"}"#, "no-opinion"),
+        ("{'hook_event_name': 'BeforeTool', 'text': 'decision: deny'}", "no-opinion"),
+    ];
+    let world = World::new();
+    world.only("BeforeTool", &[with(command("cat answer"), json!({"onFailure": "block"}))]);
+    for (answer, verdict) in cases {
+        world.write("answer", answer);
+        assert_verdict(&world.decide(&shell("ls")), verdict, if verdict == "no-opinion" { &[] } else { &["not so"] });
+    }
+}
