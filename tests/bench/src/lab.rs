@@ -1,11 +1,15 @@
 //! The throwaway homes, settings and events that the cases run in.
 
+use crate::interfaces::Subject;
 use crate::timing::Case;
 use serde_json::{Value, json};
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+/// The sample that most cases run on: one harmless shell command.
+pub const SHELL: &str = "claude/PreToolUse.Bash.json";
 
 pub struct Lab {
     /// Holds the peers and the built plugins.
@@ -37,13 +41,13 @@ impl Lab {
     }
 
     pub fn event(&self, name: &str) -> PathBuf {
-        self.write(&format!("events/{name}"), self.sample(name))
+        self.write(&format!("events/{name}"), format!("{}\n", self.sample(name)))
     }
 
     /// Writes an event with `FILL` replaced by `count` copies of a JSON-escaped `piece`. A child's
     /// peak memory starts at its parent's, so the event is never held whole.
     pub fn filled(&self, name: &str, template: &Value, piece: &str, count: usize) -> PathBuf {
-        let path = self.write(&format!("events/{name}-{count}"), "");
+        let path = self.write(&format!("events/{name}"), "");
         let (mut file, template) = (BufWriter::new(File::create(&path).unwrap()), template.to_string());
         let (before, after) = template.split_once("FILL").unwrap();
         for part in [before].into_iter().chain(std::iter::repeat_n(piece, count)).chain([after, "\n"]) {
@@ -58,9 +62,6 @@ impl Lab {
         let mut file = BufWriter::new(File::create(&path).unwrap());
         for _ in 0..count {
             std::io::copy(&mut File::open(event).unwrap(), &mut file).unwrap();
-            if fs::metadata(event).unwrap().len() < 60_000 && !fs::read(event).unwrap().ends_with(b"\n") {
-                file.write_all(b"\n").unwrap();
-            }
         }
         path
     }
@@ -88,11 +89,13 @@ impl Lab {
 
     /// Hookbox as `install` registers it with Claude Code, with these user settings.
     pub fn hookbox(&self, name: &str, settings: Option<Value>, event: &Path) -> Case {
+        Case { answer: Some("{}"), ..Subject::new(self, name, "claude", settings).process(event) }
+    }
+
+    pub fn set_up(&self, name: &str, settings: Option<Value>) {
         if let Some(settings) = settings {
             fs::write(self.home(name).join(".config/hookbox/settings.json"), settings.to_string()).unwrap();
         }
-        let case = self.program(name, &self.hookbox, &["run", "--agent", "claude", "--deadline", "600000"], event);
-        Case { answer: Some("{}"), ..case }
     }
 
     pub fn plugin(&self, name: &str) -> Value {
@@ -108,6 +111,12 @@ impl Drop for Lab {
 
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+pub fn builtin(name: &str) -> Value {
+    let rule = json!({"when": "tool.command.contains('publish')", "verdict": "deny", "reason": "No."});
+    let config = if name == "rules" { json!({"rules": [rule]}) } else { json!({}) };
+    json!({"type": "wasm", "module": format!("builtin:{name}"), "config": config})
 }
 
 /// Settings with these hooks before a tool, and no built-in guards.

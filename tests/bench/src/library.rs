@@ -1,8 +1,9 @@
 //! Times the library in this process, beside bare Wasmtime. `hookbox-bench` starts it.
 //!
-//! Usage: hookbox-bench-library MINIMAL_WASM ITS_SETTINGS EVENT [KIND EVENT EVENT EVENT EVENT]...
+//! Usage: hookbox-bench-library bare PLUGIN | AGENT EVENT...
+//! It prints one median a line, in milliseconds.
 
-use hookbox::{Agent, Hookbox, Options};
+use hookbox::{Agent, Hookbox, Options, RunResult};
 use std::time::{Duration, Instant};
 use wasmtime::component::{Component, HasSelf, Linker, ResourceTable};
 use wasmtime::{Config, Engine, InstanceAllocationStrategy, Store};
@@ -23,17 +24,17 @@ impl WasiView for Bare {
 
 impl types::Host for Bare {}
 
-/// The median time of a call, in microseconds.
+/// The median time of a call, in milliseconds.
 async fn median(mut call: impl AsyncFnMut()) -> f64 {
     call().await;
     let (begun, mut samples) = (Instant::now(), Vec::new());
-    while begun.elapsed() < Duration::from_millis(500) || samples.len() < 3 {
+    while begun.elapsed() < Duration::from_millis(250) || samples.len() < 5 {
         let started = Instant::now();
         call().await;
         samples.push(started.elapsed());
     }
     samples.sort();
-    samples[samples.len() / 2].as_secs_f64() * 1e6
+    samples[samples.len() / 2].as_secs_f64() * 1e3
 }
 
 async fn bare(wasm: &str, allocation: InstanceAllocationStrategy) -> f64 {
@@ -67,11 +68,12 @@ async fn bare(wasm: &str, allocation: InstanceAllocationStrategy) -> f64 {
     .await
 }
 
-async fn through(host: &Hookbox, event: &str) -> f64 {
-    let (event, claude) = (std::fs::read(event).unwrap(), "claude".parse::<Agent>().unwrap());
+async fn through(host: &Hookbox, agent: Agent, event: &str) -> f64 {
+    let event = std::fs::read(event).unwrap();
     median(async || {
-        let report = host.handle(claude, &event).await;
-        assert!(!report.runs.is_empty() && report.decision.message.is_empty(), "{:?}", report.decision);
+        let report = host.handle(agent, &event).await;
+        let has_failed = report.runs.iter().any(|run| matches!(run.result, RunResult::Failed(_)));
+        assert!(report.fault.is_none() && !has_failed, "{:?}", report.decision);
         std::hint::black_box(report.answer());
     })
     .await
@@ -80,27 +82,15 @@ async fn through(host: &Hookbox, event: &str) -> f64 {
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let args: Vec<String> = std::env::args().skip(1).collect();
-    let [wasm, config, event, sized @ ..] = &args[..] else {
-        panic!("run this through tests/bench/run");
-    };
-    let minimal = Hookbox::new(Options { config: Some(config.into()), ..Options::default() });
-    let default = Hookbox::new(Options::default());
-    let rows = [
-        ("Bare Wasmtime, a minimal plugin", bare(wasm, InstanceAllocationStrategy::OnDemand).await),
-        ("Bare Wasmtime, with its pooling allocator", bare(wasm, InstanceAllocationStrategy::pooling()).await),
-        ("Hookbox, the same plugin", through(&minimal, event).await),
-        ("Hookbox, default policy", through(&default, event).await),
-    ];
-    println!("\n### Through the library\n\n| | µs for each event | Ratio |\n|---|--:|--:|");
-    for (name, time) in rows {
-        println!("| {name} | {time:.0} | {:.2} |", time / rows[0].1);
-    }
-    println!("\n| Default policy, ms for each event | 200 B | 100 kB | 1 MB | 10 MB |\n|---|--:|--:|--:|--:|");
-    for kind in sized.chunks(5) {
-        print!("| {} |", kind[0]);
-        for event in &kind[1..] {
-            print!(" {:.2} |", through(&default, event).await / 1e3);
+    let (mode, files) = args.split_first().expect("run this through tests/bench/run");
+    if mode == "bare" {
+        for allocation in [InstanceAllocationStrategy::OnDemand, InstanceAllocationStrategy::pooling()] {
+            println!("{}", bare(&files[0], allocation).await);
         }
-        println!();
+        return;
+    }
+    let host = Hookbox::new(Options::default());
+    for event in files {
+        println!("{}", through(&host, mode.parse().unwrap(), event).await);
     }
 }

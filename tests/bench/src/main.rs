@@ -3,22 +3,26 @@
 //! Usage: hookbox-bench TOOLS_FOLDER HOOKBOX [SECTION...]
 
 mod chart;
+mod interfaces;
 mod lab;
 mod sections;
+mod sizes;
 mod timing;
 
 use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 10] = [
+const SECTIONS: [Section; 12] = [
     ("peers", sections::peers),
     ("guards", sections::guards),
     ("agents", sections::agents),
     ("languages", sections::languages),
     ("settings", sections::settings),
     ("parallel", sections::parallel),
-    ("sizes", sections::sizes),
+    ("sizes", sizes::events),
+    ("plugin-sizes", sizes::plugins),
+    ("agent-sizes", sizes::agents),
     ("stream", sections::stream),
     ("first-run", sections::first_run),
     ("library", sections::library),

@@ -1,18 +1,15 @@
 //! What is measured. Each section is one run, and its ratios are to its own first row.
 
 use crate::chart;
-use crate::lab::{Lab, only, repository};
+use crate::interfaces::Subject;
+use crate::lab::{Lab, SHELL, builtin, only, repository};
 use crate::timing::{Case, interleave, table};
-use serde_json::{Value, json};
+use serde_json::json;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 const ROUNDS: usize = 500;
-const SHELL: &str = "claude/PreToolUse.Bash.json";
-
-fn builtin(name: &str) -> Value {
-    json!({"type": "wasm", "module": format!("builtin:{name}")})
-}
 
 /// The real interpreter, not a version manager's shell script.
 fn python() -> PathBuf {
@@ -51,16 +48,12 @@ pub fn peers(lab: &Lab) {
 
 pub fn guards(lab: &Lab) {
     let event = lab.event(SHELL);
-    let rule = json!({"rules": [{"when": "tool.command.contains('publish')", "verdict": "deny", "reason": "No."}]});
-    let mut rules = builtin("rules");
-    rules["config"] = rule;
     let mut cases =
         vec![lab.cat(&event), lab.hookbox("No matching hook", None, &lab.event("claude/SessionStart.json"))];
     cases.push(lab.hookbox("A minimal plugin", only(vec![lab.plugin("minimal")]), &event));
-    for guard in ["shell-guard", "path-guard", "secret-guard"] {
+    for guard in ["shell-guard", "path-guard", "secret-guard", "rules"] {
         cases.push(lab.hookbox(&format!("{guard} alone"), only(vec![builtin(guard)]), &event));
     }
-    cases.push(lab.hookbox("rules alone", only(vec![rules]), &event));
     for (kind, sample) in [
         ("shell", "PreToolUse.Bash"),
         ("read", "PreToolUse.Read"),
@@ -73,32 +66,28 @@ pub fn guards(lab: &Lab) {
 }
 
 pub fn agents(lab: &Lab) {
-    println!("\n### Every sample event of every agent, default policy\n");
-    println!("| Agent | Events | Fastest, times `cat` | Slowest, times `cat` | Slowest event |\n|---|--:|--:|--:|---|");
-    let mut folders: Vec<_> =
-        fs::read_dir(repository("tests/fixtures/payloads")).unwrap().flatten().map(|entry| entry.path()).collect();
-    folders.sort();
-    for folder in folders {
-        let agent = folder.file_name().unwrap().to_str().unwrap();
-        let files = fs::read_dir(&folder).unwrap().flatten().filter(|entry| entry.path().is_file());
-        let case = |file: fs::DirEntry| {
-            let name = file.file_name().into_string().unwrap();
-            let event = lab.event(&format!("{agent}/{name}"));
-            Case {
-                name: name.replace(".json", ""),
-                ..lab.program(agent, &lab.hookbox, &["run", "--agent", agent], &event)
-            }
-        };
-        let mut timings = interleave([lab.cat(&lab.event(SHELL))].into_iter().chain(files.map(case)).collect(), 40);
-        let cat = timings.remove(0).median_ms;
-        timings.sort_by(|left, right| left.median_ms.total_cmp(&right.median_ms));
-        let (fastest, slowest) = (&timings[0], &timings[timings.len() - 1]);
+    println!("\n### Every sample event of every agent, default policy: from the fastest to the slowest\n");
+    println!("| Agent | Events | `run`, times `cat` | `--stream`, µs | The library, µs |\n|---|--:|--:|--:|--:|");
+    let sorted = |folder: PathBuf| -> BTreeSet<_> {
+        fs::read_dir(folder).unwrap().flatten().map(|entry| entry.file_name().into_string().unwrap()).collect()
+    };
+    let range = |figures: Vec<f64>, decimals| {
+        let (least, most) = figures.iter().fold((f64::MAX, 0.0), |(least, most), x| (x.min(least), x.max(most)));
+        format!("{least:.decimals$} to {most:.decimals$}")
+    };
+    let samples = repository("tests/fixtures/payloads");
+    for agent in sorted(samples.clone()) {
+        let names = sorted(samples.join(&agent)).into_iter().filter(|name| name.ends_with(".json"));
+        let events: Vec<_> = names.map(|name| lab.event(&format!("{agent}/{name}"))).collect();
+        let subject = Subject::new(lab, &agent, &agent, None);
+        let processes = events.iter().map(|event| subject.process(event));
+        let timings = interleave([lab.cat(&lab.event(SHELL))].into_iter().chain(processes).collect(), 40);
         println!(
-            "| {agent} | {} | {:.2} | {:.2} | {} |",
-            timings.len(),
-            fastest.median_ms / cat,
-            slowest.median_ms / cat,
-            slowest.name
+            "| {agent} | {} | {} | {} | {} |",
+            events.len(),
+            range(timings[1..].iter().map(|timing| timing.median_ms / timings[0].median_ms).collect(), 2),
+            range(events.iter().map(|event| subject.stream(event, 2000).0 * 1e3).collect(), 0),
+            range(subject.library(&events).iter().map(|ms| ms * 1e3).collect(), 0),
         );
     }
 }
@@ -166,71 +155,13 @@ pub fn parallel(lab: &Lab) {
     table("Imported command hooks of 50 ms", &interleave(vec![imported("One", 1), imported("Eight", 8)], 30));
 }
 
-/// Each kind of large event at four sizes.
-fn sized_events(lab: &Lab) -> Vec<(&'static str, [PathBuf; 4])> {
-    let code = r#"    let total = items.iter().map(|item| item.price * 2).sum::<u32>(); // \"why\" not\n"#;
-    let kinds = [
-        ("Writing a file", "claude/PreToolUse.Write.json", "/tool_input/content", "FILL", code),
-        ("A tool's output", "claude/PostToolUse.Bash.json", "/tool_response/stdout", "FILL", code),
-        ("A here-document", SHELL, "/tool_input/command", "cat > a.rs <<'END'\nFILLEND", code),
-        (
-            "A list of commands",
-            SHELL,
-            "/tool_input/command",
-            "FILLtrue",
-            r#"grep -n \"fn main\" src/main.rs | head -3 && "#,
-        ),
-        (
-            "Nested commands",
-            SHELL,
-            "/tool_input/command",
-            "FILLtrue",
-            r"(echo $(echo $(if true; then { (basename $(pwd)); }; fi))); ",
-        ),
-    ];
-    let events = |(index, (name, sample, pointer, text, piece)): (usize, (_, &str, &str, &str, &str))| {
-        let mut template = lab.sample(sample);
-        *template.pointer_mut(pointer).unwrap() = text.into();
-        (
-            name,
-            [200, 100_000, 1_000_000, 10_000_000]
-                .map(|size| lab.filled(&format!("sized{index}"), &template, piece, size / piece.len())),
-        )
-    };
-    kinds.into_iter().enumerate().map(events).collect()
-}
-
-pub fn sizes(lab: &Lab) {
-    println!("\n### Event size, default policy: ms for each event (peak MB)\n");
-    println!("| Event | Through | 200 B | 100 kB | 1 MB | 10 MB |\n|---|---|--:|--:|--:|--:|");
-    for (name, events) in sized_events(lab) {
-        // Past its limits a guard asks, which is as valid an answer to time.
-        let case = |event: &PathBuf| Case { answer: None, ..lab.hookbox("sizes", None, event) };
-        let timings = interleave(events.iter().map(case).collect(), 9);
-        let cells: String =
-            timings.iter().map(|timing| format!(" {:.1} ({:.0}) |", timing.median_ms, timing.peak_mb)).collect();
-        println!("| {name} | `run` |{cells}");
-        let streamed = |(event, count): (&PathBuf, usize)| {
-            let mut stream = case(&lab.repeated(event, count));
-            stream.command.arg("--stream");
-            let (ms, peak_mb) = stream.once();
-            fs::remove_file(stream.event).unwrap();
-            format!(" {:.2} ({peak_mb:.0}) |", ms / count as f64)
-        };
-        println!("| | `--stream` |{}", events.iter().zip([5000, 100, 20, 4]).map(streamed).collect::<String>());
-    }
-}
-
 pub fn stream(lab: &Lab) {
-    let event = lab.event(SHELL);
-    let process = interleave(vec![lab.hookbox("stream", None, &event)], ROUNDS).remove(0);
+    let (subject, event) = (Subject::new(lab, "stream", "claude", None), lab.event(SHELL));
+    let process = interleave(vec![subject.process(&event)], ROUNDS).remove(0);
     println!("\n### Streaming, default policy\n\n| | Events a second | Ratio | Peak MB |\n|---|--:|--:|--:|");
     println!("| One process for each event | {:.0} | 1.0 | {:.0} |", 1e3 / process.median_ms, process.peak_mb);
     for count in [100_000, 1_000_000] {
-        let mut stream = lab.hookbox("stream", None, &lab.repeated(&event, count));
-        stream.command.arg("--stream");
-        let (ms, peak_mb) = stream.once();
-        let each = ms / count as f64;
+        let (each, peak_mb) = subject.stream(&event, count);
         println!("| `--stream`, {count} events | {:.0} | {:.1} | {peak_mb:.0} |", 1e3 / each, process.median_ms / each);
     }
 }
@@ -251,13 +182,13 @@ pub fn first_run(lab: &Lab) {
 }
 
 pub fn library(lab: &Lab) {
-    let event = lab.event(SHELL);
-    let minimal = lab.tools.join("minimal.wasm");
-    let config = lab.write("minimal.json", only(vec![lab.plugin("minimal")]).unwrap());
-    let mut command = lab.program("library", lab.hookbox.with_file_name("hookbox-bench-library"), &[], &event).command;
-    command.args([minimal, config, event]);
-    for (name, events) in sized_events(lab) {
-        command.arg(name).args(events);
+    let event = [lab.event(SHELL)];
+    let minimal = Subject::new(lab, "library", "claude", only(vec![lab.plugin("minimal")]));
+    let times = [minimal.bare(&lab.tools.join("minimal.wasm")), minimal.library(&event)].concat();
+    let names =
+        ["Bare Wasmtime, a minimal plugin", "Bare Wasmtime, with its pooling allocator", "Hookbox, the same plugin"];
+    println!("\n### Through the library\n\n| | µs for each event | Ratio |\n|---|--:|--:|");
+    for (name, ms) in names.iter().zip(&times) {
+        println!("| {name} | {:.0} | {:.2} |", ms * 1e3, ms / times[0]);
     }
-    assert!(command.status().unwrap().success());
 }

@@ -48,6 +48,8 @@ impl Case {
         let elapsed = started.elapsed();
         let answer = String::from_utf8_lossy(&start);
         assert!(status == 0, "{} ended with status {status}: {answer}", self.name);
+        // Every failure of a hook, or of Hookbox, gives this advice.
+        assert!(!answer.contains("`hookbox check`"), "{} failed: {answer}", self.name);
         assert!(
             self.answer.is_none_or(|wanted| answer.lines().next().unwrap_or("") == wanted),
             "{} answered {answer}",
