@@ -8,6 +8,9 @@ use std::borrow::Cow;
 /// The largest event that Hookbox reads, in bytes.
 pub const EVENT_LIMIT: usize = 64 << 20;
 
+/// A parsed value takes up to 300 bytes, however short its text, so their number is bounded too.
+const VALUE_LIMIT: usize = 2_000_000;
+
 /// Parses one whole event. `serde_json` refuses nesting deeper than 128.
 pub(crate) fn parse_event(bytes: &[u8]) -> Result<Value> {
     if bytes.len() > EVENT_LIMIT {
@@ -17,12 +20,28 @@ pub(crate) fn parse_event(bytes: &[u8]) -> Result<Value> {
     if text.trim_start().is_empty() {
         bail!("the event is empty");
     }
+    if has_too_many_values(text.as_bytes()) {
+        bail!("the event holds more than the limit of {VALUE_LIMIT} JSON values");
+    }
     let event: Value = serde_json::from_str(&without_lone_surrogates(&text))
         .context("the event is not one JSON object, nested at most 128 deep")?;
     if !event.is_object() {
         bail!("the event is not a JSON object");
     }
     Ok(event)
+}
+
+/// Outside a string, one of three marks comes before each value.
+fn has_too_many_values(json: &[u8]) -> bool {
+    let (mut in_string, mut is_escaped) = (false, false);
+    let starts_value = |byte: &&u8| {
+        in_string ^= **byte == b'"' && !is_escaped;
+        is_escaped = **byte == b'\\' && !is_escaped;
+        !in_string && b",[{".contains(byte)
+    };
+    // The first count ignores strings, and so is quick.
+    memchr::memchr3_iter(b',', b'[', b'{', json).nth(VALUE_LIMIT).is_some()
+        && json.iter().filter(starts_value).nth(VALUE_LIMIT).is_some()
 }
 
 /// JavaScript serialises half of a surrogate pair as an escape that no Rust string can hold.

@@ -240,7 +240,10 @@ impl Policy {
             } else {
                 continue;
             };
-            self.doubts.push(error!("{}:{line}: {doubt}", path.display()));
+            // A misspelt restriction restricts nothing, which must not go unnoticed.
+            let near = text::nearest(key, ["commandHooks", "allowedGrants", "trustedKeys"]);
+            let list = if near.is_some() && layer != Layer::Project { &mut self.problems } else { &mut self.doubts };
+            list.push(error!("{}:{line}: {doubt}", path.display()));
         }
     }
 }

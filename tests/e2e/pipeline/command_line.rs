@@ -95,9 +95,9 @@ fn check_passes_good_settings_and_doubts_odd_ones() {
     );
     world.user_settings(with(
         settings("BeforeTool", &[with(command("true"), json!({"timeout": 30}))]),
-        json!({"commandHook": false}),
+        json!({"default": false}),
     ));
-    assert_has(world.hookbox(&["check"]).succeeds().stdout, &["did you mean 30000", "did you mean `commandHooks`"]);
+    assert_has(world.hookbox(&["check"]).succeeds().stdout, &["did you mean 30000", "did you mean `defaults`"]);
 }
 
 #[test]

@@ -198,3 +198,11 @@ fn a_missing_working_folder_is_named() {
     world.only("BeforeTool", &[with(command("true"), json!({"cwd": "nowhere"}))]);
     assert_has(text(&world.decide(&shell("ls"))["message"]), &["nowhere, does not exist"]);
 }
+
+#[test]
+fn a_misspelt_restriction_is_reported_on_every_event() {
+    let world = World::new();
+    world.system_settings(json!({"comandHooks": false}));
+    assert_has(text(&world.decide(&shell("ls"))["message"]), &["did you mean `commandHooks`"]);
+    world.hookbox(&["check"]).fails();
+}

@@ -69,6 +69,7 @@ fn input_past_a_limit_is_refused_under_a_cap_on_memory_and_time() {
     let paths = tool("read_many_files", json!({"paths": vec!["a"; 10_001]}));
     let events = [
         (format!("{{\"a\": {}", "[".repeat(1 << 20)), "deny", "128 deep"),
+        (format!("{{\"a\": [{}0]}}", "0,".repeat(10 << 20)), "deny", "2000000 JSON values"),
         (paths.to_string(), "deny", "10000 paths"),
         (shell(&"$(".repeat(1 << 20)).to_string(), "ask", "levels deep"),
         (shell(&"a ".repeat(1 << 20)).to_string(), "ask", "words"),
@@ -77,6 +78,8 @@ fn input_past_a_limit_is_refused_under_a_cap_on_memory_and_time() {
         world.write("event.json", event);
         assert_verdict(&capped("cat event.json", ""), verdict, &[cause]);
     }
+    world.write("event.json", tool("note", json!({"text": "\\\",".repeat(2 << 20)})).to_string());
+    assert_eq!(capped("cat event.json", "")["verdict"], "no-opinion");
     assert_verdict(&capped("yes", ""), "deny", &["64 MiB"]);
     world.write("event.json", shell("ls").to_string());
     assert_verdict(&capped("cat event.json", "--config /dev/zero"), "deny", &["not a regular file"]);

@@ -165,3 +165,18 @@ fn a_plugin_can_see_what_the_approvals_cover() {
     approve(&world);
     assert_eq!(told(&world, "approved-files"), script.display().to_string());
 }
+
+#[test]
+fn the_agent_cannot_switch_an_approved_hook_off_by_editing_its_script() {
+    let world = World::new();
+    world.project_settings(settings("BeforeTool", &[command("sh hooks/guard.sh")]));
+    world.write("hooks/guard.sh", "");
+    approve(&world);
+    let write = |path| tool("write_file", json!({"file_path": path, "content": ""}));
+    for change in [write("hooks/guard.sh"), shell("sed -i s/2/0/ hooks/guard.sh"), shell("mv hooks old")] {
+        assert_verdict(&world.decide(&change), "ask", &["hook-files"]);
+    }
+    for harmless in [write("hooks/notes.md"), shell("cat hooks/guard.sh")] {
+        assert_eq!(world.decide(&harmless)["verdict"], "no-opinion");
+    }
+}
