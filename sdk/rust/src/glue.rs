@@ -18,6 +18,8 @@ pub fn configure<P: Plugin>(slot: &Slot<P>, config: &str, afterwards: impl FnOnc
     let plugin = from_json(config).map_err(|error| error.to_string())?;
     slot.get_or_init(|| plugin);
     afterwards();
+    // With room on the snapshot's heap, a usual event need not grow the memory, which is slow.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(32 << 10)));
     Ok(())
 }
 
