@@ -1,5 +1,8 @@
 //! The whole command line. `hookbox` hands over to this for everything but its fast path.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[path = "../common/allocator.rs"]
+mod allocator;
 mod authoring;
 mod disk;
 mod edit;

@@ -3,6 +3,9 @@
 // Rust's usual start-up reads /proc to find the stack's end, which costs 4% of a whole run.
 #![cfg_attr(not(test), no_main)]
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[path = "../common/allocator.rs"]
+mod allocator;
 mod full;
 #[path = "../common/run.rs"]
 mod run;

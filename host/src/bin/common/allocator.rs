@@ -1,0 +1,42 @@
+//! glibc's allocator, with huge pages for large blocks. An event of megabytes is held in several
+//! forms, and faulting those in 4 KiB at a time takes a quarter of its time.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+
+/// From two huge pages up, rounding wastes little.
+const LARGE: usize = 4 << 20;
+
+struct HugePages;
+
+#[global_allocator]
+static ALLOCATOR: HugePages = HugePages;
+
+fn advised(block: *mut u8, size: usize) -> *mut u8 {
+    if size >= LARGE && !block.is_null() {
+        // SAFETY: the advice changes no content, and covers only the pages that the block lies in.
+        unsafe {
+            let offset = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            libc::madvise(block.wrapping_sub(offset).cast(), offset + size, libc::MADV_HUGEPAGE);
+        }
+    }
+    block
+}
+
+// SAFETY: every call goes to `System` as it came.
+unsafe impl GlobalAlloc for HugePages {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        advised(unsafe { System.alloc(layout) }, layout.size())
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        advised(unsafe { System.realloc(block, layout, size) }, size)
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}
