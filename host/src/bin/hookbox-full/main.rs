@@ -1,11 +1,11 @@
 //! The whole command line. `hookbox` hands over to this for everything but its fast path.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[path = "../common/allocator.rs"]
-mod allocator;
 mod authoring;
 mod disk;
 mod edit;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[path = "../common/huge_pages.rs"]
+mod huge_pages;
 mod loaded;
 mod log;
 mod manual;
@@ -19,6 +19,10 @@ mod ui;
 
 use clap::Parser;
 use std::process::ExitCode;
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[global_allocator]
+static ALLOCATOR: huge_pages::HugePages = huge_pages::HugePages;
 
 /// A hook host for coding agents: shell and sandboxed WebAssembly hooks through one pipeline.
 #[derive(Parser)]

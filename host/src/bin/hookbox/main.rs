@@ -4,9 +4,11 @@
 #![cfg_attr(not(test), no_main)]
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[path = "../common/allocator.rs"]
-mod allocator;
+mod arena;
 mod full;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[path = "../common/huge_pages.rs"]
+mod huge_pages;
 #[path = "../common/run.rs"]
 mod run;
 #[cfg(unix)]

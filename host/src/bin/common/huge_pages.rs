@@ -6,10 +6,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 /// From two huge pages up, rounding wastes little.
 const LARGE: usize = 4 << 20;
 
-struct HugePages;
-
-#[global_allocator]
-static ALLOCATOR: HugePages = HugePages;
+pub struct HugePages;
 
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE && !block.is_null() {
