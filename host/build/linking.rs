@@ -26,15 +26,44 @@ pub fn link_statically(out: &Path) {
         crate::write_if_changed(&folder.join(name), script.as_bytes());
     }
     let search = format!("-L{}", folder.display());
-    // Packed relocations need glibc 2.36, and some distributions ship no static C library at all.
-    let choices = [&[&search, "-static-pie", "-Wl,-z,pack-relative-relocs"][..], &[&search, "-static-pie"]];
-    for flag in choices.into_iter().find(|flags| works(flags, out)).unwrap_or_default() {
+    let mut flags = vec![search, "-static-pie".into()];
+    // Some distributions ship no static C library.
+    if !works(&flags, out) {
+        return;
+    }
+    // Packed relocations need glibc 2.36, and not every linker takes the script.
+    let is_release = env::var("PROFILE").as_deref() == Ok("release");
+    for extra in ["-Wl,-z,pack-relative-relocs".into()].into_iter().chain(is_release.then(|| gather_hot_code(&folder)))
+    {
+        flags.push(extra);
+        if !works(&flags, out) {
+            flags.pop();
+        }
+    }
+    for flag in flags {
         println!("cargo::rustc-link-arg-bin=hookbox={flag}");
     }
 }
 
+/// A run uses a tenth of the code, and Linux maps 64 KiB around each page of it. Laying that tenth
+/// side by side saves a tenth of the run. `tests/bench/order` writes the list, and a stale one only
+/// saves less.
+fn gather_hot_code(folder: &Path) -> String {
+    let sections = include_str!("hot-code.txt").lines().map(|name| {
+        if name.starts_with("libc.a:") {
+            format!("*{name}(.text .text.*)\n")
+        } else {
+            format!("*(.text.{name} .text.unlikely.{name})\n")
+        }
+    });
+    let script = format!("SECTIONS {{ .text.hot : {{\n{}}} }} INSERT BEFORE .text;\n", sections.collect::<String>());
+    let path = folder.join("hot-code.ld");
+    crate::write_if_changed(&path, script.as_bytes());
+    format!("-T{}", path.display())
+}
+
 /// Whether a small program that unwinds links with these flags, and then runs.
-fn works(flags: &[&str], out: &Path) -> bool {
+fn works(flags: &[String], out: &Path) -> bool {
     let (source, program) = (out.join("probe.rs"), out.join("probe"));
     crate::write_if_changed(&source, b"fn main() { assert!(std::panic::catch_unwind(|| panic!()).is_err()) }");
     let mut rustc = Command::new(env::var_os("RUSTC").expect("Cargo sets it"));

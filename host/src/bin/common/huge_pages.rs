@@ -19,20 +19,25 @@ fn advised(block: *mut u8, size: usize) -> *mut u8 {
     block
 }
 
+// Inlined at every allocation, these would only spread the code out.
 // SAFETY: every call goes to `System` as it came.
 unsafe impl GlobalAlloc for HugePages {
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         advised(unsafe { System.alloc(layout) }, layout.size())
     }
 
+    #[inline(never)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         unsafe { System.alloc_zeroed(layout) }
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         advised(unsafe { System.realloc(block, layout, size) }, size)
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         unsafe { System.dealloc(block, layout) }
     }

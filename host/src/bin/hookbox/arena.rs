@@ -41,9 +41,11 @@ fn move_end(old: usize, new: usize) -> bool {
     has_moved
 }
 
+// Inlined at every allocation, these would add 1.7 MB of code.
 // SAFETY: a range of the arena is handed out only by moving the end past it, and is taken back only
 // when it is the last. All other blocks are `HugePages`' own.
 unsafe impl GlobalAlloc for Arena {
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let used = USED.load(Acquire);
         let start = used.next_multiple_of(layout.align());
@@ -53,6 +55,7 @@ unsafe impl GlobalAlloc for Arena {
         unsafe { HugePages.alloc(layout) }
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         let Some(start) = offset_of(block) else {
             return unsafe { HugePages.realloc(block, layout, size) };
@@ -69,6 +72,7 @@ unsafe impl GlobalAlloc for Arena {
         }
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match offset_of(block) {
             Some(start) => _ = move_end(start + layout.size(), start),
