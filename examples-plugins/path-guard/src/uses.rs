@@ -159,10 +159,8 @@ fn copy(command: &Command, visit: Visit) {
     };
     let mut options = command.options(valued);
     let folder = options.value("-t --target-directory");
-    let destination = match folder {
-        Some(folder) => folder,
-        None if options.operands.len() < 2 => return,
-        None => options.operands.pop().unwrap_or(""),
+    let Some(destination) = options.take_destination() else {
+        return;
     };
     // `cp -n .env.example .env` sets a project up, and can lose nothing.
     let is_template = |source: &str| {

@@ -112,6 +112,13 @@ impl<'a> Options<'a> {
         (options, args)
     }
 
+    /// Where `cp`, `mv` and the like put things: the value of `-t`, or else the last of several
+    /// operands. The operands that are left are the sources.
+    pub fn take_destination(&mut self) -> Option<&'a str> {
+        let folder = self.value("-t --target-directory");
+        folder.or_else(|| if self.operands.len() > 1 { self.operands.pop() } else { None })
+    }
+
     /// Records `arg` if it is an option, and returns the arguments after it and its value.
     fn take(&mut self, arg: &'a str, rest: &'a [String], valued: &str) -> Option<&'a [String]> {
         /// More letters than this are a value or prose, not a cluster of options.

@@ -27,16 +27,8 @@ pub fn judge(command: &Command, places: &mut Places, report: Report) {
             options.operands.iter().skip(skipped).for_each(|word| files.delete(word, true));
         }
         "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" | "chflags" | "chcon" => files.change_permissions(),
-        "mv" => match &command.options("").operands[..] {
-            [sources @ .., "/dev/null"] => sources.iter().for_each(|word| files.delete(word, true)),
-            [sources @ .., destination] => {
-                sources.iter().filter(|word| !word.contains(mark::ALL)).for_each(|word| files.displace(word));
-                files.overwrite(destination);
-            }
-            [] => {}
-        },
+        "mv" | "cp" | "install" | "ln" => files.transfer(),
         "truncate" => command.options("-s").operands.iter().for_each(|word| files.displace(word)),
-        "cp" | "install" | "ln" => command.args.last().iter().for_each(|word| files.overwrite(word)),
         "tee" => command.args.iter().for_each(|word| files.overwrite(word)),
         "sed" if command.options("-e").has("-i --in-place") => {
             command.args.iter().for_each(|word| files.overwrite(word))
@@ -116,6 +108,21 @@ impl Files<'_, '_> {
             Place::System if is_major => self.stop(&rules::SYSTEM, "Moving", word),
             _ => {}
         }
+    }
+
+    fn transfer(&mut self) {
+        let mut options = self.command.options("-t -m -o -g -S --target-directory");
+        let Some(destination) = options.take_destination() else {
+            return;
+        };
+        for source in options.operands.iter().filter(|_| self.command.program == "mv") {
+            if destination == "/dev/null" {
+                self.delete(source, true);
+            } else if !source.contains(mark::ALL) {
+                self.displace(source);
+            }
+        }
+        self.overwrite(destination);
     }
 
     fn rsync(&mut self) {
