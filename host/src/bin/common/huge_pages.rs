@@ -8,6 +8,15 @@ const LARGE: usize = 4 << 20;
 
 pub struct HugePages;
 
+/// Left to itself, glibc keeps a freed block as large as the largest so far, and more beside it.
+pub fn return_large_blocks() {
+    // SAFETY: the calls only set two of the allocator's thresholds.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
+    }
+}
+
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE && !block.is_null() {
         // SAFETY: the advice changes no content, and covers only the pages that the block lies in.

@@ -54,6 +54,8 @@ enum PluginCommand {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    huge_pages::return_large_blocks();
     let result = match Cli::parse() {
         Cli::Run(args) => serve::run(&args),
         Cli::Policy(command) => command.run(),

@@ -26,7 +26,6 @@ fn once(host: &Hookbox, args: &Args) -> u8 {
 }
 
 fn stream(host: &Hookbox, args: &Args) -> Result<u8> {
-    return_large_blocks();
     let mut input = BufReader::with_capacity(64 << 10, io::stdin());
     let mut output = BufWriter::new(io::stdout().lock());
     let served = crate::block_on(async {
@@ -66,15 +65,5 @@ fn stream(host: &Hookbox, args: &Args) -> Result<u8> {
     match served {
         Err(fault) if fault.kind() != io::ErrorKind::BrokenPipe => Err(fault.into()),
         _ => Ok(0),
-    }
-}
-
-/// Left to itself, glibc keeps the memory of the largest event so far, and more beside it.
-fn return_large_blocks() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the calls only set two of the allocator's thresholds.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
     }
 }

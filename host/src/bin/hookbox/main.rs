@@ -21,6 +21,8 @@ use std::process::exit;
 
 #[cfg_attr(not(test), unsafe(no_mangle))]
 extern "C" fn main() -> ! {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    huge_pages::return_large_blocks();
     #[cfg(unix)]
     signals::ignore_broken_pipes();
     #[cfg(windows)]
