@@ -4,7 +4,7 @@ use super::defaults;
 use super::hook::{Hook, Layer, Origin, Standing};
 use super::parse::{self, Listed, SettingsFile};
 use super::types::{EntryKind, LogSettings, Root};
-use crate::error::{Context, Error, Result, error};
+use crate::error::{Error, Result, error};
 use crate::project::{self, Project};
 use crate::store::Dirs;
 use crate::store::files::{self, Stamp};
@@ -255,14 +255,8 @@ pub fn read(path: &Path, root: Option<&Path>) -> Result<SettingsFile> {
             Some(root) => files::read_beneath(root, path, parse::SIZE_LIMIT),
             None => files::read(path, parse::SIZE_LIMIT),
         };
-        let bytes = bytes.map_err(|fault| match path.ancestors().take(2).find_map(|link| link.read_link().ok()) {
-            Some(target) if !path.exists() => error!("it is linked to {}, which is missing", target.display()),
-            _ => Error::new(fault),
-        });
-        parse::parse(
-            path,
-            &parse::jsonc::decode(path, &bytes.context(format_args!("cannot read {}", path.display()))?)?,
-        )
+        let bytes = bytes.map_err(|fault| unreadable(path, &fault))?;
+        parse::parse(path, &parse::jsonc::decode(path, &bytes)?)
     };
     // An editor that saves in place leaves the file empty or cut off for a moment. An empty one
     // would read as having no guards, so it is given longer.
@@ -280,5 +274,16 @@ pub fn read(path: &Path, root: Option<&Path>) -> Result<SettingsFile> {
             return file;
         }
         std::thread::sleep(PAUSE);
+    }
+}
+
+/// "No such file" would puzzle someone who can see the link.
+fn unreadable(path: &Path, fault: &std::io::Error) -> Error {
+    let file = path.display();
+    match path.ancestors().take(2).find_map(|link| link.read_link().ok()) {
+        Some(target) if !path.exists() => {
+            error!("cannot read {file}: it is linked to {}, which is missing", target.display())
+        }
+        _ => error!("cannot read {file}: {fault:#}"),
     }
 }
