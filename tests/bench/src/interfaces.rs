@@ -15,7 +15,9 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(lab: &'a Lab, name: &str, agent: &str, settings: Option<Value>) -> Self {
-        lab.set_up(name, settings);
+        if let Some(settings) = settings {
+            fs::write(lab.home(name).join(".config/hookbox/settings.json"), settings.to_string()).unwrap();
+        }
         Self { lab, name: name.into(), agent: agent.into() }
     }
 
@@ -33,8 +35,8 @@ impl<'a> Subject<'a> {
         (ms / count as f64, peak_mb)
     }
 
-    /// The median milliseconds for each event.
-    pub fn library(&self, events: &[PathBuf]) -> Vec<f64> {
+    /// The median milliseconds for each event, through the library.
+    pub fn embedded(&self, events: &[PathBuf]) -> Vec<f64> {
         self.measure(&self.agent, events)
     }
 

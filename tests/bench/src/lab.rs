@@ -92,12 +92,6 @@ impl Lab {
         Case { answer: Some("{}"), ..Subject::new(self, name, "claude", settings).process(event) }
     }
 
-    pub fn set_up(&self, name: &str, settings: Option<Value>) {
-        if let Some(settings) = settings {
-            fs::write(self.home(name).join(".config/hookbox/settings.json"), settings.to_string()).unwrap();
-        }
-    }
-
     pub fn plugin(&self, name: &str) -> Value {
         json!({"type": "wasm", "module": self.tools.join(format!("{name}.wasm"))})
     }

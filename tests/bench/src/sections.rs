@@ -87,7 +87,7 @@ pub fn agents(lab: &Lab) {
             events.len(),
             range(timings[1..].iter().map(|timing| timing.median_ms / timings[0].median_ms).collect(), 2),
             range(events.iter().map(|event| subject.stream(event, 2000).0 * 1e3).collect(), 0),
-            range(subject.library(&events).iter().map(|ms| ms * 1e3).collect(), 0),
+            range(subject.embedded(&events).iter().map(|ms| ms * 1e3).collect(), 0),
         );
     }
 }
@@ -184,7 +184,7 @@ pub fn first_run(lab: &Lab) {
 pub fn library(lab: &Lab) {
     let event = [lab.event(SHELL)];
     let minimal = Subject::new(lab, "library", "claude", only(vec![lab.plugin("minimal")]));
-    let times = [minimal.bare(&lab.tools.join("minimal.wasm")), minimal.library(&event)].concat();
+    let times = [minimal.bare(&lab.tools.join("minimal.wasm")), minimal.embedded(&event)].concat();
     let names =
         ["Bare Wasmtime, a minimal plugin", "Bare Wasmtime, with its pooling allocator", "Hookbox, the same plugin"];
     println!("\n### Through the library\n\n| | µs for each event | Ratio |\n|---|--:|--:|");

@@ -72,7 +72,7 @@ fn row(subject: &Subject, events: &[PathBuf; 4]) {
     let times: [Vec<f64>; 3] = [
         processes.iter().map(|timing| timing.median_ms).collect(),
         streams.iter().map(|(ms, _)| *ms).collect(),
-        subject.library(events),
+        subject.embedded(events),
     ];
     let figure = |ms: f64| format!("{ms:.*}", usize::from(ms < 20.0) + usize::from(ms < 1.0));
     let cells = (0..SIZES.len()).map(|size| times.each_ref().map(|times| figure(times[size])).join(" / "));
