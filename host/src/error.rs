@@ -4,7 +4,10 @@ use std::fmt::{self, Display};
 
 /// Something that went wrong, in words meant for the user.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Error(String);
+pub struct Error {
+    message: String,
+    is_own: bool,
+}
 
 /// A result with Hookbox's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -12,18 +15,29 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// Makes an error from its message.
     pub fn new(message: impl Display) -> Self {
-        Self(format!("{message:#}"))
+        Self { message: format!("{message:#}"), is_own: false }
+    }
+
+    /// Marks trouble of Hookbox's or the machine's, which no hook is to blame for.
+    #[must_use]
+    pub(crate) fn own(self) -> Self {
+        Self { is_own: true, ..self }
+    }
+
+    /// Whether it is trouble of Hookbox's or the machine's. That blocks, whatever the hook's `onFailure` says.
+    pub fn is_own(&self) -> bool {
+        self.is_own
     }
 
     /// Hookbox's own words, up to the colon after which a hook's or a library's text follows.
     pub fn headline(&self) -> &str {
-        self.0.split(": ").next().unwrap_or_default()
+        self.message.split(": ").next().unwrap_or_default()
     }
 }
 
 impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
+        formatter.write_str(&self.message)
     }
 }
 
@@ -36,7 +50,7 @@ pub(crate) trait Context<T> {
 
 impl<T, E: Display> Context<T> for Result<T, E> {
     fn context(self, doing: impl Display) -> Result<T> {
-        self.map_err(|error| Error(format!("{doing}: {error:#}")))
+        self.map_err(|error| Error::new(format_args!("{doing}: {error:#}")))
     }
 }
 

@@ -36,6 +36,8 @@ impl Place {
 pub struct Project {
     /// The root, resolved.
     pub root: PathBuf,
+    /// The root as the agent sees it, which command hooks get in their variables.
+    pub agent_root: PathBuf,
     /// The root and every enclosing folder with settings, outermost first. All of them count, so
     /// that no subfolder or submodule can shadow a policy with one of its own.
     pub layers: Vec<PathBuf>,
@@ -60,7 +62,7 @@ impl Project {
             folders.push(root);
         }
         folders.sort();
-        Self { root: root.into(), layers: folders.into_iter().map(PathBuf::from).collect() }
+        Self { root: root.into(), agent_root: root.into(), layers: folders.into_iter().map(PathBuf::from).collect() }
     }
 
     /// The project around this process's working folder.

@@ -1,7 +1,9 @@
 //! End-to-end tests, through the real executables and real components. They are one binary,
 //! since linking takes longer than most of them do.
 
+mod agents;
 mod authoring;
+mod guards;
 mod packages;
 mod pipeline;
 mod sandbox;

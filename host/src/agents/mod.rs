@@ -7,8 +7,10 @@ mod answer;
 mod call;
 mod compose;
 mod decode;
+pub mod files;
 pub(crate) mod hook_answer;
 pub(crate) mod hook_input;
+mod locate;
 mod output;
 mod patch;
 mod tools;
@@ -68,6 +70,16 @@ impl Agent {
     /// Its own names for tools, each with the portable one.
     pub fn tool_names(self) -> &'static [(&'static str, &'static str)] {
         self.0.tool_names()
+    }
+
+    /// Whether Hookbox knows what this agent's tool does. It takes the agent's or the portable name.
+    pub fn knows_tool(self, name: &str) -> bool {
+        self.tool_names().iter().any(|(own, portable)| *own == name || *portable == name)
+    }
+
+    /// What the agent never shows to a hook, or cannot enforce. Each is a sentence for the user.
+    pub fn gaps(self) -> &'static [&'static str] {
+        &[]
     }
 
     /// Looks an event up by the agent's own name for it.

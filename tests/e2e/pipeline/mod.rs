@@ -12,15 +12,10 @@ mod properties;
 mod settings;
 mod stress;
 
-use crate::support::{World, command};
+use crate::support::{World, answering, command};
 use hookbox::store::Dirs;
 use hookbox::{Hookbox, Options};
 use serde_json::Value;
-
-/// A command hook that prints this answer.
-fn answering(answer: Value) -> Value {
-    command(&format!("echo '{answer}'"))
-}
 
 /// A command hook that adds a line to the file `calls`.
 fn marking(line: &str) -> Value {

@@ -40,3 +40,8 @@ pub fn assert_verdict(decision: &Value, verdict: &str, reason: &[&str]) {
     assert_eq!(decision["verdict"], verdict, "{decision}");
     super::assert_has(text(&decision["reason"]), reason);
 }
+
+/// The agent's event before a shell command, which is only ever judged.
+pub fn before_shell(agent: &str, text: &str) -> Value {
+    agent.parse::<hookbox::Agent>().unwrap().compose(&shell(text)).unwrap()
+}

@@ -176,3 +176,15 @@ impl Ran {
         format!("{}{}", self.stdout, self.stderr)
     }
 }
+
+/// A world with the built-in guards off, which spares compiling them.
+pub fn bare_world() -> World {
+    let world = World::new();
+    world.user_settings(r#"{"defaults": false}"#);
+    world
+}
+
+/// A command hook that gives this answer.
+pub fn answering(answer: Value) -> Value {
+    command(&format!("printf %s {}", shlex::try_quote(&answer.to_string()).unwrap()))
+}

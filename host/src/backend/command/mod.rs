@@ -61,7 +61,7 @@ async fn execute(hook: &Hook, call: &Call) -> Result<Exit> {
 }
 
 fn command(hook: &Hook, call: &Call) -> Command {
-    let root = hook.root(call.project());
+    let root = hook.origin.root.as_deref().unwrap_or(&call.project().agent_root);
     let root_text = paths::portable(root);
     let (entry, text) = (hook.entry(), hook.entry().command.as_deref().unwrap_or_default());
     let mut command = match &entry.args {

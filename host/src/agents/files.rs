@@ -1,0 +1,1 @@
+//! Where the agents keep their hooks and logins.
