@@ -1,11 +1,11 @@
-//! Holds the tables in `docs/agents.md` to the ones in the code.
+//! Holds the tables in `docs/agents.md` and `docs/setup.md` to the ones in the code.
 
 use super::*;
 use hookbox::{Ability, Agent, EventKind};
 
 /// The cells of each row of the table under a heading.
-fn table(heading: &str) -> Vec<Vec<String>> {
-    let page = std::fs::read_to_string(repository("docs/agents.md")).unwrap();
+fn table(page: &str, heading: &str) -> Vec<Vec<String>> {
+    let page = std::fs::read_to_string(repository(page)).unwrap();
     let lines = page.lines().skip_while(|line| !(line.starts_with('#') && line.contains(heading)));
     let rows = lines.skip_while(|line| !line.starts_with('|')).take_while(|line| line.starts_with('|')).skip(2);
     rows.map(|row| row.trim_matches('|').split('|').map(|cell| cell.trim().replace('`', "")).collect()).collect()
@@ -33,7 +33,7 @@ fn the_overview_says_no_exactly_where_the_code_does() {
         (AfterTool, Ability::Context),
         (BeforeAgent, Ability::Deny),
     ];
-    let rows = table("What each agent enforces");
+    let rows = table("docs/agents.md", "What each agent enforces");
     assert_eq!(rows.len(), FILES.len());
     for (row, (name, ..)) in rows.iter().zip(FILES) {
         let agent: Agent = name.parse().unwrap();
@@ -50,9 +50,9 @@ fn the_overview_says_no_exactly_where_the_code_does() {
 
 #[test]
 fn every_event_is_listed_with_its_abilities_and_each_file_is_named() {
-    for ((name, user, project), files) in FILES.into_iter().zip(table("Installing")) {
+    for ((name, user, project), files) in FILES.into_iter().zip(table("docs/setup.md", "Installing")) {
         assert_eq!(files[..3], [name, &format!("~/{user}"), project]);
-        let rows = table(&format!("(`{name}`)"));
+        let rows = table("docs/agents.md", &format!("(`{name}`)"));
         let mut listed: Vec<_> = rows
             .iter()
             .flat_map(|row| row[0].split(", ").map(|event| format!("{event}: {}: {}", row[1], row[2])))
