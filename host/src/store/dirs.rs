@@ -2,7 +2,10 @@
 
 use crate::paths;
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+const STANDARD_SYSTEM_SETTINGS: &str =
+    if cfg!(windows) { r"C:\ProgramData\hookbox\settings.json" } else { "/etc/hookbox/settings.json" };
 
 /// Hookbox's folders. None need exist.
 #[derive(Debug, Clone)]
@@ -42,9 +45,12 @@ impl Dirs {
         self.state.join(format!("modules/{sha256}.wasm"))
     }
 
-    /// The folders that hold settings.
+    /// Where the settings are. A system file in another than the standard folder stands for itself
+    /// alone, because its folder may hold anything.
     pub(crate) fn settings_folders(&self) -> [PathBuf; 2] {
-        let system = self.system_settings.parent().unwrap_or(&self.system_settings);
+        let file = &self.system_settings;
+        let is_standard = file == Path::new(STANDARD_SYSTEM_SETTINGS) || Some(file) == on_another_drive().as_ref();
+        let system = if is_standard { file.parent().unwrap_or(file) } else { file };
         [system.into(), self.config.clone()]
     }
 
@@ -70,11 +76,19 @@ fn folder(xdg_variable: &str, in_home: &str, windows_variable: &str, on_windows:
 
 /// Variables count only where the standard file is absent, so they cannot lift its rules.
 fn system_settings() -> PathBuf {
-    let under = |base: PathBuf| base.join("hookbox").join("settings.json");
-    let standard = under(if cfg!(windows) { r"C:\ProgramData" } else { "/etc" }.into());
-    let on_another_drive = absolute_variable("ProgramData").filter(|_| cfg!(windows)).map(under);
-    let or_else = |file: PathBuf, other: Option<PathBuf>| {
-        other.filter(|_| matches!(file.try_exists(), Ok(false))).unwrap_or(file)
-    };
-    or_else(or_else(standard, on_another_drive), absolute_variable("HOOKBOX_SYSTEM_SETTINGS"))
+    let mut file = PathBuf::from(STANDARD_SYSTEM_SETTINGS);
+    for other in [on_another_drive(), absolute_variable("HOOKBOX_SYSTEM_SETTINGS")].into_iter().flatten() {
+        if matches!(file.try_exists(), Ok(false)) {
+            file = other;
+        }
+    }
+    file
+}
+
+/// The standard system file of a Windows that is not installed on `C:`.
+fn on_another_drive() -> Option<PathBuf> {
+    if !cfg!(windows) {
+        return None;
+    }
+    Some(absolute_variable("ProgramData")?.join("hookbox").join("settings.json"))
 }

@@ -50,7 +50,9 @@ impl World {
             ("HOOKBOX_SYSTEM_SETTINGS", root.join("etc/settings.json")),
         ];
         let env = inherited.into_iter().flatten().chain(own.map(|(name, path)| (name.into(), path.into()))).collect();
-        Self { root, home, project, env, _folder: folder }
+        let world = Self { root, home, project, env, _folder: folder };
+        world.system_settings("{}");
+        world
     }
 
     /// Writes a file, by default in the project, and returns its path.
