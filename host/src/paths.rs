@@ -5,10 +5,38 @@ use std::path::{Component, Path, PathBuf};
 /// As on Linux. Opening a path with more links fails, so the rest can be taken as written.
 const LINK_LIMIT: usize = 40;
 
-/// The user's home folder. Where there is none, it is a folder that does not exist: a relative one
-/// would lead into a repository, which must not supply settings or native code.
+/// Stands for the home folder where there is none. A relative one would lead into a repository,
+/// which must not supply settings or native code.
+pub(crate) const NO_HOME: &str = "/nonexistent";
+
+/// The user's home folder. Where there is none, it is a folder that does not exist.
 pub fn home() -> PathBuf {
-    std::env::home_dir().filter(|home| home.is_absolute()).unwrap_or_else(|| "/nonexistent".into())
+    known_home().unwrap_or_else(|| NO_HOME.into())
+}
+
+pub(crate) fn known_home() -> Option<PathBuf> {
+    named_home().filter(|home| home.is_absolute())
+}
+
+/// The C library looks users up through shared libraries, and loading one crashes a static executable.
+#[cfg(target_os = "linux")]
+fn named_home() -> Option<PathBuf> {
+    use std::os::unix::ffi::OsStrExt;
+    if let Some(home) = std::env::var_os("HOME").filter(|home| !home.is_empty()) {
+        return Some(home.into());
+    }
+    let user = rustix::process::getuid().as_raw().to_string();
+    std::fs::read("/etc/passwd").ok()?.split(|byte| *byte == b'\n').find_map(|line| {
+        match line.split(|byte| *byte == b':').collect::<Vec<_>>()[..] {
+            [_, _, id, _, _, home, ..] if id == user.as_bytes() => Some(std::ffi::OsStr::from_bytes(home).into()),
+            _ => None,
+        }
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn named_home() -> Option<PathBuf> {
+    std::env::home_dir()
 }
 
 /// Makes `written` absolute. `~` stands for `home`.

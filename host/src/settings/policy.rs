@@ -6,8 +6,8 @@ use super::parse::{self, Listed, SettingsFile};
 use super::types::{EntryKind, LogSettings, Root};
 use crate::error::{Error, Result, error};
 use crate::project::{self, Project};
-use crate::store::Dirs;
 use crate::store::files::{self, Stamp};
+use crate::store::{Dirs, owner};
 use crate::trust::Approvals;
 use crate::{paths, text};
 use std::io::ErrorKind;
@@ -48,6 +48,7 @@ impl Policy {
         let user_path = dirs.user_settings();
         let system = policy.read_trusted(&dirs.system_settings, false);
         let user = policy.read_trusted(&user_path, false);
+        policy.check_environment(dirs);
 
         let choices = |file: &'_ SettingsFile| file.root.defaults.clone();
         let (system_choices, user_choices) = (choices(&system), choices(&user).filter(|_| config.is_none()));
@@ -91,23 +92,48 @@ impl Policy {
         self.faults.is_empty() && self.watched.iter().flat_map(|(_, stamp)| stamp).all(Stamp::is_settled)
     }
 
+    /// Tells the user of settings that the environment keeps from being read. Blocking would protect
+    /// nothing, since whoever sets a variable can unset it.
+    fn check_environment(&mut self, dirs: &Dirs) {
+        if dirs.config.starts_with(paths::NO_HOME) && paths::known_home().is_none() {
+            self.problems.push(error!("no user settings were read, because HOME names no folder; set it"));
+        }
+        let Some(named) = dirs.named_system_settings() else {
+            return;
+        };
+        let names = format_args!("HOOKBOX_SYSTEM_SETTINGS names {}", named.display());
+        let was_read = self.watched.iter().any(|(file, stamp)| *file == named && stamp.is_some());
+        if named.is_relative() {
+            self.problems.push(error!("{names}, which is not read because it is relative; give its whole path"));
+        } else if !was_read && !named.exists() {
+            self.problems.push(error!("{names}, which does not exist; create it, or unset the variable"));
+        } else if named != dirs.system_settings {
+            self.doubts.push(error!("{names}, which is not read because {} exists", dirs.system_settings.display()));
+        }
+    }
+
     /// Notes a file's state, and returns whether it is there.
     fn watch(&mut self, path: &Path) -> bool {
-        let (mut stamp, folder) = (Stamp::of(path), path.parent().unwrap_or(path));
+        let mut stamp = Stamp::of(path);
         let mut is_dangling = false;
         if stamp.is_err() {
-            let folder_stamp = Stamp::of(folder);
-            // Some editors move the old file away before they write the new one.
-            if folder_stamp.as_ref().is_ok_and(|folder| !folder.is_settled()) {
-                std::thread::sleep(PAUSE);
-                stamp = Stamp::of(path);
+            match nearest_existing(path.parent().unwrap_or(path)) {
+                Nearest::Folder(folder) => {
+                    // Some editors move the old file away before they write the new one.
+                    if !folder.is_settled() {
+                        std::thread::sleep(PAUSE);
+                        stamp = Stamp::of(path);
+                    }
+                    is_dangling = path.is_symlink();
+                }
+                Nearest::DanglingLink => is_dangling = true,
+                Nearest::Above => {}
             }
-            // Linked dotfiles that have moved, or a share that is not mounted, are not "no settings".
-            is_dangling = if folder_stamp.is_ok() { path } else { folder }.is_symlink();
         }
         let is_absent =
             stamp.as_ref().is_err_and(|fault| matches!(fault.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory));
         self.watched.push((path.into(), stamp.ok()));
+        // Linked dotfiles that have moved, or a share that is not mounted, are not "no settings".
         !is_absent || is_dangling
     }
 
@@ -148,16 +174,30 @@ impl Policy {
         }
         let problems = file.problems.into_iter().chain(fault);
         self.unapproved_problems.extend(problems.map(|problem| (path.clone(), problem)));
-        let approvals = if self.watch(&Approvals::path(dirs, root)) {
-            Approvals::load(dirs, root)
-        } else {
-            Ok(Approvals::default())
-        };
-        let approvals = approvals.unwrap_or_else(|fault| {
-            self.faults.push(fault);
-            Approvals::default()
-        });
+        let approvals = self.approvals(dirs, root);
         self.add_hooks(Layer::Project, &path, Some(root), approvals.reconcile(file.hooks).into_iter());
+    }
+
+    fn approvals(&mut self, dirs: &Dirs, root: &Path) -> Approvals {
+        let path = Approvals::path(dirs, root);
+        if !self.watch(&path) {
+            return Approvals::default();
+        }
+        let fault = match Approvals::load(dirs, root) {
+            Ok(approvals) => return approvals,
+            Err(fault) => fault,
+        };
+        // A folder that root has made for itself holds none of this user's approvals.
+        let folder = path.parent().unwrap_or(&path);
+        if owner::left_by_root(folder).is_none() || std::fs::read_dir(folder).is_ok() {
+            self.faults.push(fault);
+            return Approvals::default();
+        }
+        owner::move_aside(folder);
+        if owner::left_by_root(folder).is_some() {
+            self.problems.push(error!("nothing can be kept in {}{}", dirs.state.display(), owner::advice(folder)));
+        }
+        Approvals::default()
     }
 
     /// The hooks in a project's file as it is now, each waiting for approval.
@@ -248,6 +288,33 @@ impl Policy {
     }
 }
 
+/// The nearest thing that exists, from a missing file's folder upwards.
+enum Nearest {
+    /// The folder itself.
+    Folder(Stamp),
+    DanglingLink,
+    /// A folder above it.
+    Above,
+}
+
+fn nearest_existing(folder: &Path) -> Nearest {
+    let Some((place, mut metadata)) =
+        folder.ancestors().find_map(|place| Some((place, place.symlink_metadata().ok()?)))
+    else {
+        return Nearest::Above;
+    };
+    if metadata.is_symlink() {
+        match place.metadata() {
+            Ok(target) => metadata = target,
+            Err(_) => return Nearest::DanglingLink,
+        }
+    }
+    match Stamp::from_metadata(&metadata) {
+        Ok(stamp) if place == folder => Nearest::Folder(stamp),
+        _ => Nearest::Above,
+    }
+}
+
 /// Reads a settings file. A project's must lie inside its `root`.
 pub fn read(path: &Path, root: Option<&Path>) -> Result<SettingsFile> {
     let attempt = || {
@@ -256,7 +323,14 @@ pub fn read(path: &Path, root: Option<&Path>) -> Result<SettingsFile> {
             None => files::read(path, parse::SIZE_LIMIT),
         };
         let bytes = bytes.map_err(|fault| unreadable(path, &fault))?;
-        parse::parse(path, &parse::jsonc::decode(path, &bytes)?)
+        let text = parse::jsonc::decode(path, &bytes)?;
+        let mut file = parse::parse(path, &text)?;
+        // A power cut or a full disk can leave nothing of a file that held guards.
+        if text.trim().is_empty() {
+            let advice = "restore it, or write `{}` in it if it is meant to hold nothing";
+            file.problems.push(error!("{} is empty; {advice}", path.display()));
+        }
+        Ok(file)
     };
     // An editor that saves in place leaves the file empty or cut off for a moment. An empty one
     // would read as having no guards, so it is given longer.
@@ -280,10 +354,13 @@ pub fn read(path: &Path, root: Option<&Path>) -> Result<SettingsFile> {
 /// "No such file" would puzzle someone who can see the link.
 fn unreadable(path: &Path, fault: &std::io::Error) -> Error {
     let file = path.display();
-    match path.ancestors().take(2).find_map(|link| link.read_link().ok()) {
-        Some(target) if !path.exists() => {
-            error!("cannot read {file}: it is linked to {}, which is missing", target.display())
-        }
-        _ => error!("cannot read {file}: {fault:#}"),
+    let mut missing = path.ancestors().take_while(|place| !place.exists());
+    match missing.find_map(|link| Some((link, link.read_link().ok()?))) {
+        Some((link, target)) if fault.kind() == ErrorKind::NotFound => error!(
+            "cannot read {file}: {} is linked to {}, which is missing; restore that, or remove the link",
+            link.display(),
+            target.display()
+        ),
+        _ => error!("cannot read {file}: {fault:#}{}", owner::advice(path)),
     }
 }

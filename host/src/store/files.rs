@@ -1,11 +1,12 @@
 //! Bounded reads, atomic owner-only writes, and a cheap way to see that a file has changed.
 
+use super::owner;
 use crate::{paths, text};
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
@@ -53,31 +54,70 @@ pub(crate) fn read_open(file: File, limit: usize) -> io::Result<Vec<u8>> {
 
 /// Creates a folder, and any above it, for the owner alone.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let missing: Vec<_> = path.ancestors().take_while(|folder| !folder.is_dir() && *folder != Path::new("")).collect();
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+    for folder in missing.into_iter().rev() {
+        match builder.create(folder) {
+            Ok(()) => owner::give_folder_away(folder),
+            // Another process has just made it.
+            Err(_) if folder.is_dir() => {}
+            Err(fault) => return Err(fault),
+        }
+    }
+    Ok(())
 }
 
 /// Opens a file for the owner alone, creating it and its folder if need be.
-pub(crate) fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+pub fn open_private(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
-    options.create(true).open(path).or_else(|_| {
-        create_private_folder(path.parent().unwrap_or(path))?;
-        options.open(path)
+    despite_root(path, || match options.open(path) {
+        Err(fault) if fault.kind() == ErrorKind::NotFound => create_private(path, options),
+        opened => opened,
     })
 }
 
-/// Replaces a file in one step, for the owner alone. A crash leaves the old or the new content.
+fn create_private(path: &Path, options: &OpenOptions) -> io::Result<File> {
+    create_private_folder(path.parent().unwrap_or(path))?;
+    match options.clone().create_new(true).open(path) {
+        Ok(file) => {
+            owner::give_to_folder_owner(&file, path);
+            Ok(file)
+        }
+        // Another process has just made it, or it is a link to a file that is yet to be made.
+        Err(fault) if fault.kind() == ErrorKind::AlreadyExists => options.clone().create(true).open(path),
+        Err(fault) => Err(fault),
+    }
+}
+
+/// Replaces a file in one step, for the owner alone. A crash or a power cut leaves the old or the new content.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
-    create_private_folder(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let mut file = despite_root(folder, || {
+        create_private_folder(folder)?;
+        tempfile::NamedTempFile::new_in(folder)
+    })?;
+    owner::give_to_folder_owner(file.as_file(), path);
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
     file.persist(path)?;
+    // This makes the new name last. Not every system can sync a folder.
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
     Ok(())
+}
+
+/// Tries once more if root had left something in the way.
+fn despite_root<T>(path: &Path, attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    match attempt() {
+        Err(fault) if fault.kind() == ErrorKind::PermissionDenied => {
+            owner::move_aside(path);
+            attempt()
+        }
+        result => result,
+    }
 }
 
 /// Takes a file's lock without blocking the thread, so that a timeout can still fire.
@@ -115,10 +155,19 @@ pub struct Stamp {
     changed_ns: u64,
 }
 
+impl std::fmt::Display for Stamp {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}-{}-{}", self.inode, self.size, self.changed_ns)
+    }
+}
+
 impl Stamp {
     /// Looks at the file that `path` leads to.
     pub fn of(path: &Path) -> io::Result<Self> {
-        let metadata = fs::metadata(path)?;
+        Self::from_metadata(&fs::metadata(path)?)
+    }
+
+    pub(crate) fn from_metadata(metadata: &Metadata) -> io::Result<Self> {
         #[cfg(unix)]
         let (inode, changed) = {
             use std::os::unix::fs::MetadataExt;

@@ -2,7 +2,9 @@
 
 mod dirs;
 pub mod files;
+pub(crate) mod lease;
 pub(crate) mod memo;
 pub mod once;
+pub mod owner;
 
 pub use dirs::Dirs;

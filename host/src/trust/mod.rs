@@ -6,10 +6,10 @@ mod shell_words;
 
 pub use pins::{ModulePin, Pins};
 
-use crate::error::{Context, Result, bail};
+use crate::error::{Context, Result, bail, error};
 use crate::settings::parse::Listed;
 use crate::settings::{Definition, Standing};
-use crate::store::{Dirs, files};
+use crate::store::{Dirs, files, owner};
 use crate::text;
 use serde::{Deserialize, Serialize};
 use std::io::ErrorKind;
@@ -68,7 +68,8 @@ impl Approvals {
         if json.len() > SIZE_LIMIT {
             bail!("these hooks are larger than the limit of {}", text::size(SIZE_LIMIT));
         }
-        files::write_private(&path, &json).context(format_args!("cannot write {}", path.display()))
+        files::write_private(&path, &json)
+            .map_err(|fault| error!("cannot write {}: {fault}{}", path.display(), owner::advice(&path)))
     }
 
     /// Lays the project's file beside the approvals: first the approved hooks, in their approved

@@ -169,3 +169,32 @@ fn trusted_keys_bind_every_later_layer_even_once_a_plugin_is_approved_and_cached
     approve(&world);
     assert_eq!(world.decide(&shell("ls"))["reason"], "ran");
 }
+
+#[test]
+fn a_system_file_that_is_named_but_not_read_is_an_error_that_the_user_is_told_of() {
+    let mut world = world_with(command("true"));
+    world.write("fleet.json", "{}");
+    for (named, cause) in
+        [("/nowhere/fleet.json", "does not exist"), ("~/fleet.json", "does not exist"), ("fleet.json", "relative")]
+    {
+        world.env.insert("HOOKBOX_SYSTEM_SETTINGS".into(), named.into());
+        for command in ["check", "doctor"] {
+            assert_has(world.hookbox(&[command]).fails().stdout, &["HOOKBOX_SYSTEM_SETTINGS", cause]);
+        }
+        assert_has(told(&world, "ls"), &["HOOKBOX_SYSTEM_SETTINGS", cause]);
+    }
+    world.env.insert("HOOKBOX_SYSTEM_SETTINGS".into(), "~/project/fleet.json".into());
+    world.hookbox(&["check"]).succeeds();
+}
+
+#[test]
+fn a_system_file_in_the_home_folder_protects_itself_and_not_its_folder() {
+    let mut world = World::new();
+    let file = world.write(world.home.join("sys.json"), "{}");
+    world.env.insert("HOOKBOX_SYSTEM_SETTINGS".into(), file.clone().into());
+    let verdict =
+        |path: &Path| world.decide(&tool("write_file", json!({"file_path": path, "content": ""})))["verdict"].clone();
+    assert_eq!(verdict(&file), "deny");
+    assert_eq!(verdict(&world.home.join("notes.txt")), "no-opinion");
+    assert_eq!(verdict(&world.project.join("main.rs")), "no-opinion");
+}
