@@ -162,3 +162,19 @@ fn it_can_be_switched_off() {
     world.decide(&shell("ls"));
     assert_has(world.hookbox(&["log"]).succeeds().stdout, &["Nothing has been logged"]);
 }
+
+#[test]
+fn a_torn_last_line_hides_no_later_one() {
+    let world = bare_world();
+    let whole = line("whole", json!({}));
+    for (torn, kept) in [(&whole[..40], 0), ("\0\0\0", 0), (whole.trim_end(), 1)] {
+        world.write(log_file(&world), torn);
+        world.decide(&shell("ls"));
+        assert_eq!(lines(&world, &[]).len(), kept + 1);
+        // Collectors read the file itself.
+        let last: Value = serde_json::from_str(world.read(log_file(&world)).lines().last().unwrap()).unwrap();
+        assert_eq!(last["session"], "s1");
+    }
+    world.write(log_file(&world), format!("{}{whole}", &whole[..40]));
+    assert_eq!(lines(&world, &[])[0]["session"], "whole");
+}

@@ -68,6 +68,12 @@ fn moment(text: &str) -> Result<Timestamp> {
     time.map_err(|_| anyhow!("expected the like of 90m, 7d, 2027-01-31 or 2027-01-31T09:00:00Z"))
 }
 
+/// Logs that earlier versions wrote can hold a whole line straight after half of one.
+fn line_behind_a_torn_one(text: &[u8]) -> Option<Line<'_>> {
+    let start = memchr::memmem::rfind(text, br#"{"v":"#)?;
+    serde_json::from_slice(&text[start..]).ok()
+}
+
 /// Filters, ready for many lines.
 pub struct Sieve<'a> {
     filters: &'a Filters,
@@ -97,7 +103,8 @@ impl<'a> Sieve<'a> {
         if self.signs.iter().any(|sign| sign.find(text).is_none()) {
             return None;
         }
-        serde_json::from_slice(text).ok().filter(|line: &Line| line.v == FORMAT_VERSION && self.admits(line))
+        let line: Line = serde_json::from_slice(text).ok().or_else(|| line_behind_a_torn_one(text))?;
+        (line.v == FORMAT_VERSION && self.admits(&line)).then_some(line)
     }
 
     fn admits(&self, line: &Line) -> bool {

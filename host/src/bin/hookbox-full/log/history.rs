@@ -1,9 +1,9 @@
 //! Reads the log's two files, and follows it.
 
 use crate::disk;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use hookbox::audit::Journal;
-use hookbox::store::Dirs;
+use hookbox::store::{Dirs, owner};
 use std::fs::{self, File};
 use std::io::{Read, Seek};
 use std::path::PathBuf;
@@ -31,7 +31,8 @@ impl History {
     fn open(&mut self) -> Result<()> {
         // Half a line at the end of one file would spoil the first of the next.
         self.text.truncate(self.whole());
-        self.file = disk::if_there(&self.path, File::open(&self.path))?;
+        let opened = disk::if_there(&self.path, File::open(&self.path));
+        self.file = opened.map_err(|fault| anyhow!("{fault:#}{}", owner::advice(&self.path)))?;
         self.read_on()
     }
 
