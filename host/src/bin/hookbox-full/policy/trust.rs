@@ -43,12 +43,14 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     }
     for root in roots {
         if args.revoke {
+            let _turn = dirs.lock_edits()?;
             Approvals::save(dirs, root, Vec::new())?;
             ui::say(format_args!("No hook of {} is approved any more.", root.display()));
             continue;
         }
-        let mut items = survey(&loaded, root)?;
-        is_fine &= decide(args, &loaded, root, &mut items)?;
+        let stored = Approvals::load(dirs, root).unwrap_or_default().hooks;
+        let mut items = survey(&loaded, root, stored.clone())?;
+        is_fine &= decide(args, &loaded, root, &stored, &mut items)?;
         is_fine &= items.iter().all(|item| item.fault.is_none());
         reviews.push(serde_json::json!({"root": root.to_string_lossy(), "hooks": items}));
     }
@@ -64,9 +66,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 /// Lays the project's file beside its approvals. What is pinned here is what gets approved, even
 /// if the files change while the user reads.
-fn survey(loaded: &Loaded, root: &Path) -> Result<Vec<Item>> {
-    let dirs = loaded.dirs();
-    let mut approved = Approvals::load(dirs, root).unwrap_or_default().hooks;
+fn survey(loaded: &Loaded, root: &Path, mut approved: Vec<Approval>) -> Result<Vec<Item>> {
     let listed = loaded.policy.project_file(root)?;
     let mut items: Vec<Item> = listed.into_iter().map(|hook| pin(loaded, hook)).collect();
     let same_entry = |item: &Item, old: &Approval| item.hook.definition == old.definition;
@@ -101,14 +101,13 @@ fn pin(loaded: &Loaded, hook: Hook) -> Item {
 }
 
 /// Returns false if the user declines.
-fn decide(args: &Args, loaded: &Loaded, root: &Path, items: &mut [Item]) -> Result<bool> {
+fn decide(args: &Args, loaded: &Loaded, root: &Path, stored: &[Approval], items: &mut [Item]) -> Result<bool> {
     let dirs = loaded.dirs();
     let approvals = |items: &[Item]| items.iter().filter_map(Item::approval).collect::<Vec<_>>();
-    let (stored, offered) = (Approvals::load(dirs, root).ok().map(|stored| stored.hooks), approvals(items));
-    let is_current = stored.as_ref() == Some(&offered);
+    let is_current = Approvals::load(dirs, root).is_ok() && stored == approvals(items);
     let say = |text: &str| (!args.json).then(|| ui::line(&[(BOLD, &text)]));
     if !args.json {
-        review::show(root, items, !is_current && is_reordered(items, &stored.unwrap_or_default()), dirs);
+        review::show(root, items, !is_current && is_reordered(items, stored), dirs);
     }
     if loaded.policy.trusts(root) {
         say("This project is among the `trustedProjects`, so its hooks need no approval.");
@@ -129,10 +128,29 @@ fn decide(args: &Args, loaded: &Loaded, root: &Path, items: &mut [Item]) -> Resu
         }
     }
     items.iter().flat_map(|item| &item.now).for_each(|approval| review::keep_texts(root, approval, dirs));
-    Approvals::save(dirs, root, approvals(items))?;
+    save(loaded, root, stored, approvals(items))?;
     let count = ui::count(items.iter().filter(|item| item.now.is_some()).count(), "hook");
     say(&if is_current { format!("Nothing new to approve: {count} approved.") } else { format!("Approved {count}.") });
     Ok(true)
+}
+
+/// Saves what the user has agreed to, and keeps what other commands have changed since the
+/// approvals were `reviewed`.
+fn save(loaded: &Loaded, root: &Path, reviewed: &[Approval], mut agreed: Vec<Approval>) -> Result<()> {
+    let _turn = loaded.dirs().lock_edits()?;
+    let current = Approvals::load(loaded.dirs(), root).unwrap_or_default().hooks;
+    if current != reviewed {
+        let listed = loaded.policy.project_file(root)?;
+        let rank = |approval: &Approval| listed.iter().position(|hook| hook.definition == approval.definition);
+        // `remove` and `update` take a hook out of both the approvals and the project's file.
+        agreed.retain(|approval| rank(approval).is_some() || current.contains(approval));
+        for added in current.into_iter().filter(|approval| !reviewed.contains(approval)) {
+            agreed.retain(|approval| approval.definition != added.definition);
+            let later = agreed.iter().position(|approval| rank(approval) > rank(&added));
+            agreed.insert(later.unwrap_or(agreed.len()), added);
+        }
+    }
+    Ok(Approvals::save(loaded.dirs(), root, agreed)?)
 }
 
 fn is_reordered(items: &[Item], stored: &[Approval]) -> bool {
