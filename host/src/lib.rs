@@ -37,9 +37,9 @@ pub use event::{Access, Event, EventKind, ModelCall, Shell, ToolCall, TouchedPat
 pub use json::EVENT_LIMIT;
 pub use pipeline::{HookRun, Hookbox, Options, Plan, Report, RunResult, without_panic};
 
-/// Reading a plugin without running it.
+/// Reading a plugin, and what is stored for it, without running it.
 pub mod plugin {
-    pub use crate::backend::wasm::{Description, Inspection, SECTION, inspect};
+    pub use crate::backend::wasm::{Description, Inspection, SECTION, damaged_state, inspect, is_cached};
 }
 
 /// Starts an HTTP client that trusts the system's root certificates.

@@ -17,7 +17,7 @@ pub fn folder(world: &World) -> PathBuf {
     world.home.join(".cache/hookbox")
 }
 
-fn entries(world: &World) -> Vec<PathBuf> {
+pub fn entries(world: &World) -> Vec<PathBuf> {
     files_in(&folder(world), ".snapshot")
 }
 

@@ -5,17 +5,19 @@
 //! every event, so it has a second name, a hard link, made from the state of the module's file.
 
 use super::engine::IS_CRAMPED;
+use super::integrity::{self, Verify};
 use super::link::Imports;
 use super::{LinkHttp, Runtime};
 use crate::settings::module::Module;
 use crate::settings::{Hook, Limits};
-use crate::store::Dirs;
 use crate::store::files::{self, Stamp};
+use crate::store::lease::{Lease, Waiter};
+use crate::store::{Dirs, owner};
 use crate::text;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use wasmtime::Engine;
 use wasmtime::component::Component;
@@ -23,6 +25,11 @@ use wasmtime::component::Component;
 /// Wasmtime itself compares only its major version, so a compiler fix would go unused without
 /// this. It does check the processor's features and the engine's settings on loading.
 const ENGINE: [&str; 3] = [env!("CARGO_PKG_VERSION"), wasmtime_environ::VERSION, std::env::consts::ARCH];
+/// The layout of an entry's file. It is part of every name, so entries of another layout are never opened.
+const FORMAT_VERSION: &str = "2";
+/// How long a compiler may give no sign of life before another process compiles in its place.
+pub(super) const COMPILER_PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_POLL: Duration = Duration::from_millis(10);
 /// Each file ending, and whether it holds a snapshot taken after `configure`.
 const FORMS: [(&str, bool); 2] = [("snapshot", true), ("plain", false)];
 const SIZE_LIMIT: u64 = 1 << 30;
@@ -54,7 +61,7 @@ impl Recipe {
     pub fn content_key(&self, sha256: &str) -> String {
         let uses_http = if self.link_http.is_some() { "http" } else { "" };
         let checks_bounds = if *IS_CRAMPED { "bounds" } else { "" };
-        text::key(ENGINE.into_iter().chain([sha256, &self.config, uses_http, checks_bounds]))
+        text::key(ENGINE.into_iter().chain([FORMAT_VERSION, sha256, &self.config, uses_http, checks_bounds]))
     }
 
     /// Also stands for the checks that the module has passed: its digest, keys and size.
@@ -73,55 +80,88 @@ pub(super) struct Compiled {
 
 #[derive(Clone)]
 pub(super) struct Cache {
-    folder: PathBuf,
+    dirs: Arc<Dirs>,
+    /// Chosen when the first plugin is loaded.
+    folder: OnceLock<PathBuf>,
 }
 
 impl Cache {
-    pub fn new(dirs: &Dirs) -> Self {
-        Self { folder: dirs.cache.clone() }
+    pub fn new(dirs: Arc<Dirs>) -> Self {
+        Self { dirs, folder: OnceLock::new() }
+    }
+
+    fn folder(&self) -> &Path {
+        self.folder.get_or_init(|| self.dirs.cache_in_use().into())
     }
 
     fn path(&self, key: &str, is_snapshot: bool) -> PathBuf {
-        self.folder.join(format!("{key}.{}", FORMS[usize::from(!is_snapshot)].0))
+        self.folder().join(format!("{key}.{}", FORMS[usize::from(!is_snapshot)].0))
     }
 
-    /// An entry that is cut short, or is for another machine, counts as absent.
-    pub fn load(&self, engine: &Engine, key: &str) -> Option<Compiled> {
-        fs::metadata(&self.folder).ok().filter(is_only_ours)?;
-        FORMS.into_iter().find_map(|(_, is_snapshot)| {
+    /// The files under this key that no one else could have written, and whether each is a snapshot.
+    fn entries(&self, key: &str) -> impl Iterator<Item = (PathBuf, Metadata, bool)> {
+        let is_private = fs::metadata(self.folder()).is_ok_and(|folder| owner::is_only_ours(&folder));
+        let forms = if is_private { &FORMS[..] } else { &[] };
+        forms.iter().filter_map(move |&(_, is_snapshot)| {
             let path = self.path(key, is_snapshot);
-            fs::symlink_metadata(&path).ok().filter(|file| file.is_file() && is_only_ours(file))?;
-            // SAFETY: only this user can write the file or its folder, and Hookbox never changes
-            // an entry in place.
-            let component = unsafe { Component::deserialize_file(engine, &path) }.ok()?;
+            let file = fs::symlink_metadata(&path).ok()?;
+            (file.is_file() && owner::is_only_ours(&file)).then_some((path, file, is_snapshot))
+        })
+    }
+
+    pub fn holds(&self, key: &str) -> bool {
+        self.entries(key).any(|(path, file, _)| integrity::is_intact(&path, &file, Verify::Always).unwrap_or(false))
+    }
+
+    /// An entry that is damaged, or is for another machine, counts as absent.
+    pub fn load(&self, engine: &Engine, key: &str, verify: Verify) -> Option<Compiled> {
+        self.entries(key).find_map(|(path, file, is_snapshot)| {
+            if !integrity::is_intact(&path, &file, verify).ok()? {
+                return None;
+            }
+            // SAFETY: only this user can write the file or its folder, it is as Hookbox wrote it,
+            // and Hookbox never changes an entry in place.
+            let component = match unsafe { Component::deserialize_file(engine, &path) } {
+                Ok(mapped) => mapped,
+                // Code cannot run from a file on a `noexec` disk, and copying it beats compiling it.
+                // SAFETY: as above.
+                Err(_) => unsafe { Component::deserialize(engine, fs::read(&path).ok()?) }.ok()?,
+            };
             Some(Compiled { component, is_snapshot })
         })
     }
 
-    /// Waits until no other process is compiling this entry.
-    pub fn lock(&self, key: &str) -> io::Result<File> {
+    /// Waits until no other process is at work on this entry.
+    pub fn lock(&self, key: &str) -> io::Result<Lease> {
         self.secure()?;
-        let lock = files::open_private(&self.folder.join(format!("{key}.lock")), File::options().write(true))?;
-        lock.lock()?;
-        Ok(lock)
+        let mut waiter = Waiter::new(self.folder().join(format!("{key}.lock")), COMPILER_PATIENCE);
+        loop {
+            if let Some(lease) = waiter.try_take()? {
+                return Ok(lease);
+            }
+            std::thread::sleep(LOCK_POLL);
+        }
     }
 
     /// Whoever could write to the folder may have swapped entries, so all of them go.
     fn secure(&self) -> io::Result<()> {
-        files::create_private_folder(&self.folder)?;
+        let folder = self.folder();
+        owner::move_aside(folder);
+        files::create_private_folder(folder)?;
         #[cfg(unix)]
-        if !is_only_ours(&fs::metadata(&self.folder)?) {
-            fs::set_permissions(&self.folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-            if !is_only_ours(&fs::metadata(&self.folder)?) {
+        if !owner::is_only_ours(&fs::metadata(folder)?) {
+            fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+            if !owner::is_only_ours(&fs::metadata(folder)?) {
                 return Err(io::Error::other("the cache belongs to another user"));
             }
-            files::remove_old(&self.folder, "", Duration::ZERO);
+            files::remove_old(folder, "", Duration::ZERO);
         }
         Ok(())
     }
 
     pub fn save(&self, key: &str, compiled: &Compiled) -> io::Result<()> {
-        let bytes = compiled.component.serialize().map_err(io::Error::other)?;
+        let mut bytes = compiled.component.serialize().map_err(io::Error::other)?;
+        integrity::append_digest(&mut bytes);
         self.prune();
         files::write_private(&self.path(key, compiled.is_snapshot), &bytes)
     }
@@ -139,8 +179,8 @@ impl Cache {
 
     /// Drops what has not been used for a month, and the longest unused of what is over the limit.
     fn prune(&self) {
-        files::remove_old(&self.folder, ".tmp", Duration::from_secs(3600));
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        files::remove_old(self.folder(), ".tmp", Duration::from_secs(3600));
+        let entries = fs::read_dir(self.folder()).into_iter().flatten().flatten();
         let mut entries: Vec<_> = entries.filter_map(|entry| describe(&entry.path())).collect();
         entries.sort();
         let mut total = 0;
@@ -158,16 +198,4 @@ fn describe(path: &Path) -> Option<(Duration, u64, PathBuf)> {
     let since_read = metadata.accessed().ok().and_then(|time| time.elapsed().ok());
     let unused = since_read.unwrap_or(Duration::MAX).min(files::age(&metadata));
     Some((unused, metadata.len(), path.into()))
-}
-
-#[cfg(unix)]
-fn is_only_ours(metadata: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0
-}
-
-/// The folder inherits the access rules of the user's profile.
-#[cfg(not(unix))]
-fn is_only_ours(_: &Metadata) -> bool {
-    true
 }

@@ -1,13 +1,16 @@
 //! Turns a module into native code that starts from a snapshot taken after `configure`.
 
 use super::bindings::Hook as Exports;
-use super::cache::{Cache, Compiled, Recipe};
+use super::cache::{COMPILER_PATIENCE, Cache, Compiled, Recipe};
 use super::guest::Guest;
+use super::integrity::Verify;
 use super::plugin::{self, Plugin};
 use super::{description, link};
 use crate::error::{Context, Result};
 use crate::pipeline::without_panic;
+use crate::store::lease::Lease;
 use crate::text;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use wasmtime::component::{Component, Instance, Lift, WasmList};
 use wasmtime::{Engine, Store};
 use wasmtime_wizer::{ComponentInstanceState, Wizer};
@@ -17,19 +20,36 @@ pub(super) fn compile(engine: &Engine, cache: &Cache, recipe: &Recipe) -> Result
     description::check_interface(&bytes).context(&recipe.module)?;
     let key = recipe.content_key(&text::sha256(&bytes));
     // A cache that cannot be written makes every event slow, but changes no decision.
-    let lock = cache.lock(&key);
-    let compiled = match cache.load(engine, &key) {
-        Some(compiled) => compiled,
-        None => {
-            let compiled = build(engine, &bytes, recipe)?;
-            let saved = lock.as_ref().is_ok_and(|_| cache.save(&key, &compiled).is_ok());
-            saved.then(|| cache.load(engine, &key)).flatten().unwrap_or(compiled)
-        }
+    let Ok(lease) = cache.lock(&key) else {
+        let cached = cache.load(engine, &key, Verify::Always);
+        return Plugin::link(cached.map_or_else(|| build(engine, &bytes, recipe), Ok)?, recipe);
     };
-    if lock.is_ok() {
-        _ = cache.alias(&key, &recipe.quick_key(stamp), compiled.is_snapshot);
-    }
+    let compiled = while_renewing(&lease, || -> Result<Compiled> {
+        if let Some(cached) = cache.load(engine, &key, Verify::Always) {
+            return Ok(cached);
+        }
+        let built = build(engine, &bytes, recipe)?;
+        let saved = cache.save(&key, &built).ok().and_then(|()| cache.load(engine, &key, Verify::Always));
+        Ok(saved.unwrap_or(built))
+    })?;
+    _ = cache.alias(&key, &recipe.quick_key(stamp), compiled.is_snapshot);
+    drop(lease);
     Plugin::link(compiled, recipe)
+}
+
+/// Shows those who wait for the entry that this process has not been stopped.
+fn while_renewing<T>(lease: &Lease, work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        let (_working, finished) = mpsc::channel::<()>();
+        let renew = move || {
+            while finished.recv_timeout(COMPILER_PATIENCE / 10) == Err(RecvTimeoutError::Timeout) {
+                lease.renew();
+            }
+        };
+        // Without the thread, a waiter only compiles the plugin a second time.
+        _ = std::thread::Builder::new().spawn_scoped(scope, renew);
+        work()
+    })
 }
 
 /// Whatever keeps a plugin from being snapshotted, a rejected config included, is met again when

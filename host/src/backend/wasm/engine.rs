@@ -35,6 +35,8 @@ pub(super) fn new(can_compile: bool, is_pooled: bool) -> Result<Engine> {
     if !cfg!(windows) {
         config.native_unwind_info(false);
     }
+    // On macOS, Wasmtime's Mach-port thread aborts when a signal, such as the clock's, interrupts it.
+    config.macos_use_mach_ports(false);
     config.enable_compiler(can_compile);
     if *IS_CRAMPED {
         config.memory_reservation(0).memory_reservation_for_growth(64 << 20).memory_guard_size(64 << 10);

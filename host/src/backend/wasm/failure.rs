@@ -4,6 +4,8 @@ use super::engine::{INSTANCES, MEMORIES, TABLES};
 use super::guest::Guest;
 use crate::error::{Error, error};
 use crate::text;
+use std::fmt::Display;
+use std::io;
 use wasmtime::Trap;
 use wasmtime::component::ResourceTableError;
 use wasmtime_wasi::I32Exit;
@@ -18,12 +20,32 @@ const UNSEEN_REFUSALS: [(&[&str], &str); 3] = [
     (&["not supported", "does not support processes"], "no plugin may start a process or a thread"),
 ];
 
+/// Whether the process has run out of descriptors, memory or threads. Wasmtime and the libraries
+/// below it wrap the system's error in many types, but all of them keep its text.
+pub(super) fn is_shortage(fault: &dyn Display) -> bool {
+    #[cfg(unix)]
+    const CODES: [i32; 4] = [libc::EMFILE, libc::ENFILE, libc::ENOMEM, libc::EAGAIN];
+    /// Too many open files, not enough memory, no system resources, and the commitment limit.
+    #[cfg(not(unix))]
+    const CODES: [i32; 4] = [4, 8, 1450, 1455];
+    let text = format!("{fault:#}");
+    CODES.iter().any(|code| text.contains(&io::Error::from_raw_os_error(*code).to_string()))
+}
+
+/// Marks a failure that a shortage has caused as Hookbox's own, since no plugin is to blame for it.
+pub(super) fn blame(fault: Error) -> Error {
+    if is_shortage(&fault) { fault.own() } else { fault }
+}
+
 pub(super) fn explain(trap: &wasmtime::Error, guest: &Guest) -> Error {
     trap.downcast_ref::<Error>().cloned().unwrap_or_else(|| with_refusal(cause_of(trap, guest), guest))
 }
 
 /// Adds what the sandbox last refused the guest, which is often what it then failed on.
 pub(super) fn with_refusal(fault: Error, guest: &Guest) -> Error {
+    if fault.is_own() {
+        return fault;
+    }
     let said = fault.to_string().to_lowercase();
     let unseen = UNSEEN_REFUSALS.iter().find(|(symptoms, _)| symptoms.iter().any(|symptom| said.contains(symptom)));
     match (&guest.refusal, unseen) {
@@ -35,6 +57,9 @@ pub(super) fn with_refusal(fault: Error, guest: &Guest) -> Error {
 
 fn cause_of(trap: &wasmtime::Error, guest: &Guest) -> Error {
     let cause = trap.root_cause().to_string();
+    if is_shortage(trap) || trap.is::<wasmtime::OutOfMemory>() {
+        return error!("Hookbox ran short of memory, threads or open files: {trap:#}").own();
+    }
     // Wasmtime gives these limits no type of their own.
     if cause.contains("fuel allocated for hostcalls") {
         let limit = text::size(guest.result_limit());

@@ -2,7 +2,7 @@
 //! what it leaves behind for the agent and the user, who follow links and run git hooks.
 
 use super::guest::Guest;
-use super::{disk, folders};
+use super::{disk, failure, folders, listing};
 use crate::error::error;
 use wasmtime::StoreContextMut;
 use wasmtime::component::{Linker, Resource};
@@ -27,6 +27,7 @@ pub(super) fn tighten(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
         })?;
     }
     disk::meter(&mut types)?;
+    listing::define(&mut types)?;
     types.func_wrap_async("[method]descriptor.open-at", |store, call| Box::new(open(store, call)))?;
     types.func_wrap_async("[method]descriptor.rename-at", |store, call| Box::new(rename(store, call)))?;
     types.func_wrap_async("[method]descriptor.create-directory-at", |store, call| Box::new(create_folder(store, call)))
@@ -94,6 +95,13 @@ pub(super) fn answer<T>(guest: &mut Guest, result: FsResult<T>) -> Answer<T> {
 /// A path that leaves the grant only gets an error, since a plugin that walks a folder meets such links.
 fn answer_for<T>(guest: &mut Guest, result: FsResult<T>, grant: &str, path: &str) -> Answer<T> {
     let answer = answer(guest, result)?;
+    // WASI has no code for running out of descriptors, and a guard may take the error for "no such file".
+    if matches!(answer.0, Err(ErrorCode::Io))
+        && let Err(fault) = std::fs::File::open("/")
+        && failure::is_shortage(&fault)
+    {
+        return Err(fault.into());
+    }
     if matches!(answer.0, Err(ErrorCode::NotPermitted)) {
         guest.refusal = Some(format!("it was refused `{path}`, which leads outside its `{grant}` grant"));
     }

@@ -1,6 +1,6 @@
 //! Running totals of what a guest uses up. Passing a limit stops the guest.
 
-use super::engine;
+use super::{engine, failure};
 use crate::error::{Result, bail, error};
 use crate::settings::Limits;
 use crate::text;
@@ -40,6 +40,11 @@ impl wasmtime::ResourceLimiter for Meter {
             return Err(error!("it went past its memory limit of {limit} (`limits.memoryMiB` raises it)").into());
         }
         Ok(true)
+    }
+
+    /// Otherwise the guest would be told that it has no more room, and be blamed for crashing.
+    fn memory_grow_failed(&mut self, fault: wasmtime::Error) -> wasmtime::Result<()> {
+        if failure::is_shortage(&fault) { Err(fault) } else { Ok(()) }
     }
 
     fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {

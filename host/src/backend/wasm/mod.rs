@@ -11,17 +11,22 @@ mod file_rules;
 mod folders;
 mod guest;
 mod http;
+mod integrity;
 mod limits;
 mod link;
+mod listing;
 mod plugin;
 mod state;
+mod state_files;
+mod timeout;
 
 pub use description::{Description, Inspection, SECTION, inspect};
 pub use engine::TICK;
+pub use state_files::damaged_state;
 
 use super::Finished;
 use crate::Call;
-use crate::error::{Context, Result, bail, error};
+use crate::error::{Context, Error, Result, error};
 use crate::pipeline::{Options, without_panic};
 use crate::project::Project;
 use crate::settings::module::Module;
@@ -31,6 +36,7 @@ use cache::{Cache, Recipe};
 use futures_util::FutureExt;
 use futures_util::future::Shared;
 use guest::Guest;
+use integrity::Verify;
 use plugin::Plugin;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -75,10 +81,21 @@ impl Loading {
     async fn plugin(&self) -> Result<Arc<Plugin>> {
         match self {
             Self::Ready(plugin) => Ok(plugin.clone()),
-            Self::Compiling(result) => result.clone().await.context("the compiler stopped")?,
-            Self::NeedsToolchain => bail!("it needs compiling or the network, which this host cannot do"),
+            Self::Compiling(result) => result.clone().await.context("the compiler stopped").map_err(Error::own)?,
+            Self::NeedsToolchain => Err(error!("it needs compiling or the network, which this host cannot do").own()),
         }
     }
+}
+
+/// Whether the cache holds a wasm hook's compiled plugin, undamaged.
+pub fn is_cached(hook: &Hook, dirs: &Dirs) -> bool {
+    let options = Options { config: None, dirs: dirs.clone(), run_commands: false, long_lived: false };
+    let runtime = Runtime::new(&options, Some(&Toolchain::FULL));
+    let Ok(module) = Module::of(hook, dirs) else {
+        return false;
+    };
+    let recipe = Recipe::new(module, hook, &runtime);
+    recipe.module.stamp().is_ok_and(|stamp| runtime.cache.holds(&recipe.quick_key(stamp)))
 }
 
 pub(crate) struct Runtime {
@@ -99,10 +116,11 @@ pub(crate) struct Runtime {
 
 impl Runtime {
     pub fn new(options: &Options, toolchain: Option<&'static Toolchain>) -> Self {
+        let dirs = Arc::new(options.dirs.clone());
         Self {
-            dirs: Arc::new(options.dirs.clone()),
+            cache: Cache::new(dirs.clone()),
+            dirs,
             own_folders: Arc::default(),
-            cache: Cache::new(&options.dirs),
             toolchain,
             is_pooled: options.long_lived,
             needs_clock: true,
@@ -116,17 +134,23 @@ impl Runtime {
 
     /// Finds a hook's plugin in memory or in the cache, or else starts to compile it.
     pub fn load(&self, hook: &Hook) -> Result<Loading> {
+        self.load_verifying(hook, Verify::IfDue).map_err(failure::blame)
+    }
+
+    fn load_verifying(&self, hook: &Hook, verify: Verify) -> Result<Loading> {
         if !hook.entry().grants.http.is_empty() && self.toolchain.is_none() {
             return Ok(Loading::NeedsToolchain);
         }
         let recipe = Recipe::new(Module::of(hook, &self.dirs)?, hook, self);
         let key = recipe.quick_key(recipe.module.stamp()?);
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = loaded.get(&key).filter(|known| !known.has_failed()) {
+        if verify == Verify::IfDue
+            && let Some(known) = loaded.get(&key).filter(|known| !known.has_failed())
+        {
             return Ok(known.clone());
         }
         let engine = self.engine()?;
-        let loading = match (self.cache.load(engine, &key), self.toolchain) {
+        let loading = match (self.cache.load(engine, &key, verify), self.toolchain) {
             (Some(compiled), _) => Loading::Ready(Arc::new(Plugin::link(compiled, &recipe)?)),
             (None, Some(toolchain)) => self.start_compiling(toolchain, engine.clone(), recipe)?,
             (None, None) => Loading::NeedsToolchain,
@@ -145,7 +169,7 @@ impl Runtime {
             }
             Ok(engine)
         };
-        self.engine.get_or_init(start).as_ref().map_err(Clone::clone)
+        self.engine.get_or_init(start).as_ref().map_err(|fault| fault.clone().own())
     }
 
     pub fn tick(&self) {
@@ -159,13 +183,13 @@ impl Runtime {
         let (sender, receiver) = oneshot::channel();
         let cache = self.cache.clone();
         let compile = move || {
-            let plugin = without_panic(|| (toolchain.compile)(&engine, &cache, &recipe)).flatten();
-            _ = sender.send(plugin.map(Arc::new));
+            let plugin = without_panic(|| (toolchain.compile)(&engine, &cache, &recipe)).map_err(Error::own);
+            _ = sender.send(plugin.flatten().map(Arc::new));
         };
         let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(compile);
         let mut compilers = self.compilers.lock().unwrap_or_else(PoisonError::into_inner);
         compilers.retain(|thread| !thread.is_finished());
-        compilers.push(thread.context("cannot start the compiler")?);
+        compilers.push(thread.context("cannot start the compiler").map_err(Error::own)?);
         Ok(Loading::Compiling(receiver.shared()))
     }
 
@@ -183,7 +207,7 @@ impl Runtime {
                 let _slot = self.instances.acquire().await;
                 plugin.on_event(guest, hook, call.event()).await
             }
-            Err(fault) => Finished::failed(fault),
+            Err(fault) => Finished::failed(failure::blame(fault)),
         }
     }
 
@@ -191,7 +215,7 @@ impl Runtime {
         let root = hook.root(project);
         folders::granted(hook, root, &self.dirs)?;
         http::check_hosts(&hook.entry().grants.http)?;
-        let plugin = self.load(hook)?.plugin().await?;
+        let plugin = self.load_verifying(hook, Verify::Always)?.plugin().await?;
         let _slot = self.instances.acquire().await.map_err(|closed| error!("{closed}"))?;
         plugin.check(hook).await
     }

@@ -3,7 +3,7 @@
 use super::bindings::{self, Hook as Exports, HookPre};
 use super::cache::{Compiled, Recipe};
 use super::guest::Guest;
-use super::{failure, link};
+use super::{failure, link, timeout};
 use crate::backend::{Finished, timed_out};
 use crate::error::{Result, bail, error};
 use crate::settings::Hook;
@@ -44,9 +44,9 @@ impl Plugin {
     pub(super) async fn on_event(&self, guest: Guest, hook: &Hook, event: &Event) -> Finished {
         let started = Instant::now();
         let mut store = guest.into_store(self.linked.engine());
-        let result = tokio::time::timeout(hook.timeout(), self.call(&mut store, hook, event)).await;
+        let result = timeout::within(hook.timeout(), self.call(&mut store, hook, event)).await;
         Finished {
-            result: result.unwrap_or_else(|_| Err(timed_out(hook))),
+            result: result.unwrap_or_else(|| Err(timed_out(hook))).map_err(failure::blame),
             log: store.data().log.text(),
             elapsed: started.elapsed(),
         }
@@ -69,7 +69,7 @@ impl Plugin {
         }
         // A full disk must not cost a deny.
         let stops = outcome.verdict == Verdict::Deny || outcome.halt;
-        guest.commit_state().or_else(|fault| if stops { Ok(()) } else { Err(fault) })?;
+        guest.commit_state().or_else(|fault| if stops { Ok(()) } else { Err(fault.own()) })?;
         Ok(outcome)
     }
 }

@@ -38,6 +38,19 @@ pub fn act(order: &[&str]) -> Result<String> {
         ["hoard", path] => loop {
             std::mem::forget(fs::File::open(path)?);
         },
+        ["list", path] => {
+            let mut kinds = [0; 2];
+            for entry in fs::read_dir(path)? {
+                kinds[usize::from(entry?.file_type()?.is_dir())] += 1;
+            }
+            format!("{} files, {} folders", kinds[0], kinds[1])
+        }
+        ["hoard-listings"] => {
+            let folder = first_folder()?;
+            loop {
+                std::mem::forget(folder.read_directory()?);
+            }
+        }
         ["folders"] => format!("{:?}", get_directories().into_iter().map(|(_, name)| name).collect::<Vec<_>>()),
         _ => return Err(format!("unknown order {order:?}").into()),
     })

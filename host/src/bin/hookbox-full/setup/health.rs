@@ -1,5 +1,7 @@
 //! What would keep hooks from running. `install`, `import` and `doctor` all report it.
 
+mod storage;
+
 use super::finding::Finding;
 use super::registration::Registered;
 use super::site::Site;
@@ -14,10 +16,10 @@ pub fn policy(site: &Site) -> Vec<Finding> {
     let mut findings: Vec<_> = mistakes.map(|mistake| Finding::fault(mistake.to_string(), fix)).collect();
     let (waiting, in_force): (Vec<_>, Vec<_>) =
         policy.hooks.iter().partition(|hook| matches!(hook.standing, Standing::Waiting));
-    let mut ready = 0;
+    let mut ready = Vec::new();
     for hook in &in_force {
         match site.loaded.verify(hook) {
-            Ok(_) => ready += 1,
+            Ok(_) => ready.push(*hook),
             Err(fault) => findings.push(Finding::fault(format!("`{}` cannot run: {fault:#}", hook.name()), fix)),
         }
     }
@@ -26,9 +28,10 @@ pub fn policy(site: &Site) -> Vec<Finding> {
         let text = format!("this project has {} new or changed since your approval", ui::count(unapproved, "hook"));
         findings.push(Finding::warning(text, "run `hookbox trust`"));
     }
-    let summary = match ready {
+    findings.extend(storage::findings(site, &ready));
+    let summary = match ready.len() {
         0 => Finding::warning("no hook is in force", "switch `defaults` on, or add a hook"),
-        _ => Finding::ok(format!("{} ready, with every plugin compiled", ui::count(ready, "hook"))),
+        count => Finding::ok(format!("{} ready, with every plugin compiled", ui::count(count, "hook"))),
     };
     findings.insert(0, summary);
     findings
