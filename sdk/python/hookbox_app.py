@@ -6,13 +6,13 @@ import io
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import wit_world
 from componentize_py_types import Err
 from wit_world.imports import environment, host, types
 
-from hookbox_sdk import Plugin, Response, Scope, _convert
+from hookbox_sdk import FileKind, Plugin, Response, Scope, ShellCall, _convert
 from hookbox_sdk._errors import describe
 from hookbox_sdk._no_files import no_files
 from hookbox_sdk.plugin import exported
@@ -26,12 +26,26 @@ class RealHost:
     payload = staticmethod(host.payload)
     own_folders = staticmethod(host.own_folders)
     approved_files = staticmethod(host.approved_files)
+    project_roots = staticmethod(host.project_roots)
 
     def log(self, message: str) -> None:
         host.log(_convert.text(str(message)))
 
     def resolve(self, path: str) -> str:
         return host.resolve(_convert.text(os.fspath(path)))
+
+    def agent_files(self, kind: FileKind) -> list[str]:
+        return host.agent_files(_convert.case(host.FileKind, kind))
+
+    def relocations(self, paths: Sequence[str]) -> list[tuple[str, str]]:
+        return host.relocations([_convert.text(os.fspath(path)) for path in paths])
+
+    def is_folder(self, path: str) -> bool:
+        return host.is_folder(_convert.text(os.fspath(path)))
+
+    def kept_shell(self) -> ShellCall | None:
+        call = host.kept_shell()
+        return None if call is None else ShellCall(call.states_folder, call.route)
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         return host.get_state(_convert.case(types.Scope, scope), _convert.text(key))

@@ -36,6 +36,21 @@ fn verdict_in(home: &str, project: &str, shell: Shell, command: &str) -> Verdict
         fn approved_files(&self) -> Vec<String> {
             Vec::new()
         }
+        fn project_roots(&self) -> Vec<String> {
+            Vec::new()
+        }
+        fn agent_files(&self, _: hookbox_sdk::FileKind) -> Vec<String> {
+            Vec::new()
+        }
+        fn relocations(&self, _: &[String]) -> Vec<(String, String)> {
+            Vec::new()
+        }
+        fn is_folder(&self, _: &str) -> bool {
+            false
+        }
+        fn kept_shell(&self) -> Option<hookbox_sdk::ShellCall> {
+            None
+        }
         fn get_state(&self, _: hookbox_sdk::Scope, _: &str) -> Option<String> {
             None
         }

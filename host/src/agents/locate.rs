@@ -20,16 +20,16 @@ pub(super) fn locate(
         "" => place.project.clone(),
         root => place.project.clone().or_else(|| Some(place.cwd.join(root))),
     };
-    let session_folder = paths::resolve(&paths::absolute(&event.cwd, &place.cwd, home));
-    let home = paths::resolve_near(home, &session_folder);
-    let mut starts = vec![session_folder.as_path()];
-    if hides_session_folder {
-        starts.push(&place.cwd);
-    }
-    let project = Project::find(named_root.as_deref(), &starts);
+    let event_folder = paths::resolve(&paths::absolute(&event.cwd, &place.cwd, home));
+    let home = paths::resolve_near(home, &event_folder);
+    // Such an agent starts its hooks in the session's folder. If that is gone, only the root is left.
+    let starts_in_session_folder = hides_session_folder && place.cwd.parent().is_some();
+    let session_folder =
+        if starts_in_session_folder { &paths::resolve_near(&place.cwd, &event_folder) } else { &event_folder };
+    let project = Project::find(named_root.as_deref(), session_folder, &event_folder, &home);
     let cwd: PathBuf = match tool_folder {
-        Some(folder) => paths::resolve_near(&paths::absolute(folder, &session_folder, &home), &session_folder),
-        None => session_folder,
+        Some(folder) => paths::resolve_near(&paths::absolute(folder, &event_folder, &home), &event_folder),
+        None => event_folder,
     };
     if let Some(tool) = &mut event.tool {
         if tool.paths.len() > PATH_LIMIT {

@@ -2,12 +2,13 @@
 
 from .event import Access, Event, EventKind, ModelCall, Shell, ToolCall, TouchedPath
 from .outcome import Outcome, Rewrite, Verdict
-from .plugin import Host, Plugin, Response, Scope, export
+from .plugin import FileKind, Host, Plugin, Response, Scope, ShellCall, export
 
 __all__ = [
     "Access",
     "Event",
     "EventKind",
+    "FileKind",
     "Host",
     "ModelCall",
     "Outcome",
@@ -16,6 +17,7 @@ __all__ = [
     "Rewrite",
     "Scope",
     "Shell",
+    "ShellCall",
     "ToolCall",
     "TouchedPath",
     "Verdict",

@@ -1,7 +1,7 @@
 """What a plugin is, and what it is offered."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -9,6 +9,19 @@ from .event import Event
 from .outcome import Outcome
 
 Scope = Literal["session", "project"]
+FileKind = Literal["settings", "logins", "hooks"]
+
+
+@dataclass
+class ShellCall:
+    """A call to a shell that stays in the folder where each command leaves it.
+
+    Unless it `states_folder`, the event's `cwd` is only where the session began. `route` is the
+    agent's own name for the event: it may announce one call under several names.
+    """
+
+    states_folder: bool
+    route: str
 
 
 @dataclass
@@ -37,6 +50,21 @@ class Host(Protocol):
 
     def approved_files(self) -> list[str]:
         """The files and folders that the approvals of command hooks cover."""
+
+    def project_roots(self) -> list[str]:
+        """Where the hook's relative paths start, then the same folder in each other worktree."""
+
+    def agent_files(self, kind: FileKind) -> list[str]:
+        """The usual places of the agents' settings or logins, or the files that hooks run."""
+
+    def relocations(self, paths: Sequence[str]) -> list[tuple[str, str]]:
+        """What a symlink or a variable moves, on the way to a path or in it: `(usual, real)`."""
+
+    def is_folder(self, path: str) -> bool:
+        """Whether a path leads to a folder."""
+
+    def kept_shell(self) -> ShellCall | None:
+        """The call, if it goes to a shell that stays wherever earlier commands have left it."""
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         """Reads private state. Reading and then writing within one event is atomic."""

@@ -2,12 +2,12 @@
 
 import json
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .event import Access, Event, EventKind, ToolCall, TouchedPath
-from .plugin import Response, Scope
+from .plugin import FileKind, Response, Scope, ShellCall
 
 HOME = "/home/user"
 """The home folder of the events made here."""
@@ -71,6 +71,10 @@ class FakeHost:
     state: dict[tuple[Scope, str], str] = field(default_factory=dict)
     responses: dict[str, Response] = field(default_factory=dict)
     fetched: list[tuple[str, str, bytes | str]] = field(default_factory=list)
+    worktrees: list[str] = field(default_factory=list)
+    files_of_agents: dict[FileKind, list[str]] = field(default_factory=dict)
+    folders: list[str] = field(default_factory=list)
+    shell_call: ShellCall | None = None
 
     def log(self, message: str) -> None:
         self.logged.append(message)
@@ -93,6 +97,26 @@ class FakeHost:
 
     def approved_files(self) -> list[str]:
         return self.approved
+
+    def project_roots(self) -> list[str]:
+        return [PROJECT, *self.worktrees]
+
+    def agent_files(self, kind: FileKind) -> list[str]:
+        return self.files_of_agents.get(kind, [])
+
+    def relocations(self, paths: Sequence[str]) -> list[tuple[str, str]]:
+        wanted = [FakeHost().resolve(path) for path in paths]
+
+        def is_near(link: str, path: str) -> bool:
+            return f"{path}/".startswith(f"{link}/") or link.rpartition("/")[0] == path
+
+        return [pair for pair in self.links.items() if any(is_near(pair[0], p) for p in wanted)]
+
+    def is_folder(self, path: str) -> bool:
+        return self.resolve(path) in self.folders
+
+    def kept_shell(self) -> ShellCall | None:
+        return self.shell_call
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         return self.state.get((scope, key))

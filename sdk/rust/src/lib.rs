@@ -38,6 +38,7 @@ pub mod glue;
 mod outcome;
 pub mod testing;
 
+pub use glue::hookbox::hook::host::{FileKind, ShellCall};
 pub use glue::hookbox::hook::types::{
     Access, Event, EventKind, ModelCall, Outcome, Rewrite, Scope, Shell, ToolCall, TouchedPath, Verdict,
 };
@@ -79,6 +80,24 @@ pub trait Host {
 
     /// The files and folders that must not change if the project's command hooks are to keep running.
     fn approved_files(&self) -> Vec<String>;
+
+    /// The folder at which the hook's relative paths start, and then the same folder in each other
+    /// worktree of its repository.
+    fn project_roots(&self) -> Vec<String>;
+
+    /// The usual places of the agents' settings or logins, or the resolved files that the user's and
+    /// the system's hooks run. A place that starts with neither `/` nor `~/` counts in any folder.
+    fn agent_files(&self, kind: FileKind) -> Vec<String>;
+
+    /// What a symlink or a variable puts elsewhere, on the way to one of the paths or directly in it.
+    /// Each pair is the usual place and the real one.
+    fn relocations(&self, paths: &[String]) -> Vec<(String, String)>;
+
+    /// Whether a path leads to a folder.
+    fn is_folder(&self, path: &str) -> bool;
+
+    /// The call, if it goes to a shell that stays wherever earlier commands have left it.
+    fn kept_shell(&self) -> Option<ShellCall>;
 
     /// Reads private state. Reading and then writing within one event is atomic.
     fn get_state(&self, scope: Scope, key: &str) -> Option<String>;

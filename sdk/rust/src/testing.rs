@@ -1,9 +1,12 @@
 //! Events and a host for plain `cargo test`, with no WebAssembly involved.
 
-use crate::{Access, Event, EventKind, Host, Plugin, Result, Scope, Shell, ToolCall, TouchedPath, glue};
+use crate::{
+    Access, Event, EventKind, FileKind, Host, Plugin, Result, Scope, Shell, ShellCall, ToolCall, TouchedPath, glue,
+};
 use serde_json::json;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 /// The home folder of the events made here.
 pub const HOME: &str = "/home/user";
@@ -119,10 +122,18 @@ fn touched(access: Access, path: &str) -> TouchedPath {
 pub struct FakeHost {
     /// What [`Host::payload`] returns.
     pub payload: String,
-    /// Symlinks for [`Host::resolve`] to follow, from absolute path to absolute path.
+    /// Symlinks for [`Host::resolve`] and [`Host::relocations`], from absolute path to absolute path.
     pub links: BTreeMap<String, String>,
     /// What [`Host::approved_files`] returns.
     pub approved_files: Vec<String>,
+    /// What [`Host::project_roots`] returns after [`PROJECT`].
+    pub worktrees: Vec<String>,
+    /// What [`Host::agent_files`] returns for each kind.
+    pub agent_files: BTreeMap<FileKind, Vec<String>>,
+    /// The absolute paths for which [`Host::is_folder`] holds.
+    pub folders: Vec<String>,
+    /// What [`Host::kept_shell`] returns.
+    pub kept_shell: Option<ShellCall>,
     /// The lines that the plugin has logged.
     pub logged: RefCell<Vec<String>>,
     /// The plugin's state.
@@ -171,6 +182,29 @@ impl Host for FakeHost {
 
     fn approved_files(&self) -> Vec<String> {
         self.approved_files.clone()
+    }
+
+    fn project_roots(&self) -> Vec<String> {
+        [PROJECT.to_owned()].into_iter().chain(self.worktrees.clone()).collect()
+    }
+
+    fn agent_files(&self, kind: FileKind) -> Vec<String> {
+        self.agent_files.get(&kind).cloned().unwrap_or_default()
+    }
+
+    fn relocations(&self, paths: &[String]) -> Vec<(String, String)> {
+        let paths: Vec<_> = paths.iter().map(|path| Self::default().resolve(path)).collect();
+        let is_asked_for =
+            |link: &Path| paths.iter().map(Path::new).any(|path| path.starts_with(link) || link.parent() == Some(path));
+        self.links.clone().into_iter().filter(|(link, _)| is_asked_for(Path::new(link))).collect()
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        self.folders.contains(&self.resolve(path))
+    }
+
+    fn kept_shell(&self) -> Option<ShellCall> {
+        self.kept_shell.clone()
     }
 
     fn get_state(&self, scope: Scope, key: &str) -> Option<String> {

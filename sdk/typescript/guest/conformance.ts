@@ -15,6 +15,8 @@ export type Conformance = All<
     Same<kit.ModelCall, wit.ModelCall>,
     Same<kit.Outcome, wit.Outcome>,
     Same<kit.Scope, wit.Scope>,
+    Same<kit.FileKind, host.FileKind>,
+    Same<kit.ShellCall, host.ShellCall>,
     keyof typeof host extends keyof kit.Host ? true : false,
   ]
 >;

@@ -8,6 +8,7 @@ import type { Host } from "../src/index.ts";
 import { oneOf, optionalText, text } from "./errors.ts";
 
 const CHUNK = 65536;
+const FILE_KINDS = ["settings", "logins", "hooks"] as const;
 const SCOPES = ["session", "project"] as const;
 
 /** Asked for once, since each answer takes up new handles. */
@@ -19,6 +20,11 @@ export const host: Host = {
   resolve: (path) => hookbox.resolve(text(path)),
   ownFolders: () => hookbox.ownFolders(),
   approvedFiles: () => hookbox.approvedFiles(),
+  projectRoots: () => hookbox.projectRoots(),
+  agentFiles: (kind) => hookbox.agentFiles(oneOf(FILE_KINDS, kind)),
+  relocations: (paths) => hookbox.relocations(paths.map((path) => text(path))),
+  isFolder: (path) => hookbox.isFolder(text(path)),
+  keptShell: () => hookbox.keptShell() ?? undefined,
   getState: (scope, key) => hookbox.getState(oneOf(SCOPES, scope), text(key)) ?? undefined,
   setState: (scope, key, value) =>
     hookbox.setState(oneOf(SCOPES, scope), text(key), optionalText(value)),

@@ -22,6 +22,17 @@ export interface Plugin {
 /** How long a piece of state lives, and which events see it. */
 export type Scope = "session" | "project";
 
+/** What a file does for an agent. */
+export type FileKind = "settings" | "logins" | "hooks";
+
+/** A call to a shell that stays in the folder where each command leaves it. */
+export interface ShellCall {
+  /** Whether the call names its folder. If not, `event.cwd` is only where the session began. */
+  statesFolder: boolean;
+  /** The agent's own name for the event. It may announce one call under several names. */
+  route: string;
+}
+
 /** What Hookbox offers a hook. In unit tests, pass a `FakeHost`. */
 export interface Host {
   /** Adds a line to the hook's trace, which `hookbox try` shows. So does `console.log`. */
@@ -34,6 +45,16 @@ export interface Host {
   ownFolders(): string[];
   /** The files and folders that the approvals of command hooks cover. */
   approvedFiles(): string[];
+  /** Where the hook's relative paths start, and then the same folder in each other worktree. */
+  projectRoots(): string[];
+  /** The usual places of the agents' settings or logins, or the files that the user's hooks run. */
+  agentFiles(kind: FileKind): string[];
+  /** What a symlink or a variable moves, on the way to a path or directly in it: `[usual, real]`. */
+  relocations(paths: string[]): [string, string][];
+  /** Whether a path leads to a folder. */
+  isFolder(path: string): boolean;
+  /** The call, if it goes to a shell that stays wherever earlier commands have left it. */
+  keptShell(): ShellCall | undefined;
   /** Reads private state. Reading and then writing within one event is atomic. */
   getState(scope: Scope, key: string): string | undefined;
   /** Sets a key of the private state, or with `undefined` removes it. */

@@ -1,6 +1,15 @@
 // Events and a host for plain unit tests, with no WebAssembly involved.
 
-import type { Event, EventKind, Host, Scope, ToolCall, TouchedPath } from "./index.ts";
+import type {
+  Event,
+  EventKind,
+  FileKind,
+  Host,
+  Scope,
+  ShellCall,
+  ToolCall,
+  TouchedPath,
+} from "./index.ts";
 
 /** The home folder of the events made here. */
 export const HOME = "/home/user";
@@ -70,6 +79,14 @@ export class FakeHost implements Host {
   readonly files = new Map<string, string>();
   /** What `approvedFiles` returns. */
   readonly approved: string[] = [];
+  /** What `projectRoots` returns after `PROJECT`. */
+  readonly worktrees: string[] = [];
+  /** What `agentFiles` returns for each kind. */
+  readonly filesOfAgents = new Map<FileKind, string[]>();
+  /** The absolute paths for which `isFolder` holds. */
+  readonly folders: string[] = [];
+  /** What `keptShell` returns. */
+  shellCall: ShellCall | undefined;
   readonly logged: string[] = [];
   readonly state = { session: new Map<string, string>(), project: new Map<string, string>() };
 
@@ -98,6 +115,29 @@ export class FakeHost implements Host {
 
   approvedFiles(): string[] {
     return this.approved;
+  }
+
+  projectRoots(): string[] {
+    return [PROJECT, ...this.worktrees];
+  }
+
+  agentFiles(kind: FileKind): string[] {
+    return this.filesOfAgents.get(kind) ?? [];
+  }
+
+  relocations(paths: string[]): [string, string][] {
+    const wanted = paths.map((path) => new FakeHost().resolve(path));
+    const isNear = (link: string, path: string) =>
+      `${path}/`.startsWith(`${link}/`) || link.slice(0, link.lastIndexOf("/")) === path;
+    return [...this.links].filter(([link]) => wanted.some((path) => isNear(link, path)));
+  }
+
+  isFolder(path: string): boolean {
+    return this.folders.includes(this.resolve(path));
+  }
+
+  keptShell(): ShellCall | undefined {
+    return this.shellCall;
   }
 
   getState(scope: Scope, key: string): string | undefined {

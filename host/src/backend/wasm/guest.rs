@@ -1,15 +1,19 @@
 //! Everything that one instance can reach, and the host functions of `wit/hook.wit`.
 
+mod hook_files;
+mod relocations;
+
 use super::bindings::{self, host, types};
 use super::limits::{Log, Meter};
 use super::state::State;
 use super::{Runtime, disk, folders, http};
+use crate::agents::files;
 use crate::error::{Context, Result, error};
 use crate::settings::{Hook, Limits, Policy};
 use crate::store::Dirs;
-use crate::{Call, paths};
+use crate::{Call, paths, project};
 use serde_json::Value;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use wasmtime::component::ResourceTable;
 use wasmtime::{Engine, Store};
@@ -19,6 +23,8 @@ use wasmtime_wasi::{WasiCtx, WasiCtxBuilder, WasiCtxView, WasiView};
 const RANDOM_LIMIT: u64 = 1 << 20;
 /// Well past what any system opens. Longer text is not a path.
 const PATH_LIMIT: usize = 32 << 10;
+/// A search for relocated files lists folders without yielding, so a request must be small.
+const RELOCATION_LIMIT: usize = 1_000;
 
 pub(super) struct Guest {
     pub limits: Limits,
@@ -47,6 +53,9 @@ struct Grants {
 struct EventAccess {
     payload: Arc<Value>,
     policy: Arc<Policy>,
+    /// Where the hook's relative paths start.
+    project_root: PathBuf,
+    kept_shell: Option<host::ShellCall>,
     cwd: PathBuf,
     home: PathBuf,
     dirs: Arc<Dirs>,
@@ -58,6 +67,31 @@ fn wasi(log: &Log) -> WasiCtxBuilder {
     let mut builder = WasiCtx::builder();
     builder.stdout(log.clone()).stderr(log.clone()).max_random_size(RANDOM_LIMIT);
     builder
+}
+
+/// Hookbox's own folders, and each settings file that a symlink leads out of them.
+fn own_places(dirs: &Dirs, home: &Path) -> Vec<String> {
+    let folders = dirs.settings_folders().into_iter().chain(dirs.private_folders());
+    let mut places: Vec<_> = folders.map(|folder| paths::resolve_near(&folder, home)).collect();
+    for file in [&dirs.system_settings, &dirs.user_settings()] {
+        if file.is_symlink() {
+            places.push(paths::resolve_near(file, home));
+        }
+    }
+    places.iter().map(|place| paths::portable(place)).collect()
+}
+
+/// The call, if it goes to a shell that stays wherever earlier commands have left it.
+fn kept_shell(call: &Call) -> Option<host::ShellCall> {
+    let agent = call.event().agent;
+    if !files::ALL.iter().any(|files| files.keeps_shell_folder && files.agent == agent) {
+        return None;
+    }
+    call.event().command()?;
+    let input = call.tool_input().unwrap_or_default();
+    let folders = [&call.payload()["cwd"], &input["cwd"], &input["working_directory"]];
+    let states_folder = folders.iter().any(|folder| folder.as_str().is_some_and(|folder| !folder.is_empty()));
+    Some(host::ShellCall { states_folder, route: call.name().into() })
 }
 
 impl Guest {
@@ -86,8 +120,12 @@ impl Guest {
         let mut guest = Self::without_grants(entry.limits);
         guest.event_size = bindings::size(event);
         guest.meter = Meter::new(&entry.limits, guest.event_size);
-        let root = hook.root(call.project());
-        let folders = folders::granted(hook, root, dirs)?;
+        let project = call.project();
+        let root = project.in_this_checkout(hook.root(project));
+        let folders = folders::granted(hook, &root, dirs)?;
+        // Settings in the home folder are about whichever project is below it.
+        let project_root = if root == Path::new(&event.home) { project.root.clone() } else { root };
+        let state_root = hook.origin.root.as_deref().unwrap_or(&project.state_root);
         let mut granted = None;
         for folder in folders {
             folder.open(granted.get_or_insert_with(|| wasi(&guest.log)))?;
@@ -101,11 +139,13 @@ impl Guest {
             event: EventAccess {
                 payload: call.payload().clone(),
                 policy: policy.clone(),
+                project_root,
+                kept_shell: kept_shell(call),
                 cwd: event.cwd.as_str().into(),
                 home: event.home.as_str().into(),
                 dirs: dirs.clone(),
                 own_folders: own_folders.clone(),
-                state: State::new(hook, root, event, dirs),
+                state: State::new(hook, state_root, event, dirs),
             },
         });
         Ok(guest)
@@ -175,13 +215,46 @@ impl host::Host for Guest {
 
     fn own_folders(&mut self) -> wasmtime::Result<Vec<String>> {
         let EventAccess { dirs, own_folders, home, .. } = self.event()?;
-        let folders = || dirs.settings_folders().into_iter().chain(dirs.private_folders());
-        let resolved = |folder: PathBuf| paths::portable(&paths::resolve_near(&folder, home));
-        Ok(own_folders.get_or_init(|| folders().map(resolved).collect()).clone())
+        Ok(own_folders.get_or_init(|| own_places(dirs, home)).clone())
     }
 
     fn approved_files(&mut self) -> wasmtime::Result<Vec<String>> {
         Ok(self.event()?.policy.approved_files().map(|file| paths::portable(&file)).collect())
+    }
+
+    fn project_roots(&mut self) -> wasmtime::Result<Vec<String>> {
+        let EventAccess { project_root, home, .. } = self.event()?;
+        Ok(project::in_every_checkout(project_root, home).iter().map(|root| paths::portable(root)).collect())
+    }
+
+    fn agent_files(&mut self, kind: host::FileKind) -> wasmtime::Result<Vec<String>> {
+        let EventAccess { policy, home, .. } = self.event()?;
+        let agents = files::ALL.iter();
+        Ok(match kind {
+            host::FileKind::Settings => agents.flat_map(|agent| agent.settings).map(ToString::to_string).collect(),
+            host::FileKind::Logins => agents.flat_map(|agent| agent.logins).map(ToString::to_string).collect(),
+            host::FileKind::Hooks => hook_files::find(policy, home).iter().map(|file| paths::portable(file)).collect(),
+        })
+    }
+
+    fn relocations(&mut self, wanted: Vec<String>) -> wasmtime::Result<Vec<(String, String)>> {
+        let EventAccess { home, project_root, cwd, .. } = self.event()?;
+        if wanted.len() > RELOCATION_LIMIT || wanted.iter().any(|path| path.len() > PATH_LIMIT) {
+            return Err(
+                error!("it gave `relocations` more than {RELOCATION_LIMIT} paths, or one that is too long").into()
+            );
+        }
+        let found = relocations::find(&wanted, home, project_root, cwd);
+        Ok(found.iter().map(|(usual, real)| (paths::portable(usual), paths::portable(real))).collect())
+    }
+
+    fn is_folder(&mut self, path: String) -> wasmtime::Result<bool> {
+        let event = self.event()?;
+        Ok(paths::absolute(&path, &event.cwd, &event.home).is_dir())
+    }
+
+    fn kept_shell(&mut self) -> wasmtime::Result<Option<host::ShellCall>> {
+        Ok(self.event()?.kept_shell.clone())
     }
 
     async fn get_state(&mut self, scope: types::Scope, key: String) -> wasmtime::Result<Option<String>> {

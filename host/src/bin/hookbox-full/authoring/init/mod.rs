@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (path, template) = match args.project {
-        true => (Project::here().root.join(project::SETTINGS), include_str!("project.jsonc")),
+        true => (Project::here().agent_root.join(project::SETTINGS), include_str!("project.jsonc")),
         false => (Dirs::from_env().user_settings(), include_str!("user.jsonc")),
     };
     let (folder, schema) = (path.parent().unwrap_or(&path), format!("{:#}\n", super::schema::generate()?));

@@ -113,7 +113,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 fn case_files(args: &Args, plugin: Option<&Folder>) -> Result<Vec<PathBuf>> {
-    let usual = plugin.map_or_else(|| Project::here().root.join(project::FOLDER), |plugin| plugin.path.clone());
+    let usual = plugin.map_or_else(|| Project::here().agent_root.join(project::FOLDER), |plugin| plugin.path.clone());
     let usual = [usual.join(CASES)];
     let here = std::env::current_dir()?;
     let mut files = Vec::new();

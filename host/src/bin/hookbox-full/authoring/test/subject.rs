@@ -54,7 +54,7 @@ impl Subject {
             Self::Settings(options) => {
                 let (host, project) = (Hookbox::rehearsal(options.clone())?, Project::here());
                 caveats.add_policy(&host.policy(&project))?;
-                (host, paths::home(), project.root)
+                (host, paths::home(), project.agent_root)
             }
             Self::Plugin { description, .. } => {
                 let mut root = PathBuf::from(PROJECT);
