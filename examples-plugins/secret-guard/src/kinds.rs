@@ -6,6 +6,9 @@ use crate::format::Part::Text;
 use crate::format::Shape::{Infixed, Named, Prefixed, PrivateKey, Unmarked, UrlPassword};
 use crate::format::{Kind, Shape, chars, run};
 
+/// The longest run of a format that carries data, and so grows with it.
+const ANY_LENGTH: usize = usize::MAX;
+
 const fn kind(id: &'static str, anchors: &'static [&'static str], shape: Shape) -> Kind {
     Kind { id, anchors, shape }
 }
@@ -28,7 +31,7 @@ pub const KINDS: &[Kind] = &[
 
     // Package registries
     kind("npm-token", &["npm_"], Prefixed(&[chars(Base62, 36, 48)])),
-    kind("pypi-token", &["pypi-AgE"], Prefixed(&[chars(Base64Url, 50, 1000)])),
+    kind("pypi-token", &["pypi-AgE"], Prefixed(&[chars(Base64Url, 50, ANY_LENGTH)])),
     kind("rubygems-key", &["rubygems_"], Prefixed(&[chars(Hex, 48, 48)])),
     kind("crates-io-token", &["cio"], Prefixed(&[chars(Base62, 32, 32)])),
     kind("nuget-key", &["oy2"], Prefixed(&[chars(Lower, 43, 43)])),
@@ -42,11 +45,11 @@ pub const KINDS: &[Kind] = &[
     kind("aws-secret-key", &["secret_access_key", "secret-access-key", "secretaccesskey", "aws_secret_key", "awssecretkey", "aws_secret"],
         Named(run(Base64, 40, 40))),
     kind("aws-session-token", &["aws_session_token", "aws_security_token", "sessiontoken"],
-        Named(run(Base64, 100, 4096))),
+        Named(run(Base64, 100, ANY_LENGTH))),
     kind("aws-bedrock-key", &["ABSK", "bedrock-api-key-"], Prefixed(&[chars(Base64, 100, 4096)])),
     kind("google-api-key", &["AIza"], Prefixed(&[chars(Base64Url, 35, 35)])),
     kind("google-oauth-secret", &["GOCSPX-"], Prefixed(&[chars(Base64Url, 28, 28)])),
-    kind("google-access-token", &["ya29."], Prefixed(&[chars(Bearer, 40, 2048)])),
+    kind("google-access-token", &["ya29."], Prefixed(&[chars(Bearer, 40, ANY_LENGTH)])),
     kind("google-refresh-token", &["1//0"], Prefixed(&[chars(Base64Url, 40, 200)])),
     kind("azure-storage-key", &["accountkey", "sharedaccesskey"], Named(run(Base64, 43, 88))),
     kind("azure-client-secret", &["7Q~", "8Q~"], Infixed(run(Bearer, 3, 4), &[chars(Bearer, 31, 34)])),
@@ -58,7 +61,7 @@ pub const KINDS: &[Kind] = &[
         Named(run(Base64Url, 37, 64))),
     kind("heroku-token", &["HRKU-"], Prefixed(&[chars(Base64Url, 36, 64)])),
     kind("heroku-legacy-key", &["heroku_api_key"], Named(run(Uuid, 36, 36))),
-    kind("fly-token", &["fo1_", "fm1a_", "fm1r_", "fm2_"], Prefixed(&[chars(Bearer, 43, 4096)])),
+    kind("fly-token", &["fo1_", "fm1a_", "fm1r_", "fm2_"], Prefixed(&[chars(Bearer, 43, ANY_LENGTH)])),
     kind("netlify-token", &["nfp_", "nfc_", "nfo_", "nfu_", "nfb_"], Prefixed(&[chars(Base62, 36, 40)])),
     kind("vercel-token", &["vcp_", "vci_", "vca_", "vcr_", "vck_"], Prefixed(&[chars(Base62, 24, 80)])),
     kind("render-key", &["rnd_"], Prefixed(&[chars(Base62, 28, 32)])),
@@ -68,10 +71,10 @@ pub const KINDS: &[Kind] = &[
     kind("openshift-token", &["sha256~"], Prefixed(&[chars(Base64Url, 43, 43)])),
 
     // Secret stores
-    kind("vault-token", &["hvs.", "hvb.", "hvr."], Prefixed(&[chars(Base64Url, 24, 1000)])),
+    kind("vault-token", &["hvs.", "hvb.", "hvr."], Prefixed(&[chars(Base64Url, 24, ANY_LENGTH)])),
     kind("doppler-token", &["dp.pt.", "dp.st.", "dp.sa.", "dp.ct.", "dp.scim.", "dp.audit."],
         Prefixed(&[chars(Bearer, 40, 100)])),
-    kind("1password-token", &["ops_eyJ"], Prefixed(&[chars(Bearer, 100, 4096)])),
+    kind("1password-token", &["ops_eyJ"], Prefixed(&[chars(Bearer, 100, ANY_LENGTH)])),
     kind("age-key", &["AGE-SECRET-KEY-1"], Prefixed(&[chars(Upper, 58, 58)])),
 
     // Models
@@ -152,7 +155,7 @@ pub const KINDS: &[Kind] = &[
     kind("figma-token", &["figd_"], Prefixed(&[chars(Base64Url, 40, 60)])),
     kind("postman-key", &["PMAK-"], Prefixed(&[chars(Hex, 24, 24), Text("-"), chars(Hex, 34, 34)])),
     kind("hubspot-token", &["pat-na1-", "pat-na2-", "pat-eu1-"], Prefixed(&[chars(Uuid, 36, 36)])),
-    kind("dropbox-token", &["sl."], Prefixed(&[chars(Bearer, 130, 2048)])),
+    kind("dropbox-token", &["sl."], Prefixed(&[chars(Bearer, 130, ANY_LENGTH)])),
     kind("contentful-token", &["CFPAT-"], Prefixed(&[chars(Base64Url, 40, 64)])),
     kind("adobe-client-secret", &["p8e-"], Prefixed(&[chars(Base64Url, 32, 32)])),
     kind("readme-key", &["rdme_"], Prefixed(&[chars(Lower, 70, 70)])),
@@ -162,7 +165,7 @@ pub const KINDS: &[Kind] = &[
 
     // No one provider
     kind("jwt", &["eyJ"],
-        Prefixed(&[chars(Base64Url, 10, 2048), Text(".ey"), chars(Base64Url, 10, 16384), Text("."), chars(Base64Url, 20, 1400)])),
+        Prefixed(&[chars(Base64Url, 10, ANY_LENGTH), Text(".ey"), chars(Base64Url, 10, ANY_LENGTH), Text("."), chars(Base64Url, 20, ANY_LENGTH)])),
     kind("url-password", &["://", "?password=", "&password="], UrlPassword),
     kind("private-key", &["-----BEGIN ", "-----END ", "---- BEGIN ", "Private-Lines:"], PrivateKey),
     // The first line of a private key in base64, as Kubernetes stores it.
@@ -171,7 +174,7 @@ pub const KINDS: &[Kind] = &[
         "LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVkt",
         "LS0tLS1CRUdJTiBFQyBQUklWQVRFIEtFWS0t",
         "LS0tLS1CRUdJTiBPUEVOU1NIIFBSSVZBVEUg",
-    ], Prefixed(&[chars(Base64, 60, 16384)])),
+    ], Prefixed(&[chars(Base64, 60, ANY_LENGTH)])),
     kind("authorization-header", &["bearer ", "authorization: basic ", "authorization: token "], Unmarked),
     kind("named-secret", &[
         "secret", "password", "passwd", "passphrase", "_pass", "token", "api_key", "api-key", "apikey",

@@ -7,8 +7,6 @@ use std::ops::Range;
 
 /// A prefix this long does not occur by chance, so it counts even in the middle of a word.
 const UNMISTAKABLE_PREFIX: usize = 8;
-/// The most quotes, spaces and signs between a name and its value. Aligned columns need many.
-pub const LONGEST_SEPARATOR: usize = 40;
 
 pub fn prefixed(text: &[u8], anchor: Range<usize>, parts: &[Part], cursor: &mut usize) -> Option<Range<usize>> {
     let before = &text[..anchor.start];
@@ -37,7 +35,7 @@ pub fn infixed(
 }
 
 pub fn named(text: &[u8], anchor: Range<usize>, run: Run, cursor: &mut usize) -> Option<Range<usize>> {
-    let after = text[anchor.end..].iter().take(LONGEST_SEPARATOR);
+    let after = text[anchor.end..].iter();
     let separator = after.take_while(|byte| b" \t\"'`\\:=>,]".contains(byte)).count();
     if separator == 0 {
         return None;

@@ -2,13 +2,11 @@
 
 use crate::format::Alphabet::{Bearer, Uuid};
 use crate::placeholder::is_filler;
-use crate::token::LONGEST_SEPARATOR;
 use std::ops::Range;
 
 const SHORTEST: usize = 16;
 /// Shorter hexadecimal values are mostly ids.
 const SHORTEST_HEX: usize = 32;
-const LONGEST: usize = 512;
 
 /// Ends of the words before "token" and the like that make it a position, a nonce or public.
 #[rustfmt::skip]
@@ -25,7 +23,7 @@ pub fn find(text: &[u8], name: Range<usize>, cursor: &mut usize) -> Option<Range
     let start = value_start(text, &name)?;
     let start = start + if text[start..].starts_with(b"base64:") { "base64:".len() } else { 0 };
     let rest = &text[start..];
-    let length = rest.iter().take(LONGEST).take_while(|&&byte| Bearer.has(byte) || b"!@#$%^*".contains(&byte)).count();
+    let length = rest.iter().take_while(|&&byte| Bearer.has(byte) || b"!@#$%^*".contains(&byte)).count();
     *cursor = start + length;
     // A full stop belongs to the sentence.
     let value = rest[..length].strip_suffix(b".").unwrap_or(&rest[..length]);
@@ -45,7 +43,7 @@ fn value_start(text: &[u8], name: &Range<usize>) -> Option<usize> {
     let (before, after) = (&text[..name.start], &text[name.end..]);
     let is_between =
         |byte: &&u8| matches!(byte, b' ' | b'\t' | b'"' | b'\'' | b':' | b'=' | b'>' | b']' | b'\\' | b',');
-    let separator = &after[..after.iter().take(LONGEST_SEPARATOR).take_while(is_between).count()];
+    let separator = &after[..after.iter().take_while(is_between).count()];
     let gives_value = match separator {
         // A last backslash starts an escape, such as the end of the line.
         [.., b'\\'] | [b':', b':', ..] => false,
