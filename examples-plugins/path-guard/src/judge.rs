@@ -1,10 +1,12 @@
 //! Judges the paths and commands of one event.
 
+use crate::aliases::{self, Aliases};
+use crate::table::List;
 use crate::uses::{self, Use};
-use crate::{Guard, rules};
-use hookbox_sdk::{Access, Event, Host, Outcome, TouchedPath};
+use crate::{Guard, filters, rules};
+use hookbox_sdk::{Access, Event, FileKind, Host, Outcome, TouchedPath};
 use shell_analysis::policy::{Findings, Rule};
-use shell_analysis::{Command, Error, Machine, Resolver, is_one_of, mark, path};
+use shell_analysis::{Command, Error, Machine, Resolver, is_guess, is_one_of, mark, path};
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
@@ -14,9 +16,12 @@ pub struct Judge<'a> {
     event: &'a Event,
     host: &'a dyn Host,
     home: String,
-    /// This and the next are fetched at the first write.
+    aliases: Aliases<'a>,
+    /// This and the next three are fetched when they are first needed.
+    agent_logins: OnceCell<List>,
+    agent_settings: OnceCell<List>,
     own_folders: OnceCell<Vec<String>>,
-    approved_files: OnceCell<Vec<String>>,
+    hook_files: OnceCell<Vec<String>>,
     /// Each use, whether it was local, and its path. Long scripts name the same few again and again.
     judged: BTreeSet<(Use, bool, String)>,
     resolver: Resolver<'a>,
@@ -30,8 +35,11 @@ impl<'a> Judge<'a> {
             event,
             host,
             home: event.home.to_ascii_lowercase(),
+            aliases: Aliases::new(event, host),
+            agent_logins: OnceCell::new(),
+            agent_settings: OnceCell::new(),
             own_folders: OnceCell::new(),
-            approved_files: OnceCell::new(),
+            hook_files: OnceCell::new(),
             judged: BTreeSet::new(),
             resolver: Resolver::new(event, host),
             findings: Findings::new(&guard.config.rules),
@@ -58,17 +66,42 @@ impl<'a> Judge<'a> {
             Some(rest) => path::join(&self.event.home, rest),
             None => path::join(&self.event.cwd, &written),
         };
-        self.path(how, &path::normalize(&written), &touched.resolved);
+        self.path(how, &path::normalize(&written), &touched.resolved, true);
+    }
+
+    /// A path among a search tool's arguments, which may end in a filter.
+    pub fn searched(&mut self, touched: &TouchedPath) {
+        self.touched(touched);
+        if touched.access == Access::Read && touched.resolved.contains('{') {
+            for pattern in self.patterns(&touched.resolved) {
+                self.path(Use::Read, &pattern, &pattern, true);
+            }
+        }
+    }
+
+    fn patterns(&mut self, filter: &str) -> Vec<String> {
+        filters::without_braces(filter).unwrap_or_else(|error| {
+            self.findings.add_unchecked(error);
+            Vec::new()
+        })
     }
 
     pub fn command(&mut self, command: &Command) {
         if let Some((rule, words)) = rules::for_command(command) {
             self.findings.add(rule, &format!("`{}`", command.show(words)));
         }
-        uses::each(command, &mut |how, word| self.word(command, how, word));
+        uses::each(command, is_guess(self.event), &mut |how, word| {
+            if how != Use::Search {
+                self.word(command, how, word);
+            } else if self.resolver.admits(word) {
+                self.patterns(word).iter().for_each(|pattern| self.word(command, Use::Read, pattern));
+            }
+        });
     }
 
     fn word(&mut self, command: &Command, how: Use, word: &str) {
+        // No system opens a longer path, but many programs shorten it first.
+        let word = if word.len() > path::MAX_LENGTH { &path::normalize(word) } else { word };
         let is_file = !matches!(word, "" | "/dev/null") && word.len() <= path::MAX_LENGTH && !word.contains('\n');
         if !is_file || self.resolver.check_limit().is_err() {
             return;
@@ -80,58 +113,94 @@ impl<'a> Judge<'a> {
         let (written, is_local) = (command.path(word), *command.machine == Machine::Local);
         if self.judged.insert((how, is_local, written.clone())) && self.resolver.admits(&written) {
             let resolved = if is_local { self.resolver.resolve(&written) } else { path::normalize(&written) };
-            self.path(how, &path::normalize(&written), &resolved);
+            self.path(how, &path::normalize(&written), &resolved, is_local);
         }
     }
 
-    /// Both names count: `~/.bashrc` is often a link to a file with an ordinary name.
-    fn path(&mut self, how: Use, written: &str, resolved: &str) {
-        let mut names = std::iter::once(resolved).chain((written != resolved).then_some(written));
-        let Some((rule, name)) = names.find_map(|name| Some((self.rule_for(how, &name.to_ascii_lowercase())?, name)))
-        else {
-            return;
-        };
-        let name = if name.is_empty() { "/" } else { name };
+    /// Every name counts: `~/.bashrc` is often a link to a file with an ordinary name.
+    fn path(&mut self, how: Use, written: &str, resolved: &str, is_local: bool) {
         let action = if how == Use::Read { "Reading" } else { "Changing" };
-        self.findings.add(rule, &format!("{action} `{}`", mark::show(name)));
+        let show = |name: &str| mark::show(if name.is_empty() { "/" } else { name });
+        let mut names = std::iter::once(resolved).chain((written != resolved).then_some(written));
+        if let Some((rule, name)) = names.find_map(|name| Some((self.rule_for(how, &name.to_ascii_lowercase())?, name)))
+        {
+            self.findings.add(rule, &format!("{action} `{}`", show(name)));
+            return;
+        }
+        let (file, config) = (resolved.to_ascii_lowercase(), &self.guard.config);
+        let is_allowed = self.is_in(&config.allow, &file) || how == Use::Read && self.is_in(&config.allow_read, &file);
+        if !is_local || is_allowed {
+            return;
+        }
+        for alias in self.aliases.of(how, &file) {
+            if let Some(rule) = self.rule_for(how, &alias) {
+                self.findings
+                    .add(rule, &format!("{action} `{}`, which stands for `{}`,", show(resolved), show(&alias)));
+            }
+        }
+    }
+
+    fn anchors(&self, globs: &[String]) -> Vec<String> {
+        in_lower_case(globs.iter().flat_map(|glob| self.resolver.anchors(glob)).collect())
+    }
+
+    fn is_in(&self, globs: &[String], file: &str) -> bool {
+        self.anchors(globs).iter().any(|glob| path::is_within(glob, file))
+    }
+
+    fn agent_files(&self, kind: FileKind) -> List {
+        List::new(self.host.agent_files(kind).iter().map(String::as_str))
     }
 
     fn rule_for(&self, how: Use, file: &str) -> Option<&'static Rule> {
         let Guard { config, table } = self.guard;
-        let anchor = |glob: &str| path::anchor(glob, self.event).to_ascii_lowercase();
-        let is_in = |globs: &[String]| globs.iter().any(|glob| path::is_within(&anchor(glob), file));
-        if is_in(&config.allow) {
+        if self.is_in(&config.allow, file) {
             return None;
         }
-        let is_credential = table.is_credential(how, file, &self.home) || is_in(&config.credentials);
         if how == Use::Read {
-            return (is_credential && !is_in(&config.allow_read)).then_some(&rules::CREDENTIAL_READ);
+            let is_stopped = |file: &str| {
+                self.is_credential(how, file)
+                    && !self.is_in(&config.allow_read, file)
+                    && !self.is_in(&config.allow, file)
+            };
+            let is_stopped = is_stopped(file) || filters::shortest_match(file).is_some_and(|file| is_stopped(&file));
+            return is_stopped.then_some(&rules::CREDENTIAL_READ);
         }
         let own_folders = self.own_folders.get_or_init(|| in_lower_case(self.host.own_folders()));
-        let holds = |inner: &str| how == Use::Replace && path::covers(file, inner);
         if own_folders.iter().any(|folder| path::below(file, folder).is_some()) {
             Some(&rules::HOOKBOX_FILES)
-        } else if is_in(&config.read_only) || config.read_only.iter().any(|glob| holds(&anchor(glob))) {
+        } else if self.is_in(&config.read_only, file) || how == Use::Replace && self.holds_read_only(file) {
             Some(&rules::READ_ONLY)
-        } else if is_credential {
+        } else if self.is_credential(how, file) {
             Some(&rules::CREDENTIAL_WRITE)
-        } else if own_folders.iter().any(|folder| holds(folder)) {
+        } else if how == Use::Replace && own_folders.iter().any(|folder| path::covers(file, folder)) {
             Some(&rules::HOOKBOX_PARENT)
         } else {
-            table
-                .for_change(how, file, &self.home)
-                .or_else(|| self.changes_hook(how, file).then_some(&rules::HOOK_FILES))
+            let settings = self.agent_settings.get_or_init(|| self.agent_files(FileKind::Settings));
+            let rule = table.for_change(how, file, &self.home, settings);
+            rule.or_else(|| self.changes_hook(how, file).then_some(&rules::HOOK_FILES))
         }
     }
 
+    fn is_credential(&self, how: Use, file: &str) -> bool {
+        let Guard { config, table } = self.guard;
+        let logins = self.agent_logins.get_or_init(|| self.agent_files(FileKind::Logins));
+        table.is_credential(how, file, &self.home, logins) || self.is_in(&config.credentials, file)
+    }
+
+    /// Removing another worktree as a whole changes no file of the project.
+    fn holds_read_only(&self, folder: &str) -> bool {
+        let is_other_worktree = || {
+            let mut others = self.resolver.project_roots().iter().skip(1);
+            others.any(|root| root.eq_ignore_ascii_case(folder) && !self.host.is_folder(&path::join(root, ".git")))
+        };
+        self.anchors(&self.guard.config.read_only).iter().any(|glob| path::covers(folder, glob)) && !is_other_worktree()
+    }
+
     fn changes_hook(&self, how: Use, file: &str) -> bool {
-        let approved = self.approved_files.get_or_init(|| in_lower_case(self.host.approved_files()));
-        let depth = |path: &str| path.matches('/').count();
-        approved.iter().any(|covered| {
-            // A write reaches the file only by naming it, perhaps with a glob. A delete can also name its folder.
-            let reaches = path::covers(file, covered) && (how == Use::Replace || depth(file) == depth(covered));
-            reaches || path::below(file, covered).is_some()
-        })
+        let fetch = || in_lower_case([self.host.approved_files(), self.host.agent_files(FileKind::Hooks)].concat());
+        let mut hook_files = self.hook_files.get_or_init(fetch).iter();
+        hook_files.any(|covered| aliases::reaches(how, file, covered) || path::below(file, covered).is_some())
     }
 }
 

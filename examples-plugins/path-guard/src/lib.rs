@@ -2,6 +2,8 @@
 //!
 //! `rules` says which paths matter, and `uses` what a shell command does to the paths it names.
 
+mod aliases;
+mod filters;
 mod judge;
 mod rules;
 mod table;
@@ -12,7 +14,7 @@ mod uses;
 use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
 use judge::Judge;
 use shell_analysis::policy::{self, Levels};
-use shell_analysis::{Step, analyse, path};
+use shell_analysis::{Session, Step, path};
 use table::Table;
 
 /// The settings of path-guard. A glob may start at `~`, `/` or `**`, or else at the project's root.
@@ -51,17 +53,21 @@ impl Plugin for Guard {
 
     fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
         let mut judge = Judge::new(self, event, host);
-        // These show the names of files and nothing of their contents.
-        let only_lists = event.tool.as_ref().is_some_and(|tool| matches!(&*tool.name, "list_directory" | "glob"));
-        if !only_lists {
-            event.paths().iter().for_each(|touched| judge.touched(touched));
+        match event.tool.as_ref().map_or("", |tool| &tool.name) {
+            // These show the names of files and nothing of their contents.
+            "list_directory" | "glob" => {}
+            "search_file_content" | "read_many_files" => event.paths().iter().for_each(|path| judge.searched(path)),
+            _ => event.paths().iter().for_each(|path| judge.touched(path)),
         }
-        let followed = analyse(event, &mut |step| {
+        let mut shell = Session::new(event, host);
+        let followed = shell.analyse(&mut |step| {
             if let Step::Run(command) = step {
                 judge.command(command);
             }
         });
-        Ok(judge.outcome(followed))
+        let outcome = judge.outcome(followed);
+        shell.finish(&outcome);
+        Ok(outcome)
     }
 }
 

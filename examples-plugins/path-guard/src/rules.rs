@@ -2,6 +2,7 @@
 //!
 //! Paths are in lower case. One that starts with `/` or `~/` is anchored there, and any other may
 //! start in any folder. Each covers everything below it, unless it ends in `$`.
+//! The agents' own files are not listed here, since the host names them.
 
 use shell_analysis::policy::{Level, Rule, UNCHECKED};
 use shell_analysis::{Command, is_one_of};
@@ -58,7 +59,7 @@ pub static AGENT_SETTINGS: Rule = Rule {
 pub static HOOK_FILES: Rule = Rule {
     id: "hook-files",
     level: Level::Ask,
-    loss: "would stop one of the project's approved hooks from running until the user approves it again",
+    loss: "would change what one of the user's hooks does, or stop an approved one from running",
     safer: "Show the user the change to make",
 };
 
@@ -114,8 +115,6 @@ pub const CREDENTIALS: &str = "
     ~/.npmrc .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials ~/.m2/settings.xml
     .cache/huggingface/token .pgpass ~/.my.cnf
     *private*.pem *key.pem *key?.pem *key-*.pem *key_*.pem *key.*.pem *keypair*.pem *.key *.p12 *.pfx *.p8 *.keystore *.jks
-    .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json
-    .config/github-copilot
     /etc/shadow /etc/gshadow /etc/ssl/private /etc/wireguard/*.conf /proc/*/environ /run/secrets /var/run/secrets
 ";
 
@@ -132,7 +131,7 @@ pub const PUBLIC: &str = "
 pub const READABLE: &str = ".ssh/config .ssh/authorized_keys .aws/config .gnupg/*.conf";
 
 /// For each rule, the paths that may not be changed.
-pub static PROTECTED: [(&Rule, &str); 4] = [
+pub static PROTECTED: [(&Rule, &str); 3] = [
     (
         &GIT_HOOKS,
         ".git/hooks .git/modules/*/hooks .git/config .githooks .husky ~/.gitconfig ~/.config/git/config ~/.config/git/hooks",
@@ -142,27 +141,12 @@ pub static PROTECTED: [(&Rule, &str); 4] = [
         "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.bashrc.d ~/.profile
         ~/.zshrc ~/.zshenv ~/.zprofile ~/.zlogin ~/.zlogout ~/.config/zsh ~/.oh-my-zsh/custom
         ~/.cshrc ~/.tcshrc ~/.kshrc ~/.login ~/.xprofile ~/.xinitrc ~/.pam_environment
-        ~/.config/fish ~/.config/nushell ~/.config/environment.d ~/.config/autostart
+        ~/.config/fish ~/.config/fish/conf.d ~/.config/fish/functions
+        ~/.config/nushell ~/.config/environment.d ~/.config/autostart
         ~/.config/systemd/user ~/library/launchagents
         powershell/*profile.ps1 windowspowershell/*profile.ps1
         /etc/profile /etc/profile.d /etc/bash.bashrc /etc/bashrc /etc/environment /etc/zsh /etc/zshrc
         /etc/zshenv /etc/zprofile /etc/fish",
-    ),
-    (
-        &AGENT_SETTINGS,
-        ".claude/settings.json .claude/settings.local.json .claude/hooks .claude/plugins .claude.json
-        claude-code/managed-settings* claudecode/managed-settings*
-        .claw/settings.json .claw/settings.local.json .claw.json
-        .codex/hooks.json .codex/config.toml .codex/hooks /etc/codex
-        .copilot/hooks .copilot/settings.json .copilot/config.json .github/hooks
-        .github/copilot/settings.json .github/copilot/settings.local.json
-        .cursor/hooks.json .cursor/hooks cursor/hooks.json
-        .deepv/settings.json .deepvcode/settings.json .deepvcode/hooks
-        deepv-cli/settings.json deepvcli/settings.json
-        .gemini/settings.json .gemini/hooks .gemini/trustedfolders.json gemini-cli/settings.json
-        gemini-cli/system-defaults.json geminicli/settings.json geminicli/system-defaults.json
-        opencode.json opencode.jsonc .opencode/plugin .opencode/plugins
-        ~/.config/opencode/plugin ~/.config/opencode/plugins",
     ),
     (&HOOKBOX_FILES, ".hookbox bin/hookbox$ bin/hookbox-full$ bin/hookbox.exe bin/hookbox-full.exe"),
 ];

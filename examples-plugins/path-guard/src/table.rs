@@ -13,11 +13,11 @@ pub struct Table {
     protected: Vec<(&'static Rule, List)>,
 }
 
-struct List(Vec<Entry>);
+pub struct List(Vec<Entry>);
 
 struct Entry {
     anchor: Anchor,
-    components: Vec<&'static str>,
+    components: Vec<String>,
     covers_below: bool,
     /// Whether a glob that is aimed at the entry counts, as `.env*`, `id_*` and `.kube/*` do.
     /// `*.json` and `/etc/*` do not.
@@ -56,16 +56,17 @@ impl Table {
     pub fn new() -> Self {
         let protected = rules::PROTECTED.iter();
         Self {
-            credentials: List::new(rules::CREDENTIALS),
-            public: List::new(rules::PUBLIC),
-            readable: List::new(rules::READABLE),
-            protected: protected.map(|(rule, list)| (*rule, List::new(list))).collect(),
+            credentials: List::new(rules::CREDENTIALS.split_whitespace()),
+            public: List::new(rules::PUBLIC.split_whitespace()),
+            readable: List::new(rules::READABLE.split_whitespace()),
+            protected: protected.map(|(rule, list)| (*rule, List::new(list.split_whitespace()))).collect(),
         }
     }
 
-    pub fn is_credential(&self, how: Use, file: &str, home: &str) -> bool {
+    /// `logins` are those of the agents.
+    pub fn is_credential(&self, how: Use, file: &str, home: &str, logins: &List) -> bool {
         let mut target = Target::new(file, home);
-        if !self.credentials.matches(&target, false) {
+        if !self.credentials.matches(&target, false) && !logins.matches(&target, false) {
             return false;
         }
         // A glob is harmless only if all that it matches is.
@@ -73,33 +74,35 @@ impl Table {
         !(self.public.matches(&target, false) || how == Use::Read && self.readable.matches(&target, false))
     }
 
-    pub fn for_change(&self, how: Use, file: &str, home: &str) -> Option<&'static Rule> {
+    /// `settings` are those of the agents.
+    pub fn for_change(&self, how: Use, file: &str, home: &str, settings: &List) -> Option<&'static Rule> {
         let target = Target::new(file, home);
-        let mut lists = self.protected.iter();
+        let own = self.protected.iter().map(|(rule, list)| (*rule, list));
+        let mut lists = own.chain([(&rules::AGENT_SETTINGS, settings)]);
         let (rule, _) = lists.find(|(_, list)| list.matches(&target, how == Use::Replace))?;
         Some(rule)
     }
 }
 
 impl List {
-    fn new(text: &'static str) -> Self {
-        let entry = |line: &'static str| {
+    pub fn new<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
+        let entry = |line: &str| {
             let (anchor, rest) = match line.split_once('/') {
                 Some(("", rest)) => (Anchor::Root, rest),
                 Some(("~", rest)) => (Anchor::Home, rest),
                 _ => (Anchor::Anywhere, line),
             };
-            let components: Vec<_> = rest.trim_end_matches('$').split('/').collect();
+            let components: Vec<_> = rest.trim_end_matches('$').split('/').map(str::to_ascii_lowercase).collect();
             Entry {
                 anchor,
-                pairs: pairs(components[0]),
-                takes_globs: is_one_of(components[0], ".* id_*") && !rest.contains("*/"),
+                pairs: pairs(&components[0]),
+                takes_globs: is_one_of(&components[0], ".* id_*") && !rest.contains("*/"),
                 components,
                 // A name with a wildcard is that of a file.
                 covers_below: !line.ends_with('$') && !line.starts_with('*'),
             }
         };
-        Self(text.split_whitespace().map(entry).collect())
+        Self(lines.map(entry).collect())
     }
 
     /// With `or_holder`, a tool's own folder also matches, as `.claude` does `.claude/hooks`.

@@ -7,6 +7,8 @@ use shell_analysis::{Command, Options, is_one_of, path};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
     Read,
+    /// Read whatever a search's filter, such as `*.{pem,key}`, picks.
+    Search,
     Write,
     /// Delete or replace, with all that it holds.
     Replace,
@@ -22,7 +24,8 @@ const SEARCH_VALUED: &str = "-e -f -g -t -m -A -B -C --regexp --file --glob --ig
 
 type Visit<'a> = &'a mut dyn FnMut(Use, &str);
 
-pub fn each(command: &Command, visit: Visit) {
+/// With `is_guess`, the text may be no shell at all.
+pub fn each(command: &Command, is_guess: bool, visit: Visit) {
     let mut all = |how, words: &[&str]| words.iter().for_each(|word| visit(how, word));
     let operands = |valued| command.options(valued).operands;
     match command.program {
@@ -77,7 +80,7 @@ pub fn each(command: &Command, visit: Visit) {
         "docker" | "podman" | "kubectl" if !command.args.iter().any(|arg| arg == "cp") => {}
         "tar" | "unzip" | "zip" => archive(command, visit),
         "cat" | "head" | "tail" | "less" | "diff" | "base64" | "xxd" | "source" | "." => all(Use::Read, &operands("")),
-        _ => unlisted(command, visit),
+        _ => unlisted(command, is_guess, visit),
     }
 }
 
@@ -85,14 +88,16 @@ fn visit_all<'a>(visit: Visit, how: Use, words: impl IntoIterator<Item = &'a str
     words.into_iter().for_each(|word| visit(how, word));
 }
 
-fn unlisted(command: &Command, visit: Visit) {
+fn unlisted(command: &Command, is_guess: bool, visit: Visit) {
     let options = command.options(NOT_READS);
     // Formatters and linters change their operands when told to.
     let how = if options.has("--write --fix --in-place") { Use::Write } else { Use::Read };
     // Other words with blanks are prose or code.
     let is_path = |word: &&str| !word.contains([' ', '=']) || word.starts_with('/') || path::has_drive(word);
+    // In a query such as `get api.key`, a dotted name is no file.
+    let is_plainly_path = |word: &&str| !is_guess || word.contains('/') || word.starts_with('.');
     visit_all(visit, Use::Write, options.values(OUTPUTS));
-    visit_all(visit, how, options.operands.into_iter().filter(is_path));
+    visit_all(visit, how, options.operands.into_iter().filter(is_path).filter(is_plainly_path));
 }
 
 fn change_permissions(command: &Command, visit: Visit) {
@@ -106,8 +111,9 @@ fn change_permissions(command: &Command, visit: Visit) {
 fn search(command: &Command, visit: Visit) {
     let options = command.options(SEARCH_VALUED);
     if !options.has("-q -c -l -L --quiet --count --files*") {
-        let globs = options.values("--include -g --glob").into_iter().filter(|glob| !glob.starts_with('!'));
-        visit_all(visit, Use::Read, after_script(options, "-e -f --regexp --file").chain(globs));
+        let globs = options.values("--include -g --glob --iglob").into_iter().filter(|glob| !glob.starts_with('!'));
+        visit_all(visit, Use::Search, globs);
+        visit_all(visit, Use::Read, after_script(options, "-e -f --regexp --file"));
     }
 }
 

@@ -70,8 +70,21 @@ impl Plugin for Rules {
         Ok(plugin)
     }
 
-    fn on_event(&self, event: &Event, _: &dyn Host) -> Result<Outcome> {
-        let context = self.context(variables::of(event, &self.reads)?);
+    fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
+        if !self.reads.contains("project_root") {
+            return self.judge(event, &event.project_root);
+        }
+        // A call that spans worktrees is approved only if it is approved in each.
+        let strictness = |outcome: &Outcome| (outcome.verdict != hookbox_sdk::Verdict::Approve, outcome.verdict);
+        let roots = host.project_roots();
+        let outcomes = variables::roots_in_use(event, &roots).into_iter().map(|root| self.judge(event, root));
+        Ok(outcomes.collect::<Result<Vec<_>>>()?.into_iter().max_by_key(strictness).unwrap_or_else(Outcome::pass))
+    }
+}
+
+impl Rules {
+    fn judge(&self, event: &Event, project_root: &str) -> Result<Outcome> {
+        let context = self.context(variables::of(event, project_root, &self.reads)?);
         let mut failure = None;
         for rule in &self.rules {
             // A broken rule must not hide another's deny, which no verdict could have beaten.
@@ -86,9 +99,7 @@ impl Plugin for Rules {
         }
         failure.map_or(Ok(Outcome::pass()), |message| Err(message.into()))
     }
-}
 
-impl Rules {
     fn context(&self, variables: serde_json::Value) -> Context<'_, 'static> {
         let mut context = self.functions.new_inner_scope();
         if let serde_json::Value::Object(variables) = variables {

@@ -3,15 +3,16 @@
 use hookbox_sdk::{Access, Event, ModelCall, Shell, ToolCall, TouchedPath};
 use serde_json::{Result, Value, json};
 use std::collections::BTreeSet;
+use std::path::Path;
 
 /// An object with one key for each variable. Parsed, JSON takes many times its size, so a field
 /// that holds some stays empty unless it is among `reads`.
-pub fn of(event: &Event, reads: &BTreeSet<String>) -> Result<Value> {
+pub fn of(event: &Event, project_root: &str, reads: &BTreeSet<String>) -> Result<Value> {
     Ok(json!({
         "event": event.name,
         "agent": event.agent,
         "session": event.session,
-        "project_root": event.project_root,
+        "project_root": project_root,
         "cwd": event.cwd,
         "home": event.home,
         "detail": text(Some(&event.detail)),
@@ -22,6 +23,18 @@ pub fn of(event: &Event, reads: &BTreeSet<String>) -> Result<Value> {
     }))
 }
 
+/// Of the project's `roots`, one for each worktree, those that hold the call's paths or else its folder.
+pub fn roots_in_use<'a>(event: &'a Event, roots: &'a [String]) -> BTreeSet<&'a str> {
+    let root_of = |path: &str| {
+        let holders = roots.iter().filter(|root| Path::new(path).starts_with(root));
+        holders.max_by_key(|root| root.len()).or(roots.first()).unwrap_or(&event.project_root).as_str()
+    };
+    match event.paths() {
+        [] => [root_of(&event.cwd)].into(),
+        paths => paths.iter().map(|path| root_of(&path.resolved)).collect(),
+    }
+}
+
 /// The variables with one item in each list, for checking expressions ahead of any event.
 /// An empty object stands for JSON of any shape.
 pub fn outline() -> Result<Value> {
@@ -29,7 +42,7 @@ pub fn outline() -> Result<Value> {
     if let Some(tool) = &mut event.tool {
         tool.urls.push(String::new());
     }
-    of(&event, &BTreeSet::new())
+    of(&event, &event.project_root, &BTreeSet::new())
 }
 
 fn model(call: Option<&ModelCall>, reads: &BTreeSet<String>) -> Result<Value> {

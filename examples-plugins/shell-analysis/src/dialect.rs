@@ -3,13 +3,9 @@
 
 use hookbox_sdk::Shell;
 
-/// How much of the text's start is looked at.
-const MAX_LENGTH: usize = 1000;
-
 /// The Windows shell that the text's first word belongs to, if any.
 pub(crate) fn apparent(text: &str) -> Option<Shell> {
     let text = text.trim_ascii_start();
-    let text = &text[..text.floor_char_boundary(MAX_LENGTH)];
     let first = text.split_ascii_whitespace().next()?.to_ascii_lowercase();
     match first.strip_suffix(".exe").unwrap_or(&first) {
         "cmd" | "rd" | "del" | "erase" | "format" | "icacls" | "cacls" | "takeown" | "robocopy" => Some(Shell::Cmd),

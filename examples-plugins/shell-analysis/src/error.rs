@@ -1,6 +1,6 @@
 //! Why a command could not be followed to its end.
 
-use crate::limits::{MAX_COMMANDS, MAX_DEPTH, MAX_NAMES, MAX_PATHS, MAX_PIECES};
+use crate::limits::{MAX_COMMANDS, MAX_DEPTH, MAX_MOUNTS, MAX_NAMES, MAX_PATHS, MAX_PIECES};
 use std::fmt;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -17,6 +17,7 @@ pub enum Error {
     TooManyWords,
     TooManyNames,
     TooManyPaths,
+    TooManyMounts,
     TooMuchCode,
     TooMuchText,
 }
@@ -39,6 +40,7 @@ impl fmt::Display for Error {
             Self::TooManyWords => f.write_str("it comes to too many words"),
             Self::TooManyNames => write!(f, "it sets more than {MAX_NAMES} variables or functions"),
             Self::TooManyPaths => write!(f, "it names more than {MAX_PATHS} paths, or many long ones"),
+            Self::TooManyMounts => write!(f, "it gives a container more than {MAX_MOUNTS} mounts"),
             Self::TooMuchCode => f.write_str("it holds too much code for another interpreter"),
             Self::TooMuchText => f.write_str("its loops and variables expand to too much text"),
         }

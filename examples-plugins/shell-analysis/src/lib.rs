@@ -10,6 +10,7 @@
 mod command;
 mod dialect;
 mod error;
+mod kept_shell;
 mod limits;
 pub mod mark;
 mod options;
@@ -22,12 +23,14 @@ mod walk;
 
 pub use command::{Command, Machine, Redirect};
 pub use error::Error;
+pub use kept_shell::Session;
 pub use options::{Options, is_one_of};
 pub use resolver::Resolver;
 
 use error::Result;
 use hookbox_sdk::Event;
 use limits::Budget;
+use std::rc::Rc;
 
 /// Something that the shell would do.
 pub enum Step<'a> {
@@ -39,23 +42,34 @@ pub enum Step<'a> {
     ForkBomb,
 }
 
-/// Reports each step of the event's shell command, if it has one.
+/// Whether the event's command comes from a tool that is not known to be a shell. It may then be
+/// SQL, code or prose, so text that is not valid shell is no finding.
+pub fn is_guess(event: &Event) -> bool {
+    event.tool.as_ref().is_some_and(|tool| tool.name != "run_shell_command")
+}
+
+/// Reports each step of the event's shell command, if it has one. It starts in the event's folder;
+/// a [`Session`] also knows where earlier commands have left the shell.
 ///
 /// # Errors
 /// If the command is malformed or past a limit. The steps before that point have been reported.
 pub fn analyse(event: &Event, visit: &mut dyn FnMut(Step)) -> Result<()> {
+    analyse_from(event, &event.cwd, visit).0
+}
+
+/// Like [`analyse`], from `cwd`. Also gives the folder in which the shell ends.
+fn analyse_from(event: &Event, cwd: &str, visit: &mut dyn FnMut(Step)) -> (Result<()>, Rc<str>) {
     let (Some(tool), Some(text)) = (&event.tool, event.command()) else {
-        return Ok(());
+        return (Ok(()), cwd.into());
     };
     let budget = Budget::new(text);
-    let as_labelled = walk::start(event, text, tool.shell, &budget, visit);
+    let as_labelled = walk::start(event, text, cwd, tool.shell, &budget, visit);
     match dialect::apparent(text).filter(|shell| *shell != tool.shell) {
         // Either shell may be the one that runs it, so the steps of both readings count.
-        Some(shell) if !as_labelled.is_err_and(|error| !error.is_syntax()) => {
-            let as_it_looks = walk::start(event, text, shell, &budget, visit);
-            match as_it_looks {
-                Err(error) if error.is_syntax() => as_labelled,
-                _ => as_it_looks,
+        Some(shell) if !as_labelled.0.is_err_and(|error| !error.is_syntax()) => {
+            match walk::start(event, text, cwd, shell, &budget, visit) {
+                (Err(error), _) if error.is_syntax() => as_labelled,
+                as_it_looks => as_it_looks,
             }
         }
         _ => as_labelled,

@@ -18,6 +18,8 @@ pub const MAX_TOKENS: usize = 1_000_000;
 pub const MAX_NAMES: usize = 10_000;
 /// How many different paths a guard looks at.
 pub const MAX_PATHS: usize = 2_000;
+/// How many mounts a container may have. Each path in it is compared with all of them.
+pub const MAX_MOUNTS: usize = 100;
 
 /// The bytes that expansion may produce: this many, and a few for each byte of the command.
 const BASE_BYTES: usize = 1 << 20;

@@ -121,8 +121,6 @@ impl<'a> Options<'a> {
 
     /// Records `arg` if it is an option, and returns the arguments after it and its value.
     fn take(&mut self, arg: &'a str, rest: &'a [String], valued: &str) -> Option<&'a [String]> {
-        /// More letters than this are a value or prose, not a cluster of options.
-        const MAX_CLUSTER: usize = 16;
         let letters = arg.strip_prefix('-').filter(|rest| !rest.is_empty())?;
         let (whole, mut value) = arg.split_once('=').map_or((arg, None), |(whole, value)| (whole, Some(value)));
         let mut name = Name::Whole(whole);
@@ -130,7 +128,7 @@ impl<'a> Options<'a> {
         if !takes_value && !letters.starts_with('-') {
             let valued = Letters::in_list(valued);
             let cluster = letters.bytes().take_while(u8::is_ascii_alphanumeric);
-            for (index, letter) in cluster.take(MAX_CLUSTER).enumerate() {
+            for (index, letter) in cluster.enumerate() {
                 if valued.contains(letter) {
                     value = Some(&letters[index + 1..]).filter(|value| !value.is_empty());
                     (name, takes_value) = (Name::Letter(letter), true);

@@ -1,7 +1,6 @@
 //! Paths as text, with `/` between folders on every platform.
 
 use crate::mark;
-use hookbox_sdk::Event;
 
 /// No file system takes a longer path.
 pub const MAX_LENGTH: usize = 4096;
@@ -94,15 +93,15 @@ pub fn check_glob(glob: &str) -> Result<(), String> {
 }
 
 /// A glob from the user's config as an absolute one. It may start at `~` or at the project's root.
-pub fn anchor(glob: &str, event: &Event) -> String {
+pub fn anchor(glob: &str, home: &str, project_root: &str) -> String {
     let literal = |folder: &str| {
         ["[", "{", "*", "?"]
             .iter()
             .fold(folder.to_owned(), |text, special| text.replace(special, &["\\", special].concat()))
     };
     normalize(&match glob.strip_prefix("~/") {
-        Some(rest) => join(&literal(&event.home), rest),
+        Some(rest) => join(&literal(home), rest),
         None if glob.starts_with("**") => glob.to_owned(),
-        None => join(&literal(&event.project_root), glob),
+        None => join(&literal(project_root), glob),
     })
 }

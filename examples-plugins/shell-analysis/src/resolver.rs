@@ -1,24 +1,47 @@
 //! Follows symlinks through the host, and limits how many paths a guard looks at.
 
 use crate::limits::{Allowance, MAX_PATHS};
-use crate::path::{MAX_LENGTH, has_drive, normalize};
+use crate::path::{MAX_LENGTH, anchor, has_drive, normalize};
 use crate::{Error, Result};
 use hookbox_sdk::{Event, Host};
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 /// A longer path takes longer to resolve and to match, so it counts once more for each such length.
 const ORDINARY_LENGTH: usize = 256;
 
 /// Resolves the paths of one event.
 pub struct Resolver<'a> {
+    event: &'a Event,
     host: &'a dyn Host,
+    project_roots: OnceCell<Vec<String>>,
     on_windows: bool,
     paths: Allowance,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(event: &Event, host: &'a dyn Host) -> Self {
-        Self { host, on_windows: has_drive(&event.home), paths: Allowance::new(MAX_PATHS, Error::TooManyPaths) }
+    pub fn new(event: &'a Event, host: &'a dyn Host) -> Self {
+        Self {
+            event,
+            host,
+            project_roots: OnceCell::new(),
+            on_windows: has_drive(&event.home),
+            paths: Allowance::new(MAX_PATHS, Error::TooManyPaths),
+        }
+    }
+
+    /// The project's root in each of its worktrees, this one first.
+    pub fn project_roots(&self) -> &[String] {
+        self.project_roots.get_or_init(|| self.host.project_roots())
+    }
+
+    /// A glob from the user's config as absolute ones. A relative glob gives one for each worktree.
+    pub fn anchors(&self, glob: &str) -> Vec<String> {
+        let Event { home, project_root, .. } = self.event;
+        if glob.starts_with('/') || glob.starts_with("~/") || glob.starts_with("**") || has_drive(glob) {
+            return vec![anchor(glob, home, project_root)];
+        }
+        self.project_roots().iter().map(|root| anchor(glob, home, root)).collect()
     }
 
     /// Counts a path against the limit, and says whether it may still be judged.
@@ -40,7 +63,8 @@ impl<'a> Resolver<'a> {
             None => path.len(),
         };
         let (start, rest) = path.split_at(end);
-        if start.is_empty() || end > MAX_LENGTH || has_drive(start) != self.on_windows {
+        // The working folder and a path from there may each be of the greatest length.
+        if start.is_empty() || end > 2 * MAX_LENGTH + 1 || has_drive(start) != self.on_windows {
             return normalize(&path);
         }
         normalize(&(self.host.resolve(&[start, "/"].concat()) + rest))

@@ -20,7 +20,7 @@ use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
 use pattern::Patterns;
 use places::Places;
 use shell_analysis::policy::{self, Findings, Level, Levels, Rule};
-use shell_analysis::{Command, Step, analyse, is_one_of, mark, path};
+use shell_analysis::{Command, Session, Step, is_one_of, mark, path};
 
 /// The settings of shell-guard.
 #[derive(Default, serde::Deserialize)]
@@ -64,7 +64,8 @@ impl Plugin for Guard {
     fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
         let mut findings = Findings::new(&self.config.rules);
         let mut places = Places::new(event, host, &self.config.allow_delete);
-        let followed = analyse(event, &mut |step| match step {
+        let mut shell = Session::new(event, host);
+        let followed = shell.analyse(&mut |step| match step {
             Step::Run(_) if places.check_limit().is_err() => {}
             Step::Run(command) => self.judge(command, &mut places, &mut findings),
             Step::RunDownload(address) if self.trusts(address) => {}
@@ -78,7 +79,9 @@ impl Plugin for Guard {
         if let Err(error) = followed.and(places.check_limit()) {
             findings.add_unchecked(error);
         }
-        Ok(findings.outcome())
+        let outcome = findings.outcome();
+        shell.finish(&outcome);
+        Ok(outcome)
     }
 }
 

@@ -115,18 +115,27 @@ impl<'a> Places<'a> {
             _ => self.resolver.resolve(target),
         };
         let Event { home, project_root, cwd, .. } = self.event;
-        // Only Windows and macOS have such homes, and their disks ignore letter case.
-        let place = if path::has_drive(home) || home.starts_with("/Users/") {
-            let [target, home, project] = [&target, home, project_root].map(|path| path.to_ascii_lowercase());
-            classify(&target, &home, &project)
-        } else {
-            classify(&target, home, project_root)
+        let classify_in = |project: &str| {
+            // Only Windows and macOS have such homes, and their disks ignore letter case.
+            if path::has_drive(home) || home.starts_with("/Users/") {
+                let [target, home, project] = [&*target, home, project].map(str::to_ascii_lowercase);
+                classify(&target, &home, &project)
+            } else {
+                classify(&target, home, project)
+            }
         };
+        let mut place = classify_in(project_root);
+        if matches!(place, Place::Outside | Place::Unknown) {
+            // What lies in another worktree is the project's too. Deleting that worktree itself still asks.
+            let holders = self.resolver.project_roots().iter().filter(|root| path::below(&target, root).is_some());
+            let in_worktree = holders.map(|root| classify_in(root)).min();
+            place = in_worktree.filter(|place| *place > Place::ProjectRoot).unwrap_or(place);
+        }
         // One root can hold several repositories, and the agent works in one of them.
         let is_own_repository = path::below(cwd, project_root).is_some()
             && path::below(without_wildcards(&target), cwd).is_some_and(is_repository);
         let place = if is_own_repository { place.min(Place::Repository) } else { place };
-        let mut allowed = self.allowed.iter().map(|glob| path::anchor(glob, self.event));
+        let mut allowed = self.allowed.iter().flat_map(|glob| self.resolver.anchors(glob));
         let is_allowed = |glob: String| path::is_within(&glob, &target);
         if place >= Place::Repository && !mark::is_unknown(&target) && allowed.any(is_allowed) {
             return Place::Expendable;

@@ -80,7 +80,7 @@ fn builds_wipe(tokens: Tokens) -> bool {
 
 /// Whether a condition is `1=1` or the like.
 fn is_always_true(tokens: Tokens) -> bool {
-    let mut condition = tokens.take(6).take_while(|token| *token != ";").filter(|token| !matches!(*token, "(" | ")"));
+    let mut condition = tokens.take_while(|token| *token != ";").filter(|token| !matches!(*token, "(" | ")"));
     match [(); 4].map(|()| condition.next().unwrap_or("")) {
         ["1" | "true", "", ..] | ["id", ">", "0", ""] => true,
         [left, "=", right, ""] => left == right,

@@ -9,7 +9,7 @@ mod values;
 use crate::limits::Allowance;
 use crate::{is_one_of, mark, path};
 use calls::{Action, Call};
-use tokens::{MAX_EXPRESSION, Token, Tokens};
+use tokens::{Token, Tokens};
 use values::Values;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -152,7 +152,7 @@ impl<'a> Script<'a> {
     fn bind_comprehension(&mut self) {
         let mut line = self.tokens.clone();
         let ends_search = |token: &Token| matches!(token, Token::Sign('\n' | ';') | Token::Name("for"));
-        if line.by_ref().take(MAX_EXPRESSION).find(ends_search) == Some(Token::Name("for")) {
+        if line.find(ends_search) == Some(Token::Name("for")) {
             self.values.bind_loop(line);
         }
     }

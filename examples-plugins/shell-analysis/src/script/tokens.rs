@@ -3,8 +3,6 @@
 use super::Language;
 use crate::limits::Allowance;
 
-/// Longer expressions are not paths or commands that anyone types.
-pub const MAX_EXPRESSION: usize = 64;
 /// A token counts once more against the limit for each such length.
 const ORDINARY_LENGTH: usize = 64;
 
@@ -82,7 +80,7 @@ impl<'a> Tokens<'a> {
 
     /// The tokens up to the first that `ends` them, which is consumed too.
     pub fn until(&mut self, ends: fn(&Token) -> bool) -> Vec<Token<'a>> {
-        self.take(MAX_EXPRESSION).take_while(|token| !ends(token)).collect()
+        self.take_while(|token| !ends(token)).collect()
     }
 
     /// The tokens of one argument, and whether another follows.
@@ -98,7 +96,7 @@ impl<'a> Tokens<'a> {
     fn expression(&mut self, ends_at_line: bool) -> (Vec<Token<'a>>, bool) {
         let mut taken = Vec::new();
         let mut open = 0;
-        for token in self.take(MAX_EXPRESSION) {
+        for token in self {
             match token {
                 Token::Sign(',') if open == 0 => return (taken, true),
                 Token::Sign(')' | ']' | '}' | ';') if open == 0 => break,

@@ -1,12 +1,13 @@
 //! Works out expressions that are made of literals, well-known folders and plain variables.
 
 use super::Language;
-use super::tokens::{MAX_EXPRESSION, Token, Tokens};
+use super::tokens::{Token, Tokens};
 use crate::limits::Allowance;
 use crate::{mark, path};
 use std::collections::BTreeMap;
 
-const MAX_VARIABLES: usize = 256;
+/// A value counts as a token for each such length, which bounds the memory that all of them take.
+const BYTES_PER_TOKEN: usize = 16;
 
 /// Whether a name leaves a path as it is.
 #[rustfmt::skip]
@@ -32,7 +33,7 @@ impl<'a> Values<'a> {
 
     pub fn set(&mut self, name: &'a str, value: String) {
         self.variables.remove(name);
-        if self.variables.len() < MAX_VARIABLES && !value.is_empty() && !value.starts_with(mark::UNKNOWN) {
+        if !value.is_empty() && !value.starts_with(mark::UNKNOWN) {
             self.variables.insert(name, value);
         }
     }
@@ -94,7 +95,6 @@ impl<'a> Values<'a> {
                 {
                     mark::UNKNOWN.into()
                 }
-                Token::Text(text) if text.len() > path::MAX_LENGTH => mark::UNKNOWN.into(),
                 Token::Text(text) => self.literal(text, before(1) == Some(Token::Name("f"))),
                 Token::Sign(sign) => {
                     is_added |= sign == '+';
@@ -105,7 +105,7 @@ impl<'a> Values<'a> {
                 value.push('/');
             }
             value += &piece;
-            if value.len() > path::MAX_LENGTH {
+            if self.allowance.spend(piece.len() / BYTES_PER_TOKEN).is_err() {
                 return mark::UNKNOWN.into();
             }
         }
@@ -130,11 +130,9 @@ impl<'a> Values<'a> {
         };
         let mut pieces = text.split(opener);
         let mut filled = pieces.next().unwrap_or("").to_owned();
-        for piece in pieces.take(MAX_EXPRESSION) {
+        for piece in pieces {
             let (code, rest) = piece.split_once('}').unwrap_or((piece, ""));
-            let tokens: Vec<_> = Tokens { language: self.language, rest: code, allowance: self.allowance }
-                .take(MAX_EXPRESSION)
-                .collect();
+            let tokens: Vec<_> = Tokens { language: self.language, rest: code, allowance: self.allowance }.collect();
             filled += &self.of(&tokens);
             filled += rest;
         }

@@ -50,7 +50,10 @@ impl Walker<'_> {
         let given = Parameters::new(args);
         let mut operands = given.operands.clone();
         if operands.is_empty() && is_one_of(program, "rm cat") {
-            operands.extend(stdin.unwrap_or("").lines().take(MAX_PIECES).map(str::to_owned));
+            operands.extend(stdin.unwrap_or("").lines().take(MAX_PIECES + 1).map(str::to_owned));
+            if operands.len() > MAX_PIECES {
+                return Err(crate::Error::TooLong);
+            }
         }
         let mut flags = Vec::new();
         match program {

@@ -2,7 +2,7 @@
 
 use super::{Stdin, Walker, expand};
 use crate::limits::MAX_NAMES;
-use crate::parse::{Assignment, Part, Redirection, Stage, Value, Word};
+use crate::parse::{Assignment, Node, Part, Redirection, Stage, Value, Word};
 use crate::{Command, Error, Redirect, Result, Step, mark};
 use hookbox_sdk::Shell;
 use std::borrow::Cow;
@@ -15,6 +15,9 @@ impl Walker<'_> {
         self.budget.commands.spend(1)?;
         if self.variables.size().max(self.functions.len()) > MAX_NAMES {
             return Err(Error::TooManyNames);
+        }
+        if self.is_guess && self.shell == Shell::Posix && starts_with_keyword(&stage.node) {
+            return Ok(());
         }
         let mut stdin = stdin.map(Cow::Borrowed);
         let mut redirects = Vec::new();
@@ -47,7 +50,7 @@ impl Walker<'_> {
         }
         let stdin = stdin.as_deref();
         match saved_to {
-            Some(file) => self.save_output(&file, stdin, |walker| walker.node(&stage.node, stdin)),
+            Some(file) => self.save_output(&file, |walker| walker.node(&stage.node, stdin)),
             None => self.node(&stage.node, stdin),
         }
     }
@@ -114,7 +117,7 @@ impl Walker<'_> {
             }
             let script = walker.saved_input(&program, args);
             walker.report(&program, args, &[], script.as_deref().or(stdin))?;
-            walker.track_files(&program, args);
+            walker.track_files(&program, args, stdin)?;
             let followed = walker.builtin(&program, args, stdin)?
                 || walker.wrapper(&program, args, stdin)?
                 || walker.container(&program, args, stdin)?
@@ -145,6 +148,14 @@ impl Walker<'_> {
         }));
         Ok(())
     }
+}
+
+/// Whether the first word is in capitals, as in SQL or a Redis command. No program is spelt so.
+fn starts_with_keyword(node: &Node) -> bool {
+    let Node::Simple { words, .. } = node else {
+        return false;
+    };
+    matches!(words.first().map(Vec::as_slice), Some([Part::Bare(word)]) if word.bytes().all(|byte| byte.is_ascii_uppercase()))
 }
 
 /// Letter case is dropped because Windows and macOS find `RM` too.

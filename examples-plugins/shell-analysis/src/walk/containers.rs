@@ -1,7 +1,8 @@
 //! Commands run inside containers.
 
 use super::{Stdin, Walker};
-use crate::{Machine, Options, Result, path};
+use crate::limits::MAX_MOUNTS;
+use crate::{Error, Machine, Options, Result, path};
 
 const VALUED: &str = "-H -c -e -f -h -l -m -n -p -u -v -w --add-host --cap-add --cap-drop \
     --container --context --cpus --device --dns --entrypoint --env --env-file --expose --file \
@@ -36,16 +37,17 @@ impl Walker<'_> {
             Some(entrypoint) => &[&[entrypoint.to_owned()], words].concat(),
             None => Options::leading(words, VALUED).1,
         };
-        let machine =
-            if action == "run" && !is_compose { Machine::Throwaway(self.mounts(&options)) } else { Machine::Container };
+        let machine = if action == "run" && !is_compose {
+            Machine::Throwaway(self.mounts(&options)?)
+        } else {
+            Machine::Container
+        };
         let cwd = options.value("-w --workdir").unwrap_or(Machine::WORKDIR);
         self.elsewhere(machine, cwd, |walker| walker.run(words, stdin))?;
         Ok(true)
     }
 
-    fn mounts(&self, options: &Options) -> Vec<(String, String)> {
-        /// Each path in the container is compared with every mount.
-        const MAX_MOUNTS: usize = 100;
+    fn mounts(&self, options: &Options) -> Result<Vec<(String, String)>> {
         let volumes = options.values("-v --volume").into_iter();
         let volumes = volumes.filter(|volume| !volume.ends_with(":ro"));
         let volumes = volumes.filter_map(|volume| {
@@ -65,6 +67,7 @@ impl Walker<'_> {
             let folder = if is_path { &cwd } else { "/var/lib/docker/volumes" };
             (inside.to_owned(), path::join(folder, outside))
         };
-        volumes.chain(mounts).take(MAX_MOUNTS).map(locate).collect()
+        let mounts: Vec<_> = volumes.chain(mounts).take(MAX_MOUNTS + 1).map(locate).collect();
+        if mounts.len() > MAX_MOUNTS { Err(Error::TooManyMounts) } else { Ok(mounts) }
     }
 }

@@ -1,6 +1,7 @@
 //! The contents of files, where the command itself supplies them.
 //!
-//! A script that is written and then run in one command is followed like any other text.
+//! A script that is written and then run in one command is followed like any other text. No file is
+//! forgotten: what is remembered counts against the command's limit on text.
 
 use super::output::{self, UNKNOWN};
 use super::{Stdin, Walker};
@@ -8,9 +9,8 @@ use crate::{Options, Result, mark, path};
 use std::borrow::Cow;
 use std::mem::replace;
 
-/// The most files, and the most bytes of each, that are remembered.
-const MAX_FILES: usize = 100;
-const MAX_BYTES: usize = 64 << 10;
+/// Looking through this many remembered files takes as long as reading one word.
+const FILES_PER_WORD: usize = 16;
 
 /// Tells a pipe or standard input from a file on disk.
 pub fn streamed<'a>(file: &'a str, stdin: Stdin<'a>) -> Option<&'a str> {
@@ -30,6 +30,10 @@ fn saved_download<'a>(program: &str, args: &'a [String]) -> Option<(&'a str, Str
     (file != "-" && !file.starts_with("/dev/")).then(|| (file, output::download(options.operands.into_iter())))
 }
 
+fn is_worth_keeping(file: &str, text: &str) -> bool {
+    !file.starts_with("/dev/") && text.contains(|char| char != mark::UNKNOWN && char != '\n')
+}
+
 impl Walker<'_> {
     /// What reading this file gives.
     pub(super) fn contents<'a>(&self, file: &'a str, stdin: Stdin<'a>) -> Cow<'a, str> {
@@ -42,54 +46,86 @@ impl Walker<'_> {
         self.files.get(&self.absolute(file)).map(String::as_str)
     }
 
-    /// Notes the folders and downloads that a program makes, and the downloads that it checks.
-    pub(super) fn track_files(&mut self, program: &str, args: &[String]) {
+    /// Notes the folders, copies and downloads that a program makes, and the downloads that it checks.
+    pub(super) fn track_files(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<()> {
         match program {
             "mkdir" => self.make_folders(args),
-            "curl" | "wget" if self.files.len() < MAX_FILES => {
+            "curl" | "wget" => {
                 if let Some((file, download)) = saved_download(program, args) {
                     self.files.insert(self.absolute(file), download);
                 }
             }
+            "tee" => {
+                for file in Options::anywhere(args, "").operands {
+                    self.append(self.absolute(file), stdin.unwrap_or(""))?;
+                }
+            }
+            "cp" | "mv" if !self.files.is_empty() => self.copy_saved(args)?,
             "less" | "more" | "vi" | "vim" | "nano" | "sha256sum" | "sha512sum" | "shasum" | "gpg" | "gpgv"
-            | "cosign" | "minisign" => self.files.retain(|_, text| !text.starts_with(mark::DOWNLOAD)),
+            | "cosign" | "minisign" => {
+                self.budget.words.spend(self.files.len() / FILES_PER_WORD)?;
+                self.files.retain(|_, text| !text.starts_with(mark::DOWNLOAD));
+            }
             _ => {}
         }
+        Ok(())
+    }
+
+    /// The destination may be a file or a folder, so the text is remembered for both.
+    fn copy_saved(&mut self, args: &[String]) -> Result<()> {
+        let mut options = Options::anywhere(args, "-t --target-directory");
+        let Some(destination) = options.take_destination() else {
+            return Ok(());
+        };
+        for source in options.operands {
+            // A download that is put in its place is being installed, and not run unread.
+            if let Some(text) = self.saved(source).filter(|text| !text.starts_with(mark::DOWNLOAD)) {
+                let text = text.to_owned();
+                self.append(self.absolute(destination), &text)?;
+                self.append(self.absolute(&path::join(destination, path::split(source).1)), &text)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, file: String, text: &str) -> Result<()> {
+        if is_worth_keeping(&file, text) {
+            self.spend(text.len())?;
+            self.files.entry(file).or_default().push_str(text);
+        }
+        Ok(())
     }
 
     /// Remembers what `walk` prints as the contents of `file`.
-    pub(super) fn save_output(
-        &mut self,
-        file: &str,
-        stdin: Stdin,
-        walk: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
+    pub(super) fn save_output(&mut self, file: &str, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let file = self.absolute(file);
-        let is_kept = self.files.len() < MAX_FILES
-            && stdin.is_none_or(|input| input.len() < MAX_BYTES)
-            && !file.starts_with("/dev/");
-        let outer = replace(&mut self.output, is_kept.then(String::new));
+        let outer = replace(&mut self.output, (!file.starts_with("/dev/")).then(String::new));
         let result = walk(self);
         let printed = replace(&mut self.output, outer).unwrap_or_default();
-        if !printed.is_empty() && !printed.starts_with(mark::UNKNOWN) {
-            let text = self.files.entry(file).or_default();
-            if text.len() + printed.len() < MAX_BYTES {
-                *text += &printed;
-            }
+        if is_worth_keeping(&file, &printed) {
+            // Printing it has already counted against the limit.
+            self.files.entry(file).or_default().push_str(&printed);
         }
         result
     }
 
-    /// Follows `./script`, if that is shell that was written earlier.
+    /// Follows `./script`, if it was written earlier.
     pub(super) fn run_saved_script(&mut self, words: &[String], stdin: Stdin) -> Result<bool> {
-        let first_line = self.saved(&words[0]).and_then(|text| text.lines().next());
-        let is_shell = |line: &str| {
-            words[0].ends_with(".sh") || line.starts_with("#!") && line.split(' ').any(|word| word.ends_with("sh"))
-        };
-        if !first_line.is_some_and(is_shell) {
+        let Some(first_line) = self.saved(&words[0]).and_then(|text| text.lines().next()) else {
             return Ok(false);
+        };
+        self.spend(first_line.len())?;
+        let names_shell = words[0].ends_with(".sh") || first_line.split(' ').any(|word| word.ends_with("sh"));
+        match first_line.strip_prefix("#!") {
+            Some(interpreter) if !names_shell => {
+                let line: Vec<_> = interpreter.split_whitespace().map(str::to_owned).chain(words.to_vec()).collect();
+                self.run(&line, stdin)?;
+            }
+            None if first_line.starts_with(mark::DOWNLOAD) && !words[0].ends_with(".sh") => return Ok(false),
+            // A shell runs a file that names no interpreter itself.
+            _ => self.posix_shell(words, stdin)?,
         }
-        self.posix_shell(words, stdin).map(|()| true)
+        Ok(true)
     }
 
     /// The statements in the file that a database client is told to run.

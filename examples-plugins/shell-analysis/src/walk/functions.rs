@@ -39,7 +39,11 @@ impl Walker<'_> {
             if is_function && self.concurrent && self.conditions == *conditions {
                 (self.visit)(Step::ForkBomb);
             }
-            return Ok(false);
+            // The first call from within may have other arguments, so it is followed too.
+            let is_first_from_within = self.calls.iter().filter(|(called, _)| called == name).count() == 1;
+            if !is_function || args.is_empty() || !is_first_from_within {
+                return Ok(false);
+            }
         }
         let concurrent = std::mem::take(&mut self.concurrent);
         let outer_args = self.variables.get_or_unknown("@");

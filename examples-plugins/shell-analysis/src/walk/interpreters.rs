@@ -78,7 +78,9 @@ impl Walker<'_> {
                 return Ok(());
             } else if is("encodedcommand") || is("ec") {
                 let bytes = BASE64_STANDARD.decode(rest.first().map_or("", String::as_str));
-                let bytes = bytes.map_err(|_| crate::Error::Expected("Base64"))?;
+                let Ok(bytes) = bytes else {
+                    return self.malformed(crate::Error::Expected("Base64"));
+                };
                 let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
                 return self.child_shell(Shell::Powershell, &String::from_utf16_lossy(&units), stdin);
             } else if ["executionpolicy", "ep", "windowstyle", "workingdirectory", "outputformat"].into_iter().any(is) {
@@ -96,7 +98,7 @@ impl Walker<'_> {
             return Ok(false);
         };
         if language == Language::Python
-            && let Some(module) = args.iter().take(3).position(|arg| arg == "-m")
+            && let Some(module) = module_option(args)
         {
             return self.run(&args[module + 1..], stdin).map(|()| true);
         }
@@ -154,6 +156,12 @@ impl Walker<'_> {
             tokens.check()
         })
     }
+}
+
+/// Where Python's own `-m` is. After the name of a script, it is that script's option.
+fn module_option(args: &[String]) -> Option<usize> {
+    let own_options = args.len() - Options::leading(args, "-c -m -W -X").1.len();
+    args[..own_options].iter().position(|arg| arg == "-m")
 }
 
 /// The words as cmd would get them: a lone word is the whole line.

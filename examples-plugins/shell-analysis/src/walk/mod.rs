@@ -34,6 +34,8 @@ struct Walker<'w> {
     budget: &'w Budget,
     visit: &'w mut dyn FnMut(Step),
     shell: Shell,
+    /// Whether the text may be no shell at all.
+    is_guess: bool,
     machine: Rc<Machine>,
     variables: Variables,
     functions: BTreeMap<String, Function>,
@@ -67,14 +69,23 @@ struct Chain {
     left_folder: Option<Rc<str>>,
 }
 
-pub fn start(event: &Event, text: &str, shell: Shell, budget: &Budget, visit: &mut dyn FnMut(Step)) -> Result<()> {
+/// Follows `text` from `cwd`. Also gives the folder in which the shell then is.
+pub fn start(
+    event: &Event,
+    text: &str,
+    cwd: &str,
+    shell: Shell,
+    budget: &Budget,
+    visit: &mut dyn FnMut(Step),
+) -> (Result<()>, Rc<str>) {
     let mut walker = Walker {
         event,
         budget,
         visit,
         shell,
+        is_guess: crate::is_guess(event),
         machine: Rc::new(Machine::Local),
-        variables: Variables::new(&event.home, &event.cwd),
+        variables: Variables::new(&event.home, cwd),
         functions: BTreeMap::new(),
         files: BTreeMap::new(),
         made_folders: Vec::new(),
@@ -87,9 +98,9 @@ pub fn start(event: &Event, text: &str, shell: Shell, budget: &Budget, visit: &m
         output: None,
         depth: 0,
     };
-    walker.code(text, None)?;
-    walker.run_traps(0)?;
-    walker.call_the_uncalled()
+    let followed = walker.code(text, None);
+    let last_folder = walker.variables.cwd();
+    (followed.and_then(|()| walker.run_traps(0)).and_then(|()| walker.call_the_uncalled()), last_folder)
 }
 
 impl Walker<'_> {
@@ -99,7 +110,10 @@ impl Walker<'_> {
         let mut parser = Parser::new(text, self.shell, self.depth);
         let mut chain = Chain::default();
         loop {
-            let statements = parser.next_statements()?;
+            let statements = match parser.next_statements() {
+                Ok(statements) => statements,
+                Err(error) => return self.malformed(error),
+            };
             self.budget.words.spend(parser.pieces())?;
             if statements.is_empty() {
                 return Ok(());
@@ -111,6 +125,12 @@ impl Walker<'_> {
                 self.variables.commit();
             }
         }
+    }
+
+    /// Ends the reading of some text. If it need not be shell, a syntax error is no finding, and
+    /// whatever ran that text goes on.
+    fn malformed(&self, error: Error) -> Result<()> {
+        if self.is_guess && error.is_syntax() { Ok(()) } else { Err(error) }
     }
 
     /// Follows text in a new shell of the given kind.

@@ -1,0 +1,128 @@
+//! The usual names of a file that a symlink or a variable has put elsewhere, such as `~/.zshrc` for
+//! `~/dotfiles/zsh`. The rules know files by those names.
+//!
+//! Finding them means listing folders, so each group of places is searched only when it may matter.
+
+use crate::rules;
+use crate::uses::Use;
+use hookbox_sdk::{Event, FileKind, Host};
+use shell_analysis::path;
+use std::cell::OnceCell;
+
+/// Parts of the names that credentials keep when they are linked into a project.
+const CREDENTIAL_WORDS: &str = "auth aws config cred docker dot env gnupg gpg hosts id_ key kube login pass \
+    secret ssh token";
+
+/// Pairs of a usual place and the real one, in lower case.
+type Relocations = Vec<(String, String)>;
+
+pub struct Aliases<'a> {
+    event: &'a Event,
+    host: &'a dyn Host,
+    of_user_settings: OnceCell<Relocations>,
+    of_system_settings: OnceCell<Relocations>,
+    of_credentials: OnceCell<Relocations>,
+}
+
+impl<'a> Aliases<'a> {
+    pub fn new(event: &'a Event, host: &'a dyn Host) -> Self {
+        Self {
+            event,
+            host,
+            of_user_settings: OnceCell::new(),
+            of_system_settings: OnceCell::new(),
+            of_credentials: OnceCell::new(),
+        }
+    }
+
+    /// The other names of the resolved `file`. It and they are in lower case.
+    pub fn of(&self, how: Use, file: &str) -> Vec<String> {
+        let mut relocations = Vec::new();
+        let is_ordinary = self.is_ordinary_project_file(file);
+        if how != Use::Read {
+            relocations.extend(self.of_user_settings.get_or_init(|| self.find(self.user_settings())));
+        }
+        if how != Use::Read && !is_ordinary {
+            relocations.extend(self.of_system_settings.get_or_init(|| self.find(self.system_settings())));
+        }
+        if !is_ordinary {
+            relocations.extend(self.of_credentials.get_or_init(|| self.find(self.credentials())));
+        }
+        relocations.into_iter().filter_map(|(usual, real)| alias(how, file, usual, real)).collect()
+    }
+
+    /// Whether it is in the project, and nothing in its name suggests credentials or dotfiles.
+    fn is_ordinary_project_file(&self, file: &str) -> bool {
+        let Event { project_root, home, .. } = self.event;
+        let root = project_root.to_ascii_lowercase();
+        let Some(inside) = path::below(file, &root) else {
+            return false;
+        };
+        let is_suggestive = inside.ends_with("rc") || CREDENTIAL_WORDS.split(' ').any(|word| inside.contains(word));
+        !is_suggestive && !path::split(&root).1.contains("dot") && path::below(home, project_root).is_none()
+    }
+
+    fn user_settings(&self) -> Vec<String> {
+        let of_agents = self.host.agent_files(FileKind::Settings);
+        let of_agents = of_agents.iter().map(String::as_str);
+        let mut places: Vec<_> = protected().chain(of_agents.clone()).filter_map(in_home).collect();
+        let of_project = of_agents.chain([".hookbox"]).filter(|place| place.starts_with('.') || !place.contains('/'));
+        places.extend(of_project.map(|place| path::join(&self.event.project_root, place)));
+        places
+    }
+
+    fn system_settings(&self) -> Vec<String> {
+        let of_agents = self.host.agent_files(FileKind::Settings);
+        let places = protected().chain(of_agents.iter().map(String::as_str));
+        places.filter(|place| place.starts_with('/')).map(|place| before_wildcard(place).to_owned()).collect()
+    }
+
+    fn credentials(&self) -> Vec<String> {
+        let of_agents = self.host.agent_files(FileKind::Logins);
+        let listed = rules::CREDENTIALS.split_whitespace().chain(of_agents.iter().map(String::as_str));
+        listed.filter_map(in_home).collect()
+    }
+
+    fn find(&self, places: Vec<String>) -> Relocations {
+        let found = self.host.relocations(&places).into_iter();
+        found.map(|(usual, real)| (usual.to_ascii_lowercase(), real.to_ascii_lowercase())).collect()
+    }
+}
+
+fn protected<'a>() -> impl Iterator<Item = &'a str> {
+    rules::PROTECTED.iter().flat_map(|(_, list)| list.split_whitespace())
+}
+
+/// Where a listed place lies in the home folder, if it can be there.
+fn in_home(place: &str) -> Option<String> {
+    let inside = match place.strip_prefix("~/") {
+        Some(inside) => inside,
+        None if place.starts_with('.') => place,
+        None => return None,
+    };
+    let known = before_wildcard(inside);
+    (!known.is_empty()).then(|| ["~/", known].concat())
+}
+
+/// A listed place, or the folder in which its first wildcard is matched.
+fn before_wildcard(place: &str) -> &str {
+    match place.split_once(['*', '?']) {
+        Some((start, _)) => start.rsplit_once('/').map_or("", |(folder, _)| folder),
+        None => place.trim_end_matches('$'),
+    }
+}
+
+/// The name that `file` has through `usual`, which is really at `real`.
+fn alias(how: Use, file: &str, usual: &str, real: &str) -> Option<String> {
+    match path::below(file, real) {
+        Some("") => Some(usual.to_owned()),
+        Some(rest) => Some([usual, "/", rest].concat()),
+        None => reaches(how, file, real).then(|| usual.to_owned()),
+    }
+}
+
+/// A read or write reaches `target` only by naming it, perhaps with a glob. A delete can also name its folder.
+pub fn reaches(how: Use, file: &str, target: &str) -> bool {
+    let depth = |path: &str| path.matches('/').count();
+    path::covers(file, target) && (how == Use::Replace || depth(file) == depth(target))
+}
