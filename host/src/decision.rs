@@ -31,7 +31,7 @@ impl Verdict {
 }
 
 /// A replacement for part of an event.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rewrite {
     /// The shell text.
@@ -79,7 +79,7 @@ impl ToolSelection {
 }
 
 /// One hook's answer.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     /// Its judgement.
     pub verdict: Verdict,
@@ -101,6 +101,11 @@ pub struct Outcome {
 impl Outcome {
     pub(crate) fn deny(reason: Option<String>) -> Self {
         Self { verdict: Verdict::Deny, reason, ..Self::default() }
+    }
+
+    /// Whether it denies or halts.
+    pub(crate) fn refuses(&self) -> bool {
+        self.verdict == Verdict::Deny || self.halt
     }
 }
 

@@ -24,6 +24,12 @@ impl Error {
         Self { is_own: true, ..self }
     }
 
+    /// Undoes [`Self::own`].
+    #[must_use]
+    pub(crate) fn of_hook(self) -> Self {
+        Self { is_own: false, ..self }
+    }
+
     /// Whether it is trouble of Hookbox's or the machine's. That blocks, whatever the hook's `onFailure` says.
     pub fn is_own(&self) -> bool {
         self.is_own

@@ -2,7 +2,8 @@
 
 use super::Call;
 use crate::Verdict::{Approve, Ask, Deny, NoOpinion};
-use crate::error::{Result, bail, error};
+use crate::audit::{scrub, scrub_lines};
+use crate::error::{Error, Result, bail, error};
 use crate::{EventKind, Outcome, Rewrite, ToolSelection, Verdict, json};
 use serde_json::{Map, Value, json};
 
@@ -90,7 +91,10 @@ impl Dialect {
                     outcome.reason = text_at(reason).or_else(|| text_at("/reason"));
                 }
                 Some(_) => {}
-                None => unknown_word = Some(error!("it answered with the unknown value {word} for `{}`", &field[1..])),
+                None => {
+                    let (field, word) = (&field[1..], scrub(&word.to_string()));
+                    unknown_word = Some(error!("it answered with an unknown value for `{field}`: {word}"));
+                }
             }
         }
         if self.halts && answer["continue"] == false {
@@ -132,17 +136,18 @@ fn steering(specific: &Value, kind: EventKind) -> Option<Rewrite> {
 
 impl Exit {
     /// Stdout, if it is exactly one JSON object.
-    pub(super) fn json(&self) -> Option<Value> {
+    pub(crate) fn json(&self) -> Option<Value> {
         parse_object(&self.stdout)
     }
 
-    pub(super) fn failure(&self) -> crate::Error {
+    /// The model may be told this, and a failing script often prints its own credentials.
+    pub(crate) fn failure(&self) -> Error {
         let cause = match self.code {
             126 | 127 => format!("its program could not be started (exit code {})", self.code),
             code => format!("it exited with code {code}"),
         };
         match non_empty(&self.stderr).or_else(|| non_empty(&self.stdout)) {
-            Some(said) => error!("{cause}: {said}"),
+            Some(said) => error!("{cause}: {}", scrub_lines(&said)),
             None => error!("{cause}"),
         }
     }
@@ -170,7 +175,10 @@ pub(super) fn message(text: &str) -> Outcome {
 /// Hookbox's own protocol for command hooks.
 pub(crate) fn portable(call: &Call, exit: &Exit) -> Result<Outcome> {
     match exit.code {
-        0 => read_stdout(call, &exit.stdout),
+        0 => match read_stdout(call, &exit.stdout) {
+            (outcome, None) => Ok(outcome),
+            (_, Some(fault)) => Err(fault),
+        },
         2 => {
             let answer = exit.json().unwrap_or_default();
             let outcome = read_object(&answer, call).unwrap_or_default();
@@ -187,8 +195,14 @@ pub(crate) fn portable(call: &Call, exit: &Exit) -> Result<Outcome> {
     }
 }
 
-/// Finds the JSON answers among whatever else a hook or its shell's profile printed.
-fn read_stdout(call: &Call, stdout: &str) -> Result<Outcome> {
+/// What a hook that failed had printed by then. Only a refusal in it may count.
+pub(crate) fn printed_refusal(call: &Call, stdout: &str) -> Outcome {
+    read_stdout(call, stdout).0
+}
+
+/// Finds the JSON answers among whatever else a hook or its shell's profile printed. With a fault,
+/// the outcome is as much as could be made out.
+fn read_stdout(call: &Call, stdout: &str) -> (Outcome, Option<Error>) {
     let stdout = json::without_lone_surrogates(stdout);
     let (mut merged, mut plain, mut fault) = (Outcome::default(), String::new(), None);
     let (mut rest, mut answers) = (&*stdout, 0);
@@ -209,6 +223,10 @@ fn read_stdout(call: &Call, stdout: &str) -> Result<Outcome> {
         match read_object(&answer, call) {
             // Within a line it may be the event's own text being echoed, so it can only say no.
             Ok(outcome) if starts_line || outcome.verdict >= Ask || outcome.halt => merge(&mut merged, outcome),
+            // One field that cannot be read does not undo a refusal in another.
+            Err(_) if loose_refusal(&answer) == Some(Deny) => {
+                merge(&mut merged, Outcome::deny(json::first_text(&answer, &["reason"]).map(String::from)));
+            }
             Err(error) if starts_line => fault = Some(error),
             _ => plain.push_str(text),
         }
@@ -219,19 +237,19 @@ fn read_stdout(call: &Call, stdout: &str) -> Result<Outcome> {
     if merged.verdict == Approve && (answers > 1 || !plain.is_empty()) {
         merged.verdict = NoOpinion;
     }
-    // Such as a Python dict, unless that is the event being echoed.
+    // An object that is not JSON, such as a Python dict, counts unless it is the event being echoed.
     let is_own_object = plain.starts_with('{') && !plain.contains("hook_event_name");
     match fault {
         Some(_) if merged.verdict == Deny || merged.halt => {}
-        Some(_) if meant_to_deny(plain) => return Ok(Outcome::deny(non_empty(plain))),
-        Some(fault) => return Err(fault),
+        Some(_) if meant_to_deny(plain) => return (Outcome::deny(non_empty(plain)), None),
+        Some(fault) => return (merged, Some(fault)),
         None if merged.verdict < Deny && is_own_object && meant_to_deny(plain) => {
-            return Ok(Outcome::deny(non_empty(plain)));
+            return (Outcome::deny(non_empty(plain)), None);
         }
         None => {}
     }
     merged.message = merged.message.or_else(|| non_empty(plain));
-    Ok(merged)
+    (merged, None)
 }
 
 /// A shell script that pastes a command into its reason easily breaks its own JSON.
@@ -288,7 +306,7 @@ fn read_object(answer: &Value, call: &Call) -> Result<Outcome> {
             outcome.rewrite = Some(Rewrite::ModelResponse(changes.remove("response").unwrap_or_default()));
         }
         Some(_) if outcome.verdict >= Ask => {}
-        Some(other) => bail!("it answered with the unknown action `{other}`"),
+        Some(other) => bail!("it answered with an unknown action: {}", scrub(other)),
     }
     Ok(outcome)
 }

@@ -47,11 +47,12 @@ pub(crate) fn stdin(call: &Call, spelling: &str) -> Vec<u8> {
 }
 
 /// The agent's payload alone, for a hook written for that agent.
-pub(crate) fn native_stdin(call: &Call) -> Vec<u8> {
-    format!("{}\n", call.payload()).into_bytes()
+pub(crate) fn native_stdin(payload: &Value) -> Vec<u8> {
+    format!("{payload}\n").into_bytes()
 }
 
-fn is_deepv_spelling(event: &Event, spelling: &str) -> bool {
+/// Whether settings name the event by its portable name, under which tools have theirs too.
+pub(crate) fn is_deepv_spelling(event: &Event, spelling: &str) -> bool {
     event.kind.name() == Some(spelling)
 }
 

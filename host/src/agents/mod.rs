@@ -4,6 +4,7 @@
 
 mod abilities;
 mod answer;
+pub(crate) mod borrowed;
 mod call;
 mod compose;
 mod decode;

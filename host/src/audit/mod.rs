@@ -8,6 +8,7 @@ mod scrub;
 
 pub use journal::Journal;
 pub use scrub::scrub;
+pub(crate) use scrub::scrub_lines;
 
 use crate::settings::{Layer, LogSettings};
 use crate::store::Dirs;

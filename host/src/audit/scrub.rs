@@ -2,6 +2,7 @@
 
 const MARK: &str = "[hidden]";
 const LENGTH_LIMIT: usize = 300;
+const LINE_LIMIT: usize = 40;
 /// What follows one of these is hidden, whatever it looks like.
 const LABELS: &[&str] = &[
     "bearer",
@@ -20,19 +21,47 @@ const LABELS: &[&str] = &[
 
 /// The first line of `text`, shortened, with possible credentials hidden.
 pub fn scrub(text: &str) -> String {
+    scrub_line(text.trim_start().lines().next().unwrap_or_default(), looks_secret)
+}
+
+/// Like [`scrub`], for an error message that someone must act on. It keeps more lines, and the
+/// names of files and exceptions.
+pub(crate) fn scrub_lines(text: &str) -> String {
+    let is_secret = |word: &str| {
+        let bare = word.trim_matches(|c: char| "'\"`():,".contains(c));
+        let is_path =
+            (bare.starts_with(['/', '~']) || bare.starts_with("./") || bare.contains(":\\")) && !bare.contains('@');
+        let is_exception = bare.ends_with("Error") || bare.ends_with("Exception");
+        !is_path && !is_exception && looks_secret(word)
+    };
+    text.lines().take(LINE_LIMIT).map(|line| scrub_line(line, is_secret)).collect::<Vec<_>>().join("\n")
+}
+
+fn scrub_line(line: &str, is_secret: impl Fn(&str) -> bool) -> String {
     let mut scrubbed = String::new();
     let mut follows_label = false;
-    let line = text.trim_start().lines().next().unwrap_or_default();
-    for word in line.split_whitespace() {
+    let mut words = line.split_whitespace();
+    while let Some(word) = words.next() {
         if scrubbed.len() > LENGTH_LIMIT {
             return scrubbed + "...";
         }
         let is_label = announces_value(word);
-        match word.split_once('=') {
-            _ if follows_label && !is_label => scrubbed.push_str(MARK),
-            Some((name, _)) if !looks_secret(name) => scrubbed.extend([name, "=", MARK]),
-            _ if looks_secret(word) => scrubbed.push_str(MARK),
-            _ => scrubbed.push_str(word),
+        let (shown, hidden) = match word.split_once('=') {
+            _ if follows_label && !is_label => ("", Some(word)),
+            Some((name, value)) if !is_secret(name) => (&word[..=name.len()], Some(value)),
+            Some((_, value)) => ("", Some(value)),
+            None if is_secret(word) => ("", Some(word)),
+            None => (word, None),
+        };
+        scrubbed.push_str(shown);
+        if let Some(hidden) = hidden {
+            scrubbed.push_str(MARK);
+            // A quoted value goes on to its closing quote.
+            if let Some(quote) = ['"', '\''].into_iter().find(|quote| hidden.starts_with(*quote))
+                && !hidden[1..].contains(quote)
+            {
+                words.find(|word| word.contains(quote));
+            }
         }
         scrubbed.push(' ');
         follows_label = is_label;

@@ -1,17 +1,24 @@
 //! Fits a decision to what the agent can do. What it cannot do gets stricter, never looser.
 
-use crate::store::memo::Note;
+use crate::store::memo::{self, Note};
 use crate::store::{Dirs, once};
-use crate::{Ability, Call, Decision, Verdict, text};
+use crate::{Ability, Call, Decision, EventKind, Verdict, text};
 
 /// The most text that agents take as context.
 const TEXT_LIMIT: usize = 10_000;
 /// How often in a row hooks may keep a turn from ending. No agent's own cap is lower.
 const CONTINUE_LIMIT: u32 = 5;
 
+/// It stands in for a reason that the disk had no room for.
+const HALT_WITHOUT_REASON: &str = "Hookbox ended the turn before the model saw a failed tool's output, because a hook \
+    objected to it. The output is still in the conversation: clear or rewind it before you go on.";
+
 pub(super) fn fit(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     if call.can(Ability::Enforces) {
         take_deferred(decision, call, dirs);
+    }
+    if matches!(call.event().kind, EventKind::SessionStart | EventKind::SessionEnd) {
+        memo::remove_expired(dirs);
     }
     fit_rewrites(decision, call);
     fit_halt(decision, call, dirs);
@@ -43,7 +50,7 @@ fn not_enforced(decision: &mut Decision, call: &Call, what: &str) {
     decision.tell_user(warning.trim_end());
 }
 
-fn deferred_note(call: &Call, dirs: &Dirs) -> Option<Note> {
+fn deferred_note<'a>(call: &Call, dirs: &'a Dirs) -> Option<Note<'a>> {
     Some(Note::new(dirs, "deferred", &call.carry_key()?))
 }
 
@@ -54,8 +61,20 @@ fn take_deferred(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     if call.can(Ability::Approve) {
         decision.judge(Verdict::Approve, &reason);
     } else {
-        decision.judge(Verdict::Deny, &reason);
-        decision.halt(&reason);
+        enforce_halt(decision, if reason.is_empty() { HALT_WITHOUT_REASON } else { &reason });
+    }
+}
+
+fn enforce_halt(decision: &mut Decision, reason: &str) {
+    decision.judge(Verdict::Deny, reason);
+    decision.halt(reason);
+}
+
+/// Ends the turn at a batch if the decision on one of its results would have deferred a halt.
+pub(super) fn halt_for_result(decision: &mut Decision, result: &Call, mut on_result: Decision) {
+    fit_rewrites(&mut on_result, result);
+    if on_result.halt {
+        enforce_halt(decision, &on_result.reason);
     }
 }
 
@@ -90,10 +109,22 @@ fn fit_halt(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     } else if call.event().kind.is_gate() || (call.can(Ability::Deny) && !call.can(Ability::Halt)) {
         decision.verdict = Verdict::Deny;
     } else if !call.can(Ability::Halt) {
-        let note = deferred_note(call, dirs).filter(|_| call.can(Ability::Defers(&Ability::Halt)));
-        if note.is_none_or(|note| note.write(&decision.reason).is_err()) {
+        if call.can(Ability::Defers(&Ability::Halt))
+            && let Some(note) = deferred_note(call, dirs)
+        {
+            defer_halt(decision, &note);
+        } else {
             not_enforced(decision, call, "halt");
         }
+    }
+}
+
+fn defer_halt(decision: &mut Decision, note: &Note) {
+    // The later event notices that no note can be left, and judges the output again.
+    if note.write(&decision.reason).or_else(|_| note.write_empty()).is_err() {
+        let warning =
+            format!("Hookbox cannot write to its state folder. If this turn goes on, stop it. {}", decision.reason);
+        decision.tell_user(&warning);
     }
 }
 
@@ -101,13 +132,9 @@ fn needs_allow_id(decision: &Decision, call: &Call) -> bool {
     decision.verdict == Verdict::Ask && !decision.halt && !call.can(Ability::Ask) && call.event().kind.is_gate()
 }
 
-/// Lifts an ask that the user has answered with `hookbox allow`.
-pub(super) fn lift_allowed_ask(decision: &mut Decision, call: &Call, dirs: &Dirs) {
-    if needs_allow_id(decision, call) && once::spend(dirs, call.event()) {
-        decision.verdict = Verdict::NoOpinion;
-        decision.reason.clear();
-        decision.tell_user("Hookbox let this through once, as you allowed.");
-    }
+/// Uses up the `hookbox allow` that answers this ask, if there is one.
+pub(super) fn spend_consent(decision: &Decision, call: &Call, dirs: &Dirs) -> bool {
+    needs_allow_id(decision, call) && once::spend(dirs, call.event())
 }
 
 fn fit_ask(decision: &mut Decision, call: &Call, dirs: &Dirs) {

@@ -23,12 +23,19 @@ pub(super) fn own_failure(call: &mut Call, fault: &Error) -> Decision {
     merge.decision
 }
 
+/// A command can exit with 2 by accident, and the user must then be able to find it.
+fn command_place(hook: &Hook) -> String {
+    if hook.is_wasm() { String::new() } else { format!(" ({})", hook.place()) }
+}
+
 impl Merge {
     /// An ask, a deny or a halt stands even if the input changes later. An approval does not, so
     /// it is left to the caller.
     pub fn verdict(&mut self, hook: &Hook, outcome: &Outcome) {
         let reason = |did| match outcome.reason.as_deref().map(str::trim) {
-            None | Some("") => format!("The hook `{}` {did}, and gave no reason.", hook.name()),
+            None | Some("") => {
+                format!("The hook `{}`{} {did}, and gave no reason.", hook.public_name(), command_place(hook))
+            }
             Some(reason) => reason.into(),
         };
         match outcome.verdict {
@@ -63,9 +70,6 @@ impl Merge {
         }
         self.changes += 1;
         let (decision, event) = (&mut self.decision, call.event());
-        if is_input && decision.verdict == Verdict::Approve {
-            (decision.verdict, decision.reason) = (Verdict::NoOpinion, String::new());
-        }
         match (is_model, is_input) {
             (true, true) => decision.model_request = event.model.as_ref().and_then(|model| model.request.clone()),
             (true, false) => decision.model_response = event.model.as_ref().and_then(|model| model.response.clone()),
@@ -80,8 +84,9 @@ impl Merge {
 
     pub fn hook_failure(&mut self, call: &mut Call, hook: &Hook, fault: &Error) {
         let place = if hook.is_placed_in(&fault.to_string()) { String::new() } else { format!(" ({})", hook.place()) };
-        let what = format!("The hook `{}`{place} failed", hook.name());
-        self.failure(call, &what, fault, hook.blocks_on_failure(call));
+        let what = format!("The hook `{}`{place} failed", hook.public_name());
+        let blocks = if fault.is_own() { hook.blocks_unjudged(call) } else { hook.blocks_on_failure(call) };
+        self.failure(call, &what, fault, blocks);
     }
 
     pub fn failure(&mut self, call: &mut Call, what: &str, fault: &Error, blocks: bool) {

@@ -1,23 +1,23 @@
 //! From a call to a decision: which hooks run, in what order, and what their answers add up to.
 
 mod fit;
+mod memory;
 mod merge;
 mod plan;
+mod recover;
 mod report;
 mod run;
-mod twins;
 
 pub use plan::Plan;
+pub use recover::without_panic;
 pub use report::{HookRun, Report, RunResult};
 
 use crate::backend::wasm::{Runtime, Toolchain};
-use crate::error::{Context, Result, error};
-use crate::project::{Place, Project};
+use crate::error::{Context, Result};
+use crate::project::Project;
 use crate::settings::{Hook, Policy};
 use crate::store::Dirs;
-use crate::{Agent, Call, audit};
-use futures_util::FutureExt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use crate::{Agent, Call, Decision, audit};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
@@ -81,7 +81,7 @@ impl Hookbox {
 
     /// Judges one event of an agent. This never fails: whatever goes wrong is part of the decision.
     pub async fn handle(&self, agent: Agent, event: &[u8]) -> Report {
-        self.run(self.plan(Call::read(agent, event, None, Place::current(agent))), None).await
+        self.run(self.plan(Call::receive(agent, event, None)), None).await
     }
 
     /// Finds the hooks for a call and loads their plugins, or starts compiling them.
@@ -92,17 +92,36 @@ impl Hookbox {
     /// Runs a plan. Past the `deadline` the answer is a failure, while compiling goes on.
     pub async fn run(&self, mut plan: Plan, deadline: Option<Instant>) -> Report {
         let recorded = plan.policy.log.record.then(|| plan.call.payload().clone());
-        let judged = AssertUnwindSafe(twins::judge_once(self, &mut plan, deadline)).catch_unwind().await;
-        let (mut decision, runs) = judged.unwrap_or_else(|panic| {
-            let fault = plan.fault.insert(describe_panic(&*panic));
-            (merge::own_failure(&mut plan.call, fault), Vec::new())
+        let judged = recover::catch_panic(self.judge(&mut plan, deadline)).await;
+        let mut runs = Vec::new();
+        let fitted = without_panic(|| {
+            let mut decision = match judged {
+                Ok((decision, judged_runs)) => {
+                    runs = judged_runs;
+                    decision
+                }
+                Err(fault) => merge::own_failure(&mut plan.call, plan.fault.insert(fault)),
+            };
+            fit::fit(&mut decision, &plan.call, self.dirs());
+            decision
         });
-        fit::fit(&mut decision, &plan.call, self.dirs());
+        let decision = fitted.unwrap_or_else(|fault| recover::plain_refusal(&plan.call, plan.fault.insert(fault)));
         let report = Report { elapsed: plan.started.elapsed(), call: plan.call, fault: plan.fault, decision, runs };
         if self.scratch.is_none() {
-            audit::write(self.dirs(), &plan.policy.log, &report, recorded.as_deref());
+            // A log that cannot be written changes no decision.
+            _ = without_panic(|| audit::write(self.dirs(), &plan.policy.log, &report, recorded.as_deref()));
         }
         report
+    }
+
+    async fn judge(&self, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
+        let (mut decision, mut runs) = run::judge(self, plan, deadline).await;
+        for result in &mut plan.results {
+            let (on_result, more_runs) = Box::pin(run::judge(self, result, deadline)).await;
+            fit::halt_for_result(&mut decision, &result.call, on_result);
+            runs.extend(more_runs);
+        }
+        (decision, runs)
     }
 
     /// Hookbox's folders.
@@ -149,14 +168,4 @@ impl Hookbox {
     pub fn finish(&self) {
         self.wasm.finish_compiling();
     }
-}
-
-/// Runs `work`, and turns a panic into an error.
-pub fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| describe_panic(&*panic))
-}
-
-fn describe_panic(panic: &(dyn std::any::Any + Send)) -> crate::Error {
-    let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-    error!("Hookbox has a bug, which is worth reporting: {}", message.unwrap_or("a panic"))
 }

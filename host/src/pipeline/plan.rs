@@ -5,6 +5,7 @@ use crate::Call;
 use crate::backend::Runner;
 use crate::error::{Error, Result, error};
 use crate::settings::{Hook, Policy, Standing};
+use crate::store::memo::Note;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -17,6 +18,8 @@ pub struct Plan {
     pub(super) notices: Vec<String>,
     /// Why nothing can be judged.
     pub(super) fault: Option<Error>,
+    /// The results in a batch, where their own events could not leave word of a halt.
+    pub(super) results: Vec<Plan>,
     pub(super) started: Instant,
 }
 
@@ -36,6 +39,7 @@ impl Plan {
             policy: Arc::default(),
             steps: Vec::new(),
             notices: Vec::new(),
+            results: Vec::new(),
         };
         if let Err(fault) = without_panic(|| plan.choose(host)) {
             plan.fault = Some(fault);
@@ -69,10 +73,30 @@ impl Plan {
             let runner = match hook.matches(&self.call) {
                 Ok(false) => continue,
                 Ok(true) => hook.fault.clone().map_or_else(|| self.runner(host, hook), Err),
-                Err(fault) => Err(error!("{}: {fault}", hook.place())),
+                Err(fault) => Err(hook.unjudged(error!("{}: {fault}", hook.place()))),
             };
+            // A command that could not have run anyway is not missed.
+            let runner = runner.map_err(|fault| if is_switched_off(&policy, hook) { fault.of_hook() } else { fault });
             self.steps.push(Step { index, runner });
         }
+        self.drop_borrowed_duplicates();
+        if self.call.is_batch() && !Note::can_be_left(host.dirs()) {
+            self.results = self.call.batched_results().into_iter().map(|call| Self::new(host, call)).collect();
+        }
+    }
+
+    /// Drops a hook of Claude Code's that the calling agent has among its own, if that agent does so.
+    fn drop_borrowed_duplicates(&mut self) {
+        let agent = self.call.agent().name();
+        let own_hooks = self.steps.iter().map(|step| &self.policy.hooks[step.index]);
+        let own_hooks: Vec<&Hook> = own_hooks.filter(|hook| hook.definition.agent.as_deref() == Some(agent)).collect();
+        self.steps.retain(|step| {
+            let hook = &self.policy.hooks[step.index];
+            let is_same =
+                |own: &&Hook| own.entry().command == hook.entry().command && own.entry().args == hook.entry().args;
+            let may_drop = hook.borrower(&self.call).is_some_and(|borrower| borrower.drops_duplicates);
+            !(may_drop && !hook.is_wasm() && own_hooks.iter().any(is_same))
+        });
     }
 
     fn runner(&mut self, host: &Hookbox, hook: &Hook) -> Result<Runner> {
@@ -106,16 +130,25 @@ impl Plan {
     /// Gives the plan up as Hookbox's own failure. No hook runs.
     pub fn abandon(&mut self, fault: Error) {
         self.steps.clear();
+        self.results.iter_mut().for_each(|result| result.abandon(fault.clone()));
         self.fault = Some(fault);
     }
 
     /// Whether a plugin needs the compiler or the network, which [`Hookbox::precompiled`] lacks.
     pub fn needs_full_host(&self) -> bool {
         (self.steps.iter()).any(|step| step.runner.as_ref().is_ok_and(Runner::needs_full_host))
+            || self.results.iter().any(Self::needs_full_host)
     }
 
     /// Whether running it starts processes.
     pub fn has_commands(&self) -> bool {
-        self.hooks().any(|hook| !hook.is_wasm())
+        self.hooks().any(|hook| !hook.is_wasm()) || self.results.iter().any(Self::has_commands)
     }
+}
+
+/// Whether `commandHooks` in the hook's own file, or in an earlier one, keeps it from running.
+fn is_switched_off(policy: &Policy, hook: &Hook) -> bool {
+    let own_file = policy.roots.iter().position(|(file, _)| **file == *hook.origin.file);
+    let binding = &policy.roots[..own_file.map_or(policy.roots.len(), |place| place + 1)];
+    !hook.is_wasm() && binding.iter().any(|(_, keys)| keys.command_hooks == Some(false))
 }

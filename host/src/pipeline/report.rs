@@ -22,7 +22,7 @@ pub struct Report {
 impl Report {
     /// The decision in the agent's protocol.
     pub fn answer(&self) -> Answer {
-        self.call.answer(&self.decision)
+        super::recover::answer(&self.call, &self.decision)
     }
 }
 

@@ -1,180 +1,250 @@
-//! Runs a plan's hooks in order, and again wherever the input has changed under them.
+//! Runs a plan's hooks in order, until each has judged every form that the input has taken.
 
+use super::memory::Memory;
 use super::merge::{self, Merge};
-use super::{HookRun, Hookbox, Plan, RunResult};
+use super::{HookRun, Hookbox, Plan, RunResult, fit, recover};
 use crate::backend::{Finished, Runner};
-use crate::error::error;
+use crate::error::{Error, error};
 use crate::settings::{Hook, Policy};
-use crate::{Call, Decision, Outcome, Rewrite, Verdict};
+use crate::{Ability, Call, Decision, Outcome, Rewrite, Verdict};
 use futures_util::future::join_all;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// One matching hook's progress.
-struct Seat<'a> {
+struct Progress<'a> {
+    /// Its place in the policy.
+    index: usize,
     hook: &'a Hook,
     runner: &'a crate::Result<Runner>,
-    /// Whether it has yet to see the event as it is now.
-    is_due: bool,
+    /// The first form of the input that it has yet to judge. The agent's own is 0.
+    next_input: usize,
     has_rewritten: bool,
+    has_asked: bool,
     /// Whether its approval holds for the input as it is now.
     approval: Option<String>,
     has_spoken: bool,
 }
 
-/// `merge` holds what the hooks at the indices in `heard` said on the event's twin.
-pub(super) async fn judge(
-    host: &Hookbox,
-    plan: &mut Plan,
-    mut merge: Merge,
-    heard: &[usize],
-    deadline: Option<Instant>,
-) -> (Decision, Vec<HookRun>) {
+/// How one hook's turn ended.
+enum Turn {
+    /// It ran. `key` is what to remember its answer by.
+    Ran {
+        finished: Finished,
+        key: Option<String>,
+    },
+    /// It has answered these facts on an earlier event.
+    Recalled(Outcome),
+    Skipped,
+    OutOfTime,
+}
+
+pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
+    let mut memory = Memory::open(host.dirs(), plan, deadline).await.unwrap_or_default();
     let Plan { call, policy, steps, notices, fault, .. } = plan;
+    let mut merge = Merge::default();
     if let Some(fault) = fault {
         merge.decision = merge::own_failure(call, fault);
     }
-    notices.iter().filter(|_| heard.is_empty()).for_each(|notice| merge.decision.tell_user(notice));
-    let seats = steps.iter().map(|step| {
-        let was_heard = heard.contains(&step.index);
-        Seat {
-            hook: &policy.hooks[step.index],
-            runner: &step.runner,
-            is_due: !was_heard,
-            has_rewritten: was_heard,
-            approval: None,
-            has_spoken: was_heard,
-        }
+    if memory.is_first_event() {
+        notices.iter().for_each(|notice| merge.decision.tell_user(notice));
+    }
+    let rewriters = memory.rewriters(call);
+    let hooks = steps.iter().map(|step| Progress {
+        index: step.index,
+        hook: &policy.hooks[step.index],
+        runner: &step.runner,
+        next_input: 0,
+        has_rewritten: rewriters.contains(&step.index),
+        has_asked: false,
+        approval: None,
+        has_spoken: false,
     });
-    let mut round = Round { seats: seats.collect(), call, merge, runs: Vec::new() };
-    let mut next = 0;
-    while let Some(batch) = round.next_batch(next) {
-        next = batch[batch.len() - 1] + 1;
-        let running = join_all(batch.iter().map(|index| run_one(host, policy, &round.seats[*index], round.call)));
-        let results = match deadline {
-            Some(deadline) => tokio::time::timeout_at(deadline.into(), running).await.ok(),
-            None => Some(running.await),
-        };
-        match results {
-            Some(results) => round.take(&batch, results),
-            None => {
-                round.out_of_time(batch[0]);
-                break;
-            }
-        }
-    }
-    round.finish()
-}
-
-async fn run_one(host: &Hookbox, policy: &Arc<Policy>, seat: &Seat<'_>, call: &Call) -> Option<Finished> {
-    match seat.runner {
-        Ok(Runner::Command) if !host.options.run_commands => None,
-        Ok(runner) => Some(runner.run(&host.wasm, seat.hook, call, policy).await),
-        Err(fault) => Some(Finished::failed(fault.clone())),
-    }
+    let hooks = hooks.collect();
+    let mut round = Round { hooks, call, earlier_inputs: Vec::new(), memory: &mut memory, merge, runs: Vec::new() };
+    round.run(host, policy, deadline).await;
+    round.lift_allowed_ask(host);
+    let rewriters = round.delivered_rewriters();
+    let judged = round.finish();
+    memory.save(host.dirs(), plan, rewriters);
+    judged
 }
 
 struct Round<'a> {
-    seats: Vec<Seat<'a>>,
+    hooks: Vec<Progress<'a>>,
     call: &'a mut Call,
+    /// The call as it was before each rewrite of its input.
+    earlier_inputs: Vec<Call>,
+    memory: &'a mut Memory,
     merge: Merge,
     runs: Vec<HookRun>,
 }
 
 impl Round<'_> {
+    async fn run(&mut self, host: &Hookbox, policy: &Arc<Policy>, deadline: Option<Instant>) {
+        let mut next = 0;
+        while let Some(batch) = self.next_batch(next) {
+            let is_catching_up = self.hooks[batch[0]].next_input < self.current_input();
+            next = if is_catching_up { next } else { batch[batch.len() - 1] + 1 };
+            let turns = join_all(batch.iter().map(|place| self.turn(host, policy, *place, deadline))).await;
+            let late = self.take(&batch, turns);
+            if !late.is_empty() {
+                return self.out_of_time(&late);
+            }
+        }
+    }
+
+    fn current_input(&self) -> usize {
+        self.earlier_inputs.len()
+    }
+
     /// A deny ends the list, but never before output has been past every redactor.
-    fn is_due(&self, index: usize) -> bool {
-        let (seat, kind) = (&self.seats[index], self.call.event().kind);
+    fn is_due(&self, place: usize) -> bool {
+        let progress = &self.hooks[place];
         let is_over = self.merge.decision.is_denied() || self.merge.decision.halt;
-        seat.is_due && (!is_over || (kind.has_output() && seat.hook.may_redact()))
+        let may_redact = self.call.event().kind.has_output() && progress.hook.may_redact();
+        progress.next_input <= self.current_input() && (!is_over || may_redact)
     }
 
-    /// The next due hook from `start` on and round again, with its parallel neighbours.
+    /// The next due hook from `start` on and round again, with its parallel neighbours. Those that
+    /// have an earlier input to judge go first.
     fn next_batch(&self, start: usize) -> Option<Vec<usize>> {
-        let count = self.seats.len();
-        let first = (start..count).chain(0..start).find(|index| self.is_due(*index))?;
-        let neighbours = (first..count).take_while(|index| self.seats[*index].hook.entry().parallel);
-        let together: Vec<usize> = neighbours.filter(|index| self.is_due(*index)).collect();
-        Some(if together.is_empty() { vec![first] } else { together })
+        let count = self.hooks.len();
+        let first = (start..count).chain(0..start).find(|place| self.is_due(*place))?;
+        let neighbours = (first..count).take_while(|place| self.hooks[*place].hook.entry().parallel);
+        let mut batch: Vec<usize> = neighbours.filter(|place| self.is_due(*place)).collect();
+        let Some(oldest) = batch.iter().map(|place| self.hooks[*place].next_input).min() else {
+            return Some(vec![first]);
+        };
+        batch.retain(|place| self.hooks[*place].next_input == oldest);
+        Some(batch)
     }
 
-    fn take(&mut self, batch: &[usize], results: Vec<Option<Finished>>) {
-        batch.iter().for_each(|index| self.seats[*index].is_due = false);
+    async fn turn(&self, host: &Hookbox, policy: &Arc<Policy>, place: usize, deadline: Option<Instant>) -> Turn {
+        let Progress { index, hook, runner, next_input, .. } = self.hooks[place];
+        let call = self.earlier_inputs.get(next_input).unwrap_or(self.call);
+        let runner = match runner {
+            Ok(Runner::Command) if !host.options.run_commands => return Turn::Skipped,
+            Ok(runner) => runner,
+            Err(fault) => return Turn::Ran { finished: Finished::failed(fault.clone()), key: None },
+        };
+        let key = self.memory.key(index, hook, call);
+        if let Some(outcome) = key.as_ref().and_then(|key| self.memory.recall(key)) {
+            return Turn::Recalled(outcome);
+        }
+        let running = async {
+            let finished = recover::catch_panic(runner.run(&host.wasm, hook, call, policy)).await;
+            Turn::Ran { finished: finished.unwrap_or_else(Finished::failed), key }
+        };
+        match deadline {
+            Some(deadline) => tokio::time::timeout_at(deadline.into(), running).await.unwrap_or(Turn::OutOfTime),
+            None => running.await,
+        }
+    }
+
+    /// Takes a batch's answers in order, and returns the hooks that the deadline cut short.
+    fn take(&mut self, batch: &[usize], turns: Vec<Turn>) -> Vec<usize> {
         let changes_before = self.merge.changes;
-        for (&index, finished) in batch.iter().zip(results) {
-            let hook = self.seats[index].hook;
-            let is_stale = self.merge.changes != changes_before;
-            let Some(Finished { mut result, log, elapsed }) = finished else {
-                self.record(hook, RunResult::Skipped);
-                continue;
-            };
-            if !hook.entry().observe {
-                result = result.and_then(|outcome| self.accept(index, outcome, is_stale));
-                if let Err(fault) = &result {
-                    self.seats[index].approval = None;
-                    self.merge.hook_failure(self.call, hook, fault);
+        let mut late = Vec::new();
+        for (&place, turn) in batch.iter().zip(turns) {
+            let hook = self.hooks[place].hook;
+            let is_stale = self.merge.changes != changes_before || self.hooks[place].next_input < self.current_input();
+            self.hooks[place].next_input += 1;
+            match turn {
+                Turn::OutOfTime => late.push(place),
+                Turn::Skipped => _ = self.record(hook, RunResult::Skipped),
+                Turn::Recalled(outcome) => _ = self.apply(place, Ok(outcome), is_stale),
+                Turn::Ran { finished, key } => {
+                    if let (Some(key), Ok(outcome)) = (key, &finished.result) {
+                        self.memory.remember(&key, outcome);
+                    }
+                    let result = match self.apply(place, finished.result, is_stale) {
+                        Ok(outcome) => RunResult::Answered(outcome.into()),
+                        Err(fault) => RunResult::Failed(fault),
+                    };
+                    let run = self.record(hook, result);
+                    run.log = finished.log;
+                    run.elapsed = finished.elapsed;
                 }
             }
-            let run =
-                self.record(hook, result.map_or_else(RunResult::Failed, |outcome| RunResult::Answered(outcome.into())));
-            (run.log, run.elapsed) = (log, elapsed);
         }
+        late
     }
 
-    /// Takes one outcome in. `is_stale` says that a parallel neighbour has changed the event since.
-    fn accept(&mut self, index: usize, mut outcome: Outcome, is_stale: bool) -> crate::Result<Outcome> {
-        let seat = &mut self.seats[index];
-        self.merge.verdict(seat.hook, &outcome);
+    fn apply(&mut self, place: usize, result: crate::Result<Outcome>, is_stale: bool) -> crate::Result<Outcome> {
+        let hook = self.hooks[place].hook;
+        if hook.entry().observe {
+            return result;
+        }
+        let result = result.and_then(|outcome| self.accept(place, outcome, is_stale));
+        if let Err(fault) = &result {
+            self.hooks[place].approval = None;
+            self.merge.hook_failure(self.call, hook, fault);
+        }
+        result
+    }
+
+    /// Takes one outcome in. `is_stale` says that the event has changed since the form that it is about.
+    fn accept(&mut self, place: usize, mut outcome: Outcome, is_stale: bool) -> crate::Result<Outcome> {
+        let current_input = self.current_input();
+        let progress = &mut self.hooks[place];
+        let will_run_again = progress.next_input <= current_input;
+        self.merge.verdict(progress.hook, &outcome);
+        progress.has_asked |= outcome.verdict == Verdict::Ask;
         let has_content = outcome.context.is_some() || outcome.message.is_some() || !outcome.native.is_empty();
-        if has_content && !std::mem::replace(&mut seat.has_spoken, true) {
+        if has_content && !progress.has_spoken && (!will_run_again || outcome.refuses()) {
+            progress.has_spoken = true;
             self.merge.content(&outcome);
         }
-        if seat.has_rewritten {
+        if progress.has_rewritten || will_run_again {
             outcome.rewrite = None;
         }
         match outcome.rewrite.clone() {
             Some(Rewrite::ToolSelection(selection)) => self.merge.narrow_tools(self.call, selection)?,
-            // It would undo the neighbour's change, so the hook gets to make it afresh.
-            Some(_) if is_stale => seat.is_due = true,
-            Some(rewrite) => {
-                let changes_input = rewrite.changes_input();
-                if self.merge.rewrite(self.call, rewrite)? {
-                    seat.has_rewritten = true;
-                    for seat in self.seats.iter_mut().filter(|_| changes_input) {
-                        (seat.is_due, seat.approval) = (true, None);
-                    }
-                }
-            }
+            // It would undo a parallel neighbour's change, so the hook gets to make it afresh.
+            Some(_) if is_stale => progress.next_input = current_input,
+            Some(rewrite) => self.rewrite(place, rewrite)?,
             None => {}
         }
         // A hook that approves as it rewrites has approved the new input.
         if outcome.verdict == Verdict::Approve && !is_stale {
-            self.seats[index].approval = Some(outcome.reason.clone().unwrap_or_default());
+            self.hooks[place].approval = Some(outcome.reason.clone().unwrap_or_default());
         }
         Ok(outcome)
     }
 
-    fn out_of_time(&mut self, running: usize) {
-        let hook = self.seats[running].hook;
-        let fault = match self.seats[running].runner {
-            Ok(runner) if runner.is_compiling() => {
-                error!(
-                    "`{}` was still being compiled at the deadline. That goes on, so try again in a moment",
-                    hook.name()
-                )
-            }
-            _ => error!(
-                "`{}` was still running at the deadline. Lower its `timeout`, or raise the agent's and `--deadline`",
-                hook.name()
-            ),
-        };
-        let due = (0..self.seats.len()).filter(|index| self.is_due(*index)).map(|index| self.seats[index].hook);
-        let mut unheard = due.filter(|hook| !hook.entry().observe).peekable();
-        if unheard.peek().is_some() {
-            let blocks = self.call.event().kind.is_gate() || unheard.any(|hook| hook.blocks_on_failure(self.call));
-            self.merge.failure(self.call, "Hookbox ran out of time", &fault, blocks);
+    fn rewrite(&mut self, place: usize, rewrite: Rewrite) -> crate::Result<()> {
+        let before = rewrite.changes_input().then(|| self.call.clone());
+        if !self.merge.rewrite(self.call, rewrite)? {
+            return Ok(());
         }
-        self.record(hook, RunResult::Failed(fault));
+        self.hooks[place].has_rewritten = true;
+        if let Some(before) = before {
+            self.earlier_inputs.push(before);
+            self.hooks.iter_mut().for_each(|progress| progress.approval = None);
+        }
+        Ok(())
+    }
+
+    fn out_of_time(&mut self, late: &[usize]) {
+        let kind = self.call.event().kind;
+        let waiting: Vec<&Hook> = (0..self.hooks.len())
+            .filter(|place| self.is_due(*place) && !late.contains(place))
+            .map(|place| self.hooks[place].hook)
+            .filter(|hook| !hook.entry().observe)
+            .collect();
+        // A hook that never got its turn has not failed, so its `onFailure` cannot excuse it.
+        let waiting_blocks = waiting.iter().any(|hook| hook.blocks_unjudged(self.call));
+        for &place in late {
+            let hook = self.hooks[place].hook;
+            let fault = self.hooks[place].deadline_fault();
+            let counts = !hook.entry().observe;
+            if counts || !waiting.is_empty() {
+                let blocks = kind.is_gate() || waiting_blocks || hook.blocks_on_failure(self.call);
+                self.merge.failure(self.call, "Hookbox ran out of time", &fault, blocks);
+            }
+            self.record(hook, RunResult::Failed(fault));
+        }
     }
 
     fn record(&mut self, hook: &Hook, result: RunResult) -> &mut HookRun {
@@ -184,14 +254,59 @@ impl Round<'_> {
             observed: hook.entry().observe,
             result,
             log: String::new(),
-            elapsed: std::time::Duration::ZERO,
+            elapsed: Duration::ZERO,
         })
     }
 
+    fn indices(&self, is_wanted: impl Fn(&Progress) -> bool) -> Vec<usize> {
+        self.hooks.iter().filter(|progress| is_wanted(progress)).map(|progress| progress.index).collect()
+    }
+
+    /// Lifts an ask that the user has answered with `hookbox allow`, on this event or an earlier one.
+    fn lift_allowed_ask(&mut self, host: &Hookbox) {
+        if self.merge.decision.verdict != Verdict::Ask || self.merge.decision.halt {
+            return;
+        }
+        let askers = self.indices(|progress| progress.has_asked);
+        let decision = &mut self.merge.decision;
+        if !self.memory.has_consent(self.call, &askers) {
+            if !fit::spend_consent(decision, self.call, host.dirs()) {
+                return;
+            }
+            self.memory.add_consent(self.call, askers);
+            decision.tell_user("Hookbox let this through once, as you allowed.");
+        }
+        decision.verdict = Verdict::NoOpinion;
+        decision.reason.clear();
+        self.hooks.iter_mut().for_each(|progress| progress.approval = None);
+    }
+
+    /// The hooks whose new input the agent will use.
+    fn delivered_rewriters(&self) -> Vec<usize> {
+        let decision = &self.merge.decision;
+        if decision.arguments.is_none() || decision.is_denied() || !self.call.can(Ability::RewriteInput) {
+            return Vec::new();
+        }
+        self.indices(|progress| progress.has_rewritten)
+    }
+
     fn finish(mut self) -> (Decision, Vec<HookRun>) {
-        for reason in self.seats.iter().filter_map(|seat| seat.approval.as_ref()) {
+        for reason in self.hooks.iter().filter_map(|progress| progress.approval.as_ref()) {
             self.merge.decision.judge(Verdict::Approve, reason);
         }
         (self.merge.decision, self.runs)
+    }
+}
+
+impl Progress<'_> {
+    fn deadline_fault(&self) -> Error {
+        let name = self.hook.public_name();
+        if self.runner.as_ref().is_ok_and(Runner::is_compiling) {
+            error!("`{name}` was still being compiled at the deadline. That goes on, so try again in a moment")
+        } else {
+            error!(
+                "`{name}` was still running at the deadline. Lower its `timeout`, or raise the agent's and `--deadline`"
+            )
+        }
     }
 }

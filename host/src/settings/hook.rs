@@ -2,6 +2,8 @@
 
 use super::parse::Listed;
 use super::types::{Definition, Entry, EntryKind, OnFailure};
+use crate::agents::borrowed::{Borrower, LENDER};
+use crate::audit::scrub_lines;
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::trust::Pins;
@@ -12,6 +14,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 const NAME_LIMIT: usize = 60;
+const SCRIPT_ENDINGS: &[&str] =
+    &["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "ps1", "jq", "awk"];
 
 /// The layers of settings, in the order in which they run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,6 +102,27 @@ impl Hook {
         if name.len() > NAME_LIMIT { shown + "..." } else { shown }
     }
 
+    /// Its name in what the model may be told. A command may hold a credential anywhere, so of that
+    /// only the program is shown, with its script or exit code.
+    pub(crate) fn public_name(&self) -> String {
+        let entry = self.entry();
+        let (None, None, Some(command)) = (&entry.name, &entry.module, &entry.command) else {
+            return self.name();
+        };
+        let words = shlex::split(&command.replace('\\', "/")).unwrap_or_default();
+        let words = words.iter().skip_while(|word| word.contains('=') || ["env", "export"].contains(&word.as_str()));
+        let mut names = words.map(|word| word.rsplit('/').next().unwrap_or_default().trim_end_matches(';'));
+        let mut shown = names.next().unwrap_or("unnamed").to_owned();
+        if let Some(second) = names.next().filter(|word| Self::is_script_name(word) || word.parse::<u8>().is_ok()) {
+            shown = format!("{shown} {second}");
+        }
+        text::one_line(&scrub_lines(&shown[..shown.floor_char_boundary(NAME_LIMIT)]))
+    }
+
+    pub(crate) fn is_script_name(word: &str) -> bool {
+        word.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending))
+    }
+
     /// Where it is defined, as `file:line`.
     pub fn place(&self) -> String {
         match (self.origin.file.display().to_string(), self.line) {
@@ -131,10 +156,25 @@ impl Hook {
         }
     }
 
+    /// How the calling agent runs it, if it is a hook of Claude Code's that this agent runs too.
+    pub(crate) fn borrower(&self, call: &Call) -> Option<&'static Borrower> {
+        if self.definition.agent.as_deref() != Some(LENDER) {
+            return None;
+        }
+        Borrower::of(call).filter(|borrower| match self.origin.layer {
+            Layer::Project | Layer::Config => true,
+            Layer::User => borrower.reads_user_settings,
+            Layer::BuiltIn | Layer::System => false,
+        })
+    }
+
     /// Whether it is listed under this event. That involves no pattern, so it is safe to ask of a
     /// hook that nobody has approved.
     pub(crate) fn listens_to(&self, call: &Call) -> bool {
         let Definition { event, agent, .. } = &self.definition;
+        if let Some(borrower) = self.borrower(call) {
+            return borrower.fires(event, call);
+        }
         match agent {
             Some(agent) => agent == call.agent().name() && call.is_named(event),
             None => EventKind::parse(event) == Some(call.event().kind) || call.is_named(event),
@@ -142,11 +182,27 @@ impl Hook {
     }
 
     pub(crate) fn matches(&self, call: &Call) -> Result<bool> {
-        match (&self.definition.agent, self.definition.matcher.as_str()) {
-            (_, pattern) if matcher::matches_all(pattern) => Ok(true),
-            (Some(_), pattern) => call.matches_natively(pattern),
-            (None, pattern) => matcher::matches_event(pattern, call.event()),
+        let pattern = self.definition.matcher.as_str();
+        if matcher::matches_all(pattern) {
+            return Ok(true);
         }
+        match (self.borrower(call), &self.definition.agent) {
+            (Some(borrower), _) => borrower.matches(pattern, call),
+            (None, Some(_)) => call.matches_natively(pattern),
+            (None, None) => matcher::matches_event(pattern, call.event()),
+        }
+    }
+
+    /// Marks a fault for which it never got to see the call. That blocks, unless it says `warn`.
+    pub(crate) fn unjudged(&self, fault: Error) -> Error {
+        if self.entry().on_failure == Some(OnFailure::Warn) { fault } else { fault.own() }
+    }
+
+    /// Whether the action is stopped, or the output withheld, when Hookbox cannot get its judgement.
+    pub(crate) fn blocks_unjudged(&self, call: &Call) -> bool {
+        let kind = call.event().kind;
+        let guards_output = kind.has_output() && (!self.is_wasm() || self.may_redact());
+        self.blocks_on_failure(call) || (!self.entry().observe && (kind.is_gate() || guards_output))
     }
 
     /// Whether its failure stops the action, or withholds the output.

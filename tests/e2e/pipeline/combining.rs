@@ -43,6 +43,17 @@ fn a_guard_sees_what_a_later_hook_makes_of_the_input() {
 }
 
 #[test]
+fn a_guard_sees_every_form_of_the_input_whatever_the_order() {
+    let guard = command(r#"case $HOOK_TOOL_INPUT in *'"npm publish"'*) echo no publishing; exit 2; esac"#);
+    let (world, wrapper) = (World::new(), rewriting("wrap npm publish"));
+    for hooks in [[wrapper.clone(), guard.clone()], [guard.clone(), wrapper.clone()]] {
+        assert_verdict(&world.only("BeforeTool", &hooks).decide(&shell("npm publish")), "deny", &["no publishing"]);
+    }
+    world.only("BeforeTool", &[rewriting("npm publish"), wrapper, guard]);
+    assert_verdict(&world.decide(&shell("np")), "deny", &["no publishing"]);
+}
+
+#[test]
 fn every_hook_sees_the_input_that_runs_and_speaks_once() {
     let world = World::new();
     let watcher = command("jq -r .tool_input.command >> calls; echo hello");

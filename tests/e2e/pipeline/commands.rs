@@ -108,14 +108,14 @@ fn claude_and_gemini_answers_keep_their_meaning() {
 #[test]
 fn a_large_event_or_one_with_a_nul_arrives_whole() {
     let world = World::new();
-    world.only("BeforeTool", &[command(r#"cat > stdin; echo "is ${HOOK_TOOL_INPUT+set}""#)]);
+    world.only("BeforeTool", &[command("cat > stdin; echo is $(env | grep -q '^HOOK_TOOL_IN' && echo set)")]);
     for (content, variable) in [("x".repeat(2 << 20), "is"), ("a\0b".into(), "is set")] {
         let decision = world.decide(&tool("write_file", json!({"file_path": "a", "content": content})));
         assert_eq!(decision["message"], variable);
         let stdin: Value = serde_json::from_str(&world.read("stdin")).unwrap();
         assert!(stdin["tool_input"]["content"] == content && stdin["hookbox"]["tool"]["text"] == content);
     }
-    world.only("AfterTool", &[command(r#"echo "${HOOK_TOOL_OUTPUT-unset}""#)]);
+    world.only("AfterTool", &[command("env | grep '^HOOK_TOOL_OUT' || echo unset")]);
     assert_eq!(world.decide(&after_shell("a\0b"))["message"], "unset");
 }
 

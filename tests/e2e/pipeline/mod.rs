@@ -1,16 +1,20 @@
 //! The main job: an event in, the hooks in order, one decision out.
 #![cfg(unix)]
 
+mod borrowed_hooks;
 mod claw_runner;
 mod combining;
 mod command_line;
 mod commands;
 mod deepv_guide;
 mod events;
+mod failures;
 mod parity;
 mod properties;
+mod repeated_events;
 mod settings;
 mod stress;
+mod surroundings;
 
 use crate::support::{World, answering, command};
 use hookbox::store::Dirs;
@@ -20,6 +24,12 @@ use serde_json::Value;
 /// A command hook that adds a line to the file `calls`.
 fn marking(line: &str) -> Value {
     command(&format!("echo {line} >> calls"))
+}
+
+/// The text of all files in the state folder.
+fn stored_text(world: &World) -> String {
+    let entries = walkdir::WalkDir::new(world.home.join(".local/state")).into_iter().map(Result::unwrap);
+    entries.filter(|entry| entry.file_type().is_file()).map(|file| world.read(file.path())).collect()
 }
 
 /// The library, with a world's folders.

@@ -57,7 +57,7 @@ fn config_takes_the_place_of_the_guards_and_the_users_hooks() {
 }
 
 #[test]
-fn a_mistake_in_one_entry_is_reported_and_leaves_the_others_running() {
+fn a_mistake_in_one_entry_is_reported_and_blocks_and_leaves_the_others_running() {
     let mistakes = [
         (r#"{"matcher": {}, "hooks": [{"type": "command", "command": "touch ran"}]}"#, "`matcher`"),
         (
@@ -78,11 +78,11 @@ fn a_mistake_in_one_entry_is_reported_and_leaves_the_others_running() {
     let world = World::new();
     for (group, cause) in mistakes {
         world.user_settings(format!(
-            "{{\"defaults\": false, \"hooks\": {{\"BeforeTool\": [\n{group},\n\"echo good; exit 2\"]}}}}"
+            "{{\"defaults\": false, \"hooks\": {{\"BeforeTool\": [\"echo good\",\n{group}]}}}}"
         ));
         let decision = world.decide(&shell("ls"));
-        assert_eq!(decision["reason"], "good");
-        assert_has(text(&decision["message"]), &["settings.json:2:", cause]);
+        assert_verdict(&decision, "deny", &[cause]);
+        assert_has(text(&decision["message"]), &["good", "settings.json:2:", cause]);
         assert_has(world.hookbox(&["check"]).fails().stdout, &["settings.json:2:", cause]);
         assert!(!world.has("ran"));
     }

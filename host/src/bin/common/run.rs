@@ -1,10 +1,13 @@
 //! `hookbox run` for one event, which both executables can do.
 
-use hookbox::project::Place;
+#[path = "stdio.rs"]
+pub mod stdio;
+
 use hookbox::{Agent, Answer, Call, EVENT_LIMIT, Error, Hookbox, Options, Plan};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
+use stdio::{Patient, Stdin};
 
 /// Answer one event from stdin. This is the command that agents call.
 #[derive(clap::Args)]
@@ -40,8 +43,7 @@ impl Args {
     }
 
     pub fn call(&self, event: &[u8]) -> Call {
-        let read = |bytes| Call::read(self.agent, bytes, self.event.as_deref(), Place::current(self.agent));
-        hookbox::without_panic(|| read(event)).unwrap_or_else(|fault| read(b"").with_fault(fault))
+        Call::receive(self.agent, event, self.event.as_deref())
     }
 
     pub fn call_from_stdin(&self, deadline: Option<Instant>) -> Call {
@@ -61,29 +63,6 @@ impl Args {
     }
 }
 
-/// Stdin that gives up at the deadline, should the agent never close it.
-struct Stdin(Option<Instant>);
-
-impl Read for Stdin {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        #[cfg(unix)]
-        {
-            use rustix::event::{PollFd, PollFlags, poll};
-            let stdin = rustix::stdio::stdin();
-            let left = self.0.and_then(|deadline| deadline.saturating_duration_since(Instant::now()).try_into().ok());
-            if left.is_some() && poll(&mut [PollFd::new(&stdin, PollFlags::IN)], left.as_ref())? == 0 {
-                return Err(io::Error::other("stdin was still open at the deadline"));
-            }
-            Ok(rustix::io::read(stdin, buffer)?)
-        }
-        #[cfg(not(unix))]
-        {
-            _ = self.0;
-            io::stdin().read(buffer)
-        }
-    }
-}
-
 pub fn runtime(with_io: bool) -> io::Result<tokio::runtime::Runtime> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
     if with_io {
@@ -95,12 +74,19 @@ pub fn runtime(with_io: bool) -> io::Result<tokio::runtime::Runtime> {
 /// Runs a plan. `None` means that the process was told to stop, and its hooks have been killed.
 pub fn judge(
     host: &Hookbox,
-    plan: Plan,
+    mut plan: Plan,
     deadline: Option<Instant>,
     may_use_network: bool,
 ) -> io::Result<Option<Answer>> {
+    let with_io = plan.has_commands() || may_use_network;
+    // Tokio panics if it gets no descriptors for its signals.
+    let started = hookbox::without_panic(|| runtime(with_io).map_err(Error::new)).flatten();
+    let runtime = started.or_else(|fault| {
+        plan.abandon(Error::new(format_args!("Hookbox could not start: {fault}")));
+        // This kind needs no descriptors, so the refusal can still be in the agent's protocol.
+        runtime(false)
+    })?;
     let has_commands = plan.has_commands();
-    let runtime = runtime(has_commands || may_use_network)?;
     let report = runtime.block_on(async {
         tokio::select! {
             biased;
@@ -132,20 +118,25 @@ async fn told_to_stop() {
     _ = tokio::signal::ctrl_c().await;
 }
 
+/// Does a whole run, and returns its exit code. A panic that nothing else has caught refuses too.
+pub fn exit_code_of(run: impl FnOnce() -> u8) -> u8 {
+    hookbox::without_panic(run).unwrap_or_else(|fault| deliver(Ok(Some(Answer::refusal(&fault)))))
+}
+
 /// Prints an answer, and returns the exit code. With no answer it is 2, which most agents take
 /// as a refusal.
 pub fn deliver(answer: io::Result<Option<Answer>>) -> u8 {
     let answer = match answer {
         Ok(Some(answer)) => answer,
         Ok(None) => return 2,
-        Err(fault) => Answer { stderr: format!("Hookbox could not start: {fault}"), exit_code: 2, ..Answer::default() },
+        Err(fault) => Answer::refusal(&Error::new(fault)),
     };
     // A closed pipe means that nobody is waiting for the answer.
     if !answer.stderr.is_empty() {
-        _ = writeln!(io::stderr(), "{}", answer.stderr);
+        _ = Patient(io::stderr()).write_all((answer.stderr + "\n").as_bytes());
     }
     if !answer.stdout.is_empty() {
-        _ = io::stdout().write_all((answer.stdout + "\n").as_bytes());
+        _ = Patient(io::stdout()).write_all((answer.stdout + "\n").as_bytes());
     }
     answer.exit_code
 }

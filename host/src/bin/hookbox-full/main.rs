@@ -2,6 +2,9 @@
 
 mod authoring;
 mod disk;
+#[cfg(unix)]
+#[path = "../common/dispositions.rs"]
+mod dispositions;
 mod edit;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[path = "../common/huge_pages.rs"]
@@ -56,6 +59,11 @@ enum PluginCommand {
 fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     huge_pages::return_large_blocks();
+    #[cfg(unix)]
+    {
+        dispositions::survive_file_size_limit();
+        dispositions::allow_waiting_for_children();
+    }
     let result = match Cli::parse() {
         Cli::Run(args) => serve::run(&args),
         Cli::Policy(command) => command.run(),

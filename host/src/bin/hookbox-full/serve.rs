@@ -1,5 +1,6 @@
 //! `hookbox run` with the compiler and the network at hand, for one event or a stream of them.
 
+use crate::run::stdio::{Patient, Stdin};
 use crate::run::{self, Args};
 use anyhow::Result;
 use futures_util::FutureExt;
@@ -10,9 +11,18 @@ use std::pin::pin;
 use std::process::ExitCode;
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let host = Hookbox::new(args.options());
-    let code = if args.stream { stream(&host, args)? } else { once(&host, args) };
-    host.finish();
+    if args.stream {
+        let host = Hookbox::new(args.options());
+        let code = stream(&host, args)?;
+        host.finish();
+        return Ok(code.into());
+    }
+    let code = run::exit_code_of(|| {
+        let host = Hookbox::new(args.options());
+        let code = once(&host, args);
+        host.finish();
+        code
+    });
     Ok(code.into())
 }
 
@@ -26,8 +36,8 @@ fn once(host: &Hookbox, args: &Args) -> u8 {
 }
 
 fn stream(host: &Hookbox, args: &Args) -> Result<u8> {
-    let mut input = BufReader::with_capacity(64 << 10, io::stdin());
-    let mut output = BufWriter::new(io::stdout().lock());
+    let mut input = BufReader::with_capacity(64 << 10, Stdin(None));
+    let mut output = BufWriter::new(Patient(io::stdout()));
     let served = crate::block_on(async {
         loop {
             let mut line = Vec::new();

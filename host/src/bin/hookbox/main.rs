@@ -5,6 +5,9 @@
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod arena;
+#[cfg(unix)]
+#[path = "../common/dispositions.rs"]
+mod dispositions;
 mod full;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[path = "../common/huge_pages.rs"]
@@ -15,19 +18,43 @@ mod run;
 mod signals;
 
 use hookbox::Hookbox;
-use std::ffi::OsString;
+use std::ffi::{OsString, c_char, c_int};
 use std::io::IsTerminal;
 use std::process::exit;
 
 #[cfg_attr(not(test), unsafe(no_mangle))]
-extern "C" fn main() -> ! {
+unsafe extern "C" fn main(count: c_int, values: *const *const c_char) -> ! {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     huge_pages::return_large_blocks();
     #[cfg(unix)]
     signals::ignore_broken_pipes();
+    #[cfg(unix)]
+    dispositions::survive_file_size_limit();
     #[cfg(windows)]
     full::keep_pipes_from_children();
-    let mut words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    // SAFETY: these are the arguments that the C library gives to `main`.
+    let words = unsafe { arguments(count, values) };
+    exit(run::exit_code_of(|| answer_event(words)).into())
+}
+
+/// Without Rust's start-up, only some C libraries let `std::env` know the arguments. musl does not.
+///
+/// # Safety
+/// `values` must point to `count` C strings.
+#[cfg(unix)]
+unsafe fn arguments(count: c_int, values: *const *const c_char) -> Vec<OsString> {
+    use std::ffi::{CStr, OsStr};
+    use std::os::unix::ffi::OsStrExt;
+    let word = |index| OsStr::from_bytes(unsafe { CStr::from_ptr(*values.add(index)) }.to_bytes()).into();
+    (1..count as usize).map(word).collect()
+}
+
+#[cfg(not(unix))]
+unsafe fn arguments(_count: c_int, _values: *const *const c_char) -> Vec<OsString> {
+    std::env::args_os().skip(1).collect()
+}
+
+fn answer_event(mut words: Vec<OsString>) -> u8 {
     // Cursor and Copilot run the hooks in Claude Code's settings, but drop their arguments.
     if words.is_empty() && std::env::var_os("CLAUDE_PROJECT_DIR").is_some() && !std::io::stdin().is_terminal() {
         words = ["run", "--agent", "claude"].map(Into::into).into();
@@ -39,9 +66,13 @@ extern "C" fn main() -> ! {
     let host = Hookbox::precompiled(args.options());
     let host = Box::leak(Box::new(if cfg!(unix) { host.without_clock() } else { host }));
     let mut plan = host.plan(args.call_from_stdin(deadline));
+    #[cfg(unix)]
+    if plan.has_commands() {
+        dispositions::allow_waiting_for_children();
+    }
     if plan.needs_full_host() {
         match full::relay(&args, plan.call(), deadline) {
-            Ok(answer) => exit(run::deliver(Ok(Some(answer))).into()),
+            Ok(answer) => return run::deliver(Ok(Some(answer))),
             Err(fault) => plan.abandon(fault),
         }
     }
@@ -49,7 +80,7 @@ extern "C" fn main() -> ! {
     if let Err(fault) = signals::start_clock(host) {
         plan.abandon(hookbox::Error::new(format_args!("cannot start the sandbox's clock: {fault}")));
     }
-    exit(run::deliver(run::judge(host, plan, deadline, false)).into());
+    run::deliver(run::judge(host, plan, deadline, false))
 }
 
 /// Reads `run` with well-formed options. Building a full parser would cost a tenth of the whole

@@ -100,13 +100,13 @@ impl Parser<'_> {
         let place = Definition { event: event.into(), ..Definition::default() };
         let Node::Array(items) = &property.value else {
             let fault = self.reader.at(property, format_args!("`{event}` must be a list of groups"));
-            return self.spoilt(place, &property.value, fault);
+            return self.unreadable(place, &property.value, fault);
         };
         self.file.hooks.reserve(items.elements.len().min(HOOK_LIMIT));
         items.elements.iter().try_for_each(|item| match item {
             Node::StringLit(command) => self.bare(place.clone(), &command.value, item),
             Node::Object(group) => self.group(place.clone(), group, item),
-            _ => self.spoilt(place.clone(), item, self.reader.at(item, "expected a group of hooks, or a command")),
+            _ => self.unreadable(place.clone(), item, self.reader.at(item, "expected a group of hooks, or a command")),
         })
     }
 
@@ -114,21 +114,27 @@ impl Parser<'_> {
         definition.bare = true;
         definition.entry.command = Some(command.into());
         definition.entry.timeout = Some(BARE_TIMEOUT_MS);
+        // An empty command was never a guard, so it only warns.
         let fault = validate(&definition.entry).err().map(|fault| self.reader.at(node, fault));
         self.add(definition, node, fault)
     }
 
     fn group(&mut self, mut place: Definition, object: &ast::Object, node: &Node) -> Result<()> {
-        // Even a spoilt group should fail only where it would have run.
+        // Even an unreadable group should fail only where it would have run.
         let stated = |key| object.get_string(key).map(|text| &*text.value);
         place.matcher = stated("matcher").filter(|it| matcher::check_length(it).is_ok()).unwrap_or_default().into();
         place.agent = stated("agent").filter(|name| name.parse::<Agent>().is_ok()).map(String::from);
         let entries = object.get_array("hooks").map_or(&[][..], |entries| &entries.elements);
-        match self.check_group(object) {
-            Ok(()) => entries.iter().try_for_each(|entry| self.entry(place.clone(), entry)),
-            Err(fault) if entries.is_empty() => self.spoilt(place, node, fault),
-            Err(fault) => entries.iter().try_for_each(|entry| self.spoilt(place.clone(), entry, fault.clone())),
+        let Err(fault) = self.check_group(object) else {
+            return entries.iter().try_for_each(|entry| self.entry(place.clone(), entry));
+        };
+        if entries.is_empty() {
+            return self.unreadable(place, node, fault);
         }
+        if is_switched_off(&node.clone().into()) {
+            place.entry.on_failure = Some(OnFailure::Warn);
+        }
+        entries.iter().try_for_each(|entry| self.unreadable(place.clone(), entry, fault.clone()))
     }
 
     /// All but its entries, which are read one by one.
@@ -153,12 +159,13 @@ impl Parser<'_> {
         };
         match entry.and_then(|entry| validate(&entry).map(|()| entry).map_err(|fault| self.reader.at(node, fault))) {
             Ok(entry) => self.add(Definition { entry, ..definition }, node, None),
-            Err(fault) => self.spoilt(definition, node, fault),
+            Err(fault) => self.unreadable(definition, node, fault),
         }
     }
 
-    /// Keeps what decides how the failure is handled: a broken guard must still block.
-    fn spoilt(&mut self, mut definition: Definition, node: &Node, fault: Error) -> Result<()> {
+    /// Keeps what decides how the failure is handled. The hook has judged nothing, so it blocks
+    /// unless it plainly says otherwise.
+    fn unreadable(&mut self, mut definition: Definition, node: &Node, fault: Error) -> Result<()> {
         let source = self.reader.text_of(node).to_lowercase();
         let stated: Value = node.clone().into();
         let entry = &mut definition.entry;
@@ -169,11 +176,13 @@ impl Parser<'_> {
         (entry.name, entry.module, entry.command) = (text("name"), text("module"), text("command"));
         entry.grants.modify_output = source.replace(['_', '-'], "").contains("\"modifyout");
         entry.observe = stated["observe"] == true;
-        entry.on_failure = match stated["onFailure"].as_str() {
-            Some("warn") => Some(OnFailure::Warn),
-            _ => source.contains("\"block\"").then_some(OnFailure::Block),
-        };
-        self.add(definition, node, Some(fault))
+        let says_warn = stated["onFailure"] == "warn" || entry.on_failure == Some(OnFailure::Warn);
+        if says_warn || is_switched_off(&stated) {
+            entry.on_failure = Some(OnFailure::Warn);
+            return self.add(definition, node, Some(fault));
+        }
+        entry.on_failure = source.contains("\"block\"").then_some(OnFailure::Block);
+        self.add(definition, node, Some(fault.own()))
     }
 
     fn add(&mut self, definition: Definition, node: &Node, fault: Option<Error>) -> Result<()> {
@@ -201,6 +210,11 @@ fn root_key_spelt_like(key: &str) -> Option<&'static str> {
 fn has_effect(key: &str, value: &Node) -> bool {
     let flag = value.as_boolean_lit().map(|flag| flag.value);
     !matches!((key, flag), ("enabled", Some(true)) | ("disabled", Some(false)))
+}
+
+/// Hookbox has no such keys, but whoever wrote one did not mean the hook to stop anything.
+fn is_switched_off(stated: &Value) -> bool {
+    stated["enabled"] == false || stated["disabled"] == true
 }
 
 fn validate(entry: &Entry) -> Result<()> {
