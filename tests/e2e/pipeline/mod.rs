@@ -9,6 +9,7 @@ mod commands;
 mod deepv_guide;
 mod events;
 mod failures;
+mod mutated_events;
 mod parity;
 mod properties;
 mod repeated_events;

@@ -2,6 +2,7 @@
 //! chooses among them. `tests/fuzz/run` builds and starts it.
 #![no_main]
 
+use hookbox::fuzzing::Rig;
 use hookbox::project::Place;
 use hookbox::{Agent, Call, Decision, Verdict, matcher, settings, text};
 use hookbox_sdk::{Shell, testing};
@@ -11,11 +12,12 @@ use std::sync::LazyLock;
 
 static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("TARGET").as_deref() {
     Ok("events") => events,
+    Ok("pipeline") => pipeline,
     Ok("settings") => settings,
     Ok("answers") => answers,
     Ok("patches") => patches,
     Ok("shell") => shell,
-    _ => panic!("TARGET must be events, settings, answers, patches or shell"),
+    _ => panic!("TARGET must be events, pipeline, settings, answers, patches or shell"),
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| TARGET(input));
@@ -32,6 +34,15 @@ fn events(input: &[u8]) {
         serde_json::to_string(call.event()).expect("the view is JSON");
         assert!(!call.answer(&deny).stdout.contains('\n'));
         hookbox::fuzzing::rewrite_every_way(&call);
+    }
+}
+
+/// Any bytes, as any agent's event, get through hooks that rewrite and fail. libFuzzer stops at a
+/// panic before Hookbox can catch it, so a caught one is a finding too.
+fn pipeline(input: &[u8]) {
+    static RIG: LazyLock<Rig> = LazyLock::new(|| Rig::new().unwrap());
+    for agent in Agent::ALL {
+        RIG.handle(agent, input);
     }
 }
 
