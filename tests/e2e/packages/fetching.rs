@@ -121,3 +121,36 @@ fn a_password_in_an_address_is_neither_sent_nor_shown() {
     let refusal = World::new().add(&format!("http://me:hunter2@{}/policy.wasm", server.host), &[]).fails().all();
     assert!(refusal.contains("password") && !refusal.contains("hunter2") && server.requests().is_empty());
 }
+
+#[test]
+fn a_tag_may_name_an_index_that_leads_to_one_plugin() {
+    let (server, world) = (Server::start(), World::new());
+    let address = format!("oci://{}/policy:1", server.host);
+    let publish = |manifest: &[u8]| {
+        let digest = format!("sha256:{}", hookbox::text::sha256(manifest));
+        server.serve(&format!("/v2/policy/manifests/{digest}"), manifest);
+        json!({"mediaType": "application/vnd.oci.image.manifest.v1+json", "digest": digest, "size": manifest.len()})
+    };
+    let tag = |manifests: &[&serde_json::Value]| {
+        let index =
+            json!({"schemaVersion": 2, "mediaType": "application/vnd.oci.image.index.v1+json", "manifests": manifests});
+        server.serve("/v2/policy/manifests/1", index.to_string().as_bytes());
+    };
+    let text = String::from_utf8(manifest(release(1).len())).unwrap();
+    let plugin = publish(text.as_bytes());
+    let attestation = publish(text.replace("application/wasm", "application/vnd.in-toto+json").as_bytes());
+    let other_plugin = publish(text.replace(&digest(1), &digest(2)).as_bytes());
+    server.serve(&format!("/v2/policy/blobs/sha256:{}", digest(1)), &release(1));
+
+    tag(&[&attestation]);
+    world.refuses(&["add", "-y", &address], &["an index that lists no Wasm artifact"]);
+    tag(&[&plugin, &other_plugin]);
+    world.refuses(&["add", "-y", &address], &["an index of several plugins"]);
+    tag(&[&attestation, &plugin]);
+    server.requests();
+    world.add(&address, &[]).succeeds();
+    assert!(world.stops_deploy());
+    // A registry hides an index from a client that does not accept one.
+    let request = server.requests().into_iter().find(|request| request.contains("/manifests/1 ")).unwrap();
+    assert_has(request, &["image.index.v1+json", "manifest.list.v2+json"]);
+}

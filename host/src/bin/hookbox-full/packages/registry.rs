@@ -13,7 +13,10 @@ use hookbox::plugin::Inspection;
 use hookbox::{paths, text};
 use oci_client::client::{ClientConfig, ClientProtocol};
 use oci_client::errors::OciDistributionError;
-use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciManifest, WASM_LAYER_MEDIA_TYPE};
+use oci_client::manifest::{
+    IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE,
+    OciDescriptor, OciManifest, WASM_LAYER_MEDIA_TYPE,
+};
 use oci_client::secrets::RegistryAuth;
 use oci_client::{Client, Reference, RegistryOperation};
 use reqwest::header::{ACCEPT, HeaderValue};
@@ -24,6 +27,11 @@ use std::path::PathBuf;
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
 const SIGNATURE: &str = "hookbox.signature.minisign";
+/// A registry answers "not found" for a manifest of a type that was not asked for.
+const MANIFEST_TYPES: [&str; 4] =
+    [OCI_IMAGE_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, IMAGE_MANIFEST_LIST_MEDIA_TYPE];
+/// The most manifests that are read in search of the plugin, where a tag names an index.
+const MANIFEST_COUNT_LIMIT: usize = 32;
 const MANIFEST_LIMIT_MIB: u32 = 4;
 /// The user name under which Azure's registry takes an identity token as a password.
 const TOKEN_USER: &str = "00000000-0000-0000-0000-000000000000";
@@ -139,7 +147,7 @@ impl Repository {
     /// The library would read an answer of any size, and follow a redirect to plain HTTP.
     async fn get(&self, path: &str) -> Result<Response> {
         let url = self.base.join(&format!("{}/{path}", self.reference.repository()))?;
-        let request = download::get(url)?.header(ACCEPT, OCI_IMAGE_MEDIA_TYPE);
+        let request = download::get(url)?.header(ACCEPT, MANIFEST_TYPES.join(", "));
         let request = match (&self.token, &self.credentials) {
             (Some(token), _) => request.bearer_auth(token),
             (None, RegistryAuth::Basic(user, password)) => request.basic_auth(user, Some(password)),
@@ -153,7 +161,41 @@ impl Repository {
     }
 
     /// The plugin's layer in the manifest with this tag or digest, if there is such a manifest.
+    /// An index must lead to exactly one plugin, whatever else it lists.
     async fn layer(&self, name: &str) -> Result<Option<OciDescriptor>> {
+        let Some(first) = self.manifest(name).await? else {
+            return Ok(None);
+        };
+        let is_index = matches!(first, OciManifest::ImageIndex(_));
+        let (mut waiting, mut layers, mut count) = (vec![first], Vec::new(), 1);
+        while let Some(manifest) = waiting.pop() {
+            match manifest {
+                OciManifest::Image(image) => layers.extend(image.layers),
+                OciManifest::ImageIndex(index) => {
+                    count += index.manifests.len();
+                    if count > MANIFEST_COUNT_LIMIT {
+                        bail!("its index lists too many manifests; name the plugin's own, as NAME@sha256:DIGEST");
+                    }
+                    for entry in index.manifests {
+                        sha256_in(&entry.digest).context("its index does not name a manifest by a SHA-256")?;
+                        let listed = self.manifest(&entry.digest).await?;
+                        waiting
+                            .push(listed.with_context(|| format!("its index lists {}, which is gone", entry.digest))?);
+                    }
+                }
+            }
+        }
+        layers.retain(|layer| [LAYER_TYPE, WASM_LAYER_MEDIA_TYPE].contains(&layer.media_type.as_str()));
+        layers.dedup_by(|one, other| one.digest == other.digest);
+        match layers.len() {
+            1 => Ok(layers.pop()),
+            0 if is_index => bail!("it is an index that lists no Wasm artifact, with a layer of the type {LAYER_TYPE}"),
+            _ if is_index => bail!("it is an index of several plugins; name one manifest, as NAME@sha256:DIGEST"),
+            _ => bail!("it is not a Wasm artifact, which has one layer of the type {LAYER_TYPE}"),
+        }
+    }
+
+    async fn manifest(&self, name: &str) -> Result<Option<OciManifest>> {
         let response = self.get(&format!("manifests/{name}")).await?;
         if response.status() == StatusCode::NOT_FOUND {
             return Ok(None);
@@ -162,20 +204,11 @@ impl Repository {
         if name.contains(':') && name != format!("sha256:{}", text::sha256(&bytes)) {
             bail!("the registry sent a manifest that does not have the digest {name}");
         }
-        let mut layers = match serde_json::from_slice(&bytes).context("its manifest is malformed")? {
-            OciManifest::Image(manifest) => manifest.layers,
-            OciManifest::ImageIndex(_) => Vec::new(),
-        };
-        layers.retain(|layer| [LAYER_TYPE, WASM_LAYER_MEDIA_TYPE].contains(&layer.media_type.as_str()));
-        if layers.len() != 1 {
-            bail!("it is not a Wasm artifact, which has one layer of the type {LAYER_TYPE}");
-        }
-        Ok(layers.pop())
+        serde_json::from_slice(&bytes).map(Some).context("its manifest is malformed")
     }
 
     async fn blob(&self, layer: &OciDescriptor, limit_mib: u32) -> Result<Package> {
-        let wanted = layer.digest.strip_prefix("sha256:").filter(|digest| hex::decode(digest).is_ok());
-        let wanted = wanted.context("its manifest does not name the plugin by a SHA-256")?;
+        let wanted = sha256_in(&layer.digest).context("its manifest does not name the plugin by a SHA-256")?;
         download::check_size(layer.size.unsigned_abs(), limit_mib)?;
         let bytes = download::body(self.get(&format!("blobs/{}", layer.digest)).await?, limit_mib).await?;
         let signature = layer.annotations.as_ref().and_then(|annotations| annotations.get(SIGNATURE));
@@ -202,6 +235,11 @@ impl Repository {
             other => other.into(),
         }
     }
+}
+
+/// A digest goes into an address, so it must hold nothing but hex digits.
+fn sha256_in(digest: &str) -> Option<&str> {
+    digest.strip_prefix("sha256:").filter(|digits| hex::decode(digits).is_ok())
 }
 
 fn lasting_tag(sha256: &str) -> String {
