@@ -1,6 +1,6 @@
 //! Finds and verifies the bytes of a wasm hook.
 
-use super::Hook;
+use super::{Hook, Standing};
 use crate::error::{Context, Result, bail, error};
 use crate::store::Dirs;
 use crate::store::files::{self, Stamp};
@@ -9,6 +9,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 const SIGNATURE_LIMIT: usize = 16 << 10;
+/// `minisign -l` and old versions sign the bytes themselves, not their hash. That is no weaker.
+const ALLOW_LEGACY: bool = true;
 
 /// A plugin that is built from this repository and embedded in Hookbox.
 #[derive(Debug)]
@@ -69,6 +71,8 @@ pub enum Module {
         path: PathBuf,
         /// The digest that it must have.
         sha256: Option<String>,
+        /// Hookbox's copy of the pinned bytes, which runs if the file has gone or changed.
+        copy: Option<PathBuf>,
         /// It must be signed by one key of each list.
         trusted_keys: Vec<Vec<String>>,
         /// Its greatest size.
@@ -83,7 +87,11 @@ impl Module {
     pub fn of(hook: &Hook, dirs: &Dirs) -> Result<Self> {
         let pinned = hook.entry().sha256.as_ref().map(|digest| digest.to_lowercase());
         let approved = hook.pins().and_then(|pins| pins.module.as_ref());
-        let (path, sha256, remedy) = match (Source::of(hook)?, approved, pinned) {
+        let source = Source::of(hook)?;
+        // What a project's hook runs is for its approval to say.
+        let may_use_copy = matches!((&source, &hook.standing), (Source::File(_), Standing::Trusted));
+        let copy = if may_use_copy { pinned.as_ref().map(|pinned| dirs.module(pinned)) } else { None };
+        let (path, sha256, remedy) = match (source, approved, pinned) {
             (Source::Builtin(builtin), _, Some(pinned)) if pinned != builtin.sha256 => {
                 bail!("builtin:{} has the sha256 {}, not {pinned}", builtin.name, builtin.sha256)
             }
@@ -100,6 +108,7 @@ impl Module {
         Ok(Self::File {
             path,
             sha256,
+            copy,
             trusted_keys: hook.origin.trusted_keys.clone(),
             limit: (hook.entry().limits.module_mib as usize) << 20,
             remedy,
@@ -110,7 +119,8 @@ impl Module {
     pub(crate) fn stamp(&self) -> Result<Option<Stamp>> {
         match self {
             Self::Builtin(_) => Ok(None),
-            Self::File { path, remedy, .. } => Stamp::of(path)
+            Self::File { path, copy, remedy, .. } => Stamp::of(path)
+                .or_else(|fault| copy.as_ref().and_then(|copy| Stamp::of(copy).ok()).ok_or(fault))
                 .map(Some)
                 .map_err(|fault| error!("cannot read the module {} ({fault}){remedy}", path.display())),
         }
@@ -118,11 +128,23 @@ impl Module {
 
     /// Its bytes, checked against its digest and keys, and the state of the file that held them.
     pub fn read(&self) -> Result<(Cow<'static, [u8]>, Option<Stamp>)> {
-        let (path, sha256, trusted_keys, limit, remedy) = match self {
+        let (path, copy) = match self {
             Self::Builtin(builtin) => return Ok((builtin.bytes.into(), None)),
-            Self::File { path, sha256, trusted_keys, limit, remedy } => (path, sha256, trusted_keys, *limit, *remedy),
+            Self::File { path, copy, .. } => (path, copy),
         };
-        self.stamp()?;
+        let stamp = self.stamp()?;
+        self.read_from(path).or_else(|fault| {
+            let (bytes, _) = copy.as_ref().and_then(|copy| self.read_from(copy).ok()).ok_or(fault)?;
+            // The pin decides the bytes, so they are right for any state of the file.
+            Ok((bytes, stamp))
+        })
+    }
+
+    fn read_from(&self, path: &Path) -> Result<(Cow<'static, [u8]>, Option<Stamp>)> {
+        let (sha256, trusted_keys, limit, remedy) = match self {
+            Self::Builtin(builtin) => return Ok((builtin.bytes.into(), None)),
+            Self::File { sha256, trusted_keys, limit, remedy, .. } => (sha256, trusted_keys, *limit, *remedy),
+        };
         let (bytes, stamp) = Stamp::read(path, limit).map_err(|fault| {
             let key = if fault.to_string().contains("limit") { "; `limits.moduleMiB` raises it" } else { "" };
             error!("cannot read the module {} ({fault}){key}", path.display())
@@ -173,7 +195,7 @@ pub fn verify(bytes: &[u8], signature: Option<&str>, trusted_keys: &[Vec<String>
         for key in keys {
             let key = minisign_verify::PublicKey::from_base64(key.trim())
                 .context(format_args!("`{key}` in `trustedKeys` is not a minisign public key"))?;
-            is_signed |= key.verify(bytes, &signature, false).is_ok();
+            is_signed |= key.verify(bytes, &signature, ALLOW_LEGACY).is_ok();
         }
         if !is_signed {
             bail!("it is not signed by any of the `trustedKeys`, or has changed since it was signed");

@@ -48,3 +48,24 @@ fn a_stale_signature_is_not_pushed() {
     world.refuses(&["plugin", "push", "policy.wasm", &format!("oci://{}/policy:1", server.host)], &["sign` again"]);
     assert!(server.requests().is_empty());
 }
+
+/// `minisign -l` signs the bytes themselves, where the usual form signs their hash.
+#[cfg(unix)]
+#[test]
+fn a_legacy_signature_counts() {
+    use crate::support::finish;
+    use rcgen::{PublicKeyData, SigningKey};
+    let (world, key) = (World::new(), rcgen::KeyPair::generate_for(&rcgen::PKCS_ED25519).unwrap());
+    let base64 = |bytes: &[u8]| finish(&mut world.program("base64"), bytes).succeeds().stdout.replace('\n', "");
+    let labelled = |bytes: &[u8]| base64(&[b"Edkey-id-8", bytes].concat());
+    let signature = key.sign(&release(1)).unwrap();
+    let of_comment = base64(&key.sign(&[&signature[..], b"legacy"].concat()).unwrap());
+    let file = format!("untrusted comment: a\n{}\ntrusted comment: legacy\n{of_comment}\n", labelled(&signature));
+    world.write("policy.wasm.minisig", file);
+    world.system_settings(json!({"trustedKeys": [labelled(key.der_bytes())]}));
+    world.write("policy.wasm", release(2));
+    world.refuses(&["add", "-y", "policy.wasm"], &["has changed since it was signed"]);
+    world.write("policy.wasm", release(1));
+    world.add("policy.wasm", &[]).succeeds();
+    assert!(world.stops_deploy());
+}

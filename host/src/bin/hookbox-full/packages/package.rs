@@ -100,8 +100,8 @@ impl Package {
         Ok(())
     }
 
-    /// Verifies it, and keeps it under its digest. An address runs from there, and `update`
-    /// compares a file's next version with it.
+    /// Verifies it, and keeps it under its digest. An address runs from there, and so does a file
+    /// that has gone or changed.
     pub fn keep(&self, hook: &Hook, dirs: &Dirs) -> Result<()> {
         self.verify(hook)?;
         if hook.entry().sha256.is_some() {
