@@ -1,9 +1,11 @@
 //! Matches names against the `matcher` of a group. Patterns are JavaScript regular expressions,
 //! as in the agents.
 
-use crate::Event;
 use crate::error::{Context, Result, bail};
+use crate::project::Place;
+use crate::{Agent, Call, Event};
 use regress::Regex;
+use serde_json::json;
 use std::sync::{Arc, Mutex, PoisonError, Weak, mpsc};
 use std::time::Duration;
 
@@ -28,11 +30,28 @@ pub(crate) fn matches_event(pattern: &str, event: &Event) -> Result<bool> {
         (None, Some(detail)) => vec![detail],
         (None, None) => return Ok(true),
     };
+    matches_names(pattern, &names)
+}
+
+/// The portable rule, for a tool that goes by all of these names.
+pub fn matches_names(pattern: &str, names: &[&str]) -> Result<bool> {
     match listed_names(pattern) {
         Some(mut listed) => Ok(listed.any(|name| names.contains(&name))),
-        None if has_anchor(pattern) => anywhere(pattern.trim(), &names),
-        None => whole(pattern.trim(), &names),
+        None if has_anchor(pattern) => anywhere(pattern.trim(), names),
+        None => whole(pattern.trim(), names),
     }
+}
+
+/// The agent's own rule, for a call of one of its tools.
+pub fn matches_agents_tool(pattern: &str, agent: Agent, tool: &str) -> Result<bool> {
+    let arguments = json!({"command": "true", "file_path": "file", "content": "", "url": "https://example.com"});
+    let event = json!({"event": "BeforeTool", "tool": {"name": tool, "arguments": arguments}});
+    let call = Call::new(agent, agent.compose(&event).unwrap_or_default(), None, Place::current(agent));
+    // The arguments may not suit this tool, and a call that cannot be read has no name to match.
+    if call.event().tool.is_none() {
+        return matches_names(pattern, &[tool]);
+    }
+    call.matches_natively(pattern)
 }
 
 /// Says what is wrong with a pattern, if anything.

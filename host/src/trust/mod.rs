@@ -2,7 +2,8 @@
 
 mod named_files;
 mod pins;
-mod shell_words;
+#[doc(hidden)]
+pub mod shell_words;
 
 pub use pins::{ModulePin, Pins};
 

@@ -10,14 +10,14 @@ const VARIABLE: &str = r"\$(?:env:)?(\w+)|%(\w+)%|\$\{(\w+)(?::?[-=?]((?:\$\{\w+
 const WORD_LIMIT: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Word {
+pub struct Word {
     pub text: String,
     /// Whether output is redirected to it.
     pub is_output: bool,
 }
 
 /// The words of each simple command, without their quotes.
-pub(super) fn commands(text: &str) -> Vec<Vec<Word>> {
+pub fn commands(text: &str) -> Vec<Vec<Word>> {
     let (mut commands, mut words, mut word, mut quote) = (Vec::new(), Vec::new(), Word::default(), None);
     let mut rest = text.chars().chain(['\n']).peekable();
     while let Some(character) = rest.next() {
@@ -51,7 +51,7 @@ pub(super) fn commands(text: &str) -> Vec<Vec<Word>> {
 }
 
 /// Fills in the variables that are known, or have a default.
-pub(super) fn expand(word: &str, variables: &BTreeMap<String, String>) -> String {
+pub fn expand(word: &str, variables: &BTreeMap<String, String>) -> String {
     if !word.contains(['$', '%']) || word.len() > WORD_LIMIT {
         return word.into();
     }

@@ -60,3 +60,21 @@ fn an_update_carries_an_approval_over_but_makes_none() {
         assert_eq!(world.hookbox(&["sync", "--json"]).succeeds().json()["unapproved"], waiting);
     }
 }
+
+#[test]
+fn the_pinned_copy_runs_when_the_file_has_gone_or_changed() {
+    let (author, world) = (World::new(), World::with_own_cache());
+    author.write("policy.wasm", release(1));
+    world.user_settings(json!({"defaults": false, "trustedKeys": [author.sign("team")]}));
+    world.add(author.project.join("policy.wasm").to_str().unwrap(), &[]).succeeds();
+    author.write("policy.wasm", release(2));
+    assert!(world.stops_deploy());
+    assert_has(world.hookbox(&["check"]).succeeds().stdout, &["the pinned version still runs", "hookbox update"]);
+    drop(author);
+    std::fs::remove_dir_all(world.home.join(".cache")).unwrap();
+    assert!(world.stops_deploy());
+    assert_has(world.hookbox(&["check"]).succeeds().stdout, &["0 warnings"]);
+
+    world.write(format!("../.local/state/hookbox/modules/{}.wasm", digest(1)), release(2));
+    assert_has(world.hookbox(&["check"]).fails().stdout, &["cannot read the module", "policy.wasm"]);
+}

@@ -70,44 +70,50 @@ fn undo_keeps_what_was_changed_since() {
 #[test]
 fn each_agents_timeouts_order_folders_and_failures_are_kept() {
     let cases = [
-        ("claude", "UserPromptSubmit", json!({"hooks": [command("a")]}), json!({"timeout": 30_000, "parallel": true})),
+        (
+            "claude",
+            "UserPromptSubmit",
+            json!({"hooks": [command("true")]}),
+            json!({"timeout": 30_000, "parallel": true}),
+        ),
         (
             "gemini",
             "BeforeTool",
-            json!({"sequential": true, "hooks": [with(command("a"), json!({"timeout": 30}))]}),
+            json!({"sequential": true, "hooks": [with(command("true"), json!({"timeout": 30}))]}),
             json!({"timeout": 30, "cwd": "."}),
         ),
         (
             "deepv",
             "BeforeAgent",
-            json!({"hooks": [{"type": "plugin", "command": "a"}]}),
+            json!({"hooks": [{"type": "plugin", "command": "true"}]}),
             json!({"timeout": 60_000, "parallel": true, "cwd": "."}),
         ),
         (
             "codex",
             "PreToolUse",
-            json!({"hooks": [with(command("a"), json!({"onFailure": "block"}))]}),
+            json!({"hooks": [with(command("true"), json!({"onFailure": "block"}))]}),
             json!({"timeout": 600_000, "onFailure": "block", "parallel": true, "cwd": "."}),
         ),
         (
             "copilot",
             "preToolUse",
-            json!({"command": "a", "timeoutSec": 1.5, "cwd": "sub", "env": {"A": "b"}}),
+            json!({"command": "true", "timeoutSec": 1.5, "cwd": "sub", "env": {"A": "b"}}),
             json!({"timeout": 1500, "cwd": "sub", "env": {"A": "b"}}),
         ),
         (
             "cursor",
             "afterFileEdit",
-            json!({"command": "a", "failClosed": true}),
+            json!({"command": "true", "failClosed": true}),
             json!({"timeout": 60_000, "onFailure": "block", "parallel": true, "cwd": "~/.cursor"}),
         ),
-        ("claw", "PreToolUse", json!("a"), json!({"timeout": 600_000, "onFailure": "block", "cwd": "."})),
+        ("claw", "PreToolUse", json!("true"), json!({"timeout": 600_000, "onFailure": "block", "cwd": "."})),
     ];
     for (agent, event, item, keys) in cases {
         let world = bare_world();
         let file = world.write(user_file(&world, agent), json!({"hooks": {event: [item]}}).to_string());
+        world.write("sub/file", "");
         world.hookbox(&["import", agent]).succeeds();
-        assert_eq!(own_hooks(&world)[event][0]["hooks"], json!([with(command("a"), keys)]), "{agent}");
+        assert_eq!(own_hooks(&world)[event][0]["hooks"], json!([with(command("true"), keys)]), "{agent}");
         let left = &read_json(&world, file)["hooks"][event];
         assert_eq!(left.as_array().unwrap().len(), 1, "{left}");
         assert_has(left.to_string(), &["--agent"]);

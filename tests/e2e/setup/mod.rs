@@ -3,9 +3,17 @@
 mod allow;
 mod docs;
 mod doctor;
+#[cfg(unix)]
+mod hook_commands;
 mod import;
+mod in_force;
 mod install;
+#[cfg(target_os = "linux")]
+mod interrupted;
+#[cfg(unix)]
+mod links;
 mod log;
+mod returning;
 mod slips;
 
 use crate::support::*;

@@ -21,6 +21,8 @@ fn missing(fault: &io::Error) -> Error {
 pub fn take_over(words: &[OsString]) -> ! {
     let code = command().and_then(|mut command| {
         command.args(words);
+        // `install` registers the link that the user ran, which outlasts an upgrade.
+        command.env("HOOKBOX_STARTED_AS", std::env::args_os().next().unwrap_or_default());
         #[cfg(unix)]
         return Err(std::os::unix::process::CommandExt::exec(&mut command));
         #[cfg(not(unix))]

@@ -12,7 +12,7 @@ use crate::disk::{self, Readers, Staged};
 use anyhow::{Context, Result, bail};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use hookbox::settings::parse::{self, jsonc};
-use hookbox::store::files;
+use hookbox::store::{Dirs, files};
 use serde_json::Value;
 use splice::Put;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,7 @@ impl Document {
 
     /// Opens, changes and saves a file, while any other Hookbox that wants to edit waits.
     pub fn change(path: &Path, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let _turn = disk::take_turn()?;
+        let _turn = Dirs::from_env().lock_edits()?;
         let mut document = Self::open(path)?;
         change(&mut document)?;
         document.stage()?.map_or(Ok(()), Staged::commit)

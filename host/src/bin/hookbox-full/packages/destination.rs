@@ -1,7 +1,6 @@
 //! The settings file that `add`, `update` or `remove` changes, and the hooks in it.
 
 use super::package::Package;
-use crate::disk;
 use crate::edit::Document;
 use crate::loaded::{Loaded, Settings};
 use crate::ui;
@@ -195,7 +194,8 @@ impl Destination<'_> {
         let Some(root) = self.root_to_approve() else {
             return Ok(());
         };
-        let (dirs, _turn) = (self.loaded.dirs(), disk::take_turn()?);
+        let dirs = self.loaded.dirs();
+        let _turn = dirs.lock_edits()?;
         let save = Approvals::load(dirs, root).and_then(|mut approvals| {
             change(&mut approvals.hooks);
             Approvals::save(dirs, root, approvals.hooks)

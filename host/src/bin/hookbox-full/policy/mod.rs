@@ -1,7 +1,10 @@
 //! The commands that show, check and approve a policy.
 
 mod check;
+mod commands;
+pub mod concern;
 mod list;
+mod matchers;
 mod review;
 mod trial;
 mod trust;

@@ -1,15 +1,17 @@
 //! `hookbox doctor`.
 
-use super::edits::Edits;
 use super::finding::{Finding, Level};
+use super::met_tools::MetTools;
 use super::registration::{self, Registered};
 use super::site::{Scope, Site};
 use super::targets::{self, Target};
-use super::{health, probe};
+use super::{entries, health, install, probe};
 use crate::log::{self, History};
+use crate::policy::concern::{self, Severity};
 use crate::ui::{self, BAD, BOLD, GOOD};
 use anyhow::Result;
 use hookbox::audit::Journal;
+use hookbox::settings::Layer;
 use hookbox::store::files;
 use hookbox::{Agent, EventKind, paths};
 use jiff::Timestamp;
@@ -39,17 +41,19 @@ struct Section {
 pub fn run(args: &Args) -> Result<ExitCode> {
     let site = Site::here()?;
     let chosen = targets::chosen(args.agent, &site)?;
-    let mut general = health::policy(&site);
+    let history = History::read(site.loaded.dirs()).unwrap_or_default();
+    let met_tools = MetTools::read(&history);
+    let mut general = policy(&site, &met_tools.names());
+    general.extend(hooks_without_an_event(&site));
     general.push(logging(&site));
     if chosen.is_empty() {
         general.push(Finding::fault("no agent was found on this machine", "run `hookbox install AGENT`"));
     }
-    let history = History::read(site.loaded.dirs()).unwrap_or_default();
     let mut sections = vec![Section { name: "policy", title: "Policy", findings: general }];
     sections.extend(chosen.into_iter().map(|target| Section {
         name: target.name(),
         title: target.title(),
-        findings: examine(target, &site, &history),
+        findings: examine(target, &site, &history, &met_tools),
     }));
     let faults = sections.iter().flat_map(|section| &section.findings).filter(|it| it.level == Level::Fault).count();
     if args.json {
@@ -62,6 +66,60 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         ui::line(&[(if faults == 0 { GOOD } else { BAD }, &ui::count(faults, "fault"))]);
     }
     Ok(ui::exit_code(faults == 0))
+}
+
+/// All that is wrong with the policy, whichever agent calls.
+pub fn policy(site: &Site, met_tools: &[&str]) -> Vec<Finding> {
+    let (mut findings, policy) = (health::policy(site), &site.loaded.policy);
+    let mend = "mend the settings; `hookbox check` says more";
+    findings.extend(policy.unapproved_problems.iter().map(|(_, problem)| Finding::fault(problem.to_string(), mend)));
+    findings.extend(policy.doubts.iter().map(|ignored| Finding::warning(ignored.to_string(), mend)));
+    for concern in concern::all(&site.loaded, met_tools) {
+        findings.push(match concern.severity {
+            Severity::Warning => Finding::warning(concern.text, concern.fix),
+            Severity::FaultHere | Severity::Error => Finding::fault(concern.text, concern.fix),
+        });
+    }
+    for hook in policy.hooks.iter().filter(|hook| hook.entry().observe) {
+        findings.push(Finding::note(format!("`{}` only observes, so it stops nothing", hook.name())));
+    }
+    findings
+}
+
+/// The hooks whose event none of the agents that call Hookbox here ever sends to it.
+fn hooks_without_an_event(site: &Site) -> Vec<Finding> {
+    let mut callers = targets::chosen(None, site).unwrap_or_default();
+    callers.retain(|target| !targets::registered(*target, site).is_empty());
+    let mut findings = Vec::new();
+    for hook in &site.loaded.policy.hooks {
+        let definition = &hook.definition;
+        let sends_event = |target: &&dyn Target| {
+            let mut events =
+                target.agent().events().iter().filter(|spec| !target.never_registered().contains(&spec.name));
+            events.any(|spec| registration::listens(definition, spec))
+        };
+        // A group for an agent that does not call Hookbox here is for another machine, or for later.
+        let is_meant = |target: &&&dyn Target| definition.agent.as_ref().is_none_or(|agent| agent == target.name());
+        let meant: Vec<_> = callers.iter().filter(is_meant).copied().collect();
+        if !meant.is_empty() && !meant.iter().any(sends_event) {
+            let text =
+                format!("`{}` never runs, since no agent here sends {} to Hookbox", hook.name(), definition.event);
+            // The system's and the project's settings also serve people with other agents.
+            let finding = if hook.origin.layer == Layer::User { Finding::fault } else { Finding::warning };
+            findings.push(finding(text, "list it under an event that your agent has"));
+        }
+    }
+    findings
+}
+
+/// For `check`: each agent that calls Hookbox, but not on all the events that the policy needs.
+pub fn unregistered_events() -> Vec<String> {
+    let Ok(site) = Site::here() else { return Vec::new() };
+    let describe = |target: &dyn Target| {
+        let finding = entries::missing_events(target, &site, &targets::registered(target, &site))?;
+        Some(format!("{}: {}; {}", target.title(), finding.text, finding.fix?))
+    };
+    targets::chosen(None, &site).unwrap_or_default().into_iter().filter_map(describe).collect()
 }
 
 fn logging(site: &Site) -> Finding {
@@ -82,23 +140,22 @@ fn logging(site: &Site) -> Finding {
     }
 }
 
-fn examine(target: &dyn Target, site: &Site, history: &History) -> Vec<Finding> {
+fn examine(target: &dyn Target, site: &Site, history: &History, met_tools: &MetTools) -> Vec<Finding> {
     let files = targets::files(target, site);
     let unreadable = files.iter().filter_map(|file| target.registered(file).err());
     let mut findings: Vec<_> = unreadable.map(|fault| Finding::fault(format!("{fault:#}"), "mend that file")).collect();
     let entries = targets::registered(target, site);
-    let Some(first) = entries.first() else {
+    if entries.is_empty() {
         findings.push(Finding::fault("Hookbox is not registered", format!("run `hookbox install {}`", target.name())));
         return findings;
-    };
-    let reinstall = format!("run `hookbox install {}{}`", target.name(), first.file.scope.flag());
-    findings.push(completeness(target, site, &entries, &reinstall));
+    }
+    findings.extend(entries::examine(target, site, &entries));
     findings.extend(health::obstacles(target, site));
     let is_before_tool = |entry: &&Registered| {
         let first_of_kind = target.agent().events().iter().find(|spec| spec.kind == EventKind::BeforeTool);
         first_of_kind.is_some_and(|spec| spec.names().any(|name| name == entry.event))
     };
-    findings.extend(entries.iter().filter(is_before_tool).map(|entry| test(target, site, entry)));
+    findings.extend(entries.iter().filter(is_before_tool).filter_map(|entry| test(target, site, entry)));
     findings.push(match log::last_call(history, target.agent(), probe::SESSION) {
         Some(time) => Finding::ok(format!("it last called {} ago", age(time))),
         None => Finding::warning(
@@ -106,44 +163,25 @@ fn examine(target: &dyn Target, site: &Site, history: &History) -> Vec<Finding> 
             format!("restart {}, give it a prompt, and look again", target.title()),
         ),
     });
+    findings.extend(met_tools.unknown(target.agent()));
+    findings.extend(install::gaps(target).into_iter().map(Finding::note));
     findings
 }
 
-fn completeness(target: &dyn Target, site: &Site, entries: &[Registered], reinstall: &str) -> Finding {
-    let wanted = registration::wanted(target, site, &[], entries);
-    let is_missing = |event: &&str| !entries.iter().any(|entry| entry.event == *event);
-    let missing: Vec<_> = wanted.iter().map(|wanted| wanted.event).filter(is_missing).collect();
-    if !missing.is_empty() {
-        return Finding::fault(format!("Hookbox is not registered for {}", missing.join(", ")), reinstall);
-    }
-    let (mut edits, file) = (Edits::default(), &entries[0].file);
-    if target.register(&mut edits, file, &wanted).is_err() || edits.changes().next().is_some() {
-        return Finding::warning(
-            format!("the entries in {} are not those that this Hookbox writes", site.show(&file.path)),
-            reinstall,
-        );
-    }
-    Finding::ok(format!("registered for {} in {}", ui::count(wanted.len(), "event"), site.show(&file.path)))
-}
-
-fn test(target: &dyn Target, site: &Site, entry: &Registered) -> Finding {
-    let fix = format!("run `hookbox install {}{}`", target.name(), entry.file.scope.flag());
-    let program = &entry.invocation.program;
-    let Ok(found) = which::which(program) else {
-        return Finding::fault(format!("the registered program {program} is not there"), fix);
-    };
+/// A program that is not there has been reported with the entries.
+fn test(target: &dyn Target, site: &Site, entry: &Registered) -> Option<Finding> {
+    let (fix, program) = (entries::reinstall(target, entry), &entry.invocation.program);
+    let found = which::which(program).ok()?;
     // A repository can name any program, and cloning one runs nothing.
     let is_this_one = std::path::Path::new(program).is_absolute() && paths::resolve(&found) == site.program;
     if entry.file.scope == Scope::Project && !is_this_one {
-        return Finding::fault(
-            format!("the project registers {program}, which is not this Hookbox and was not run"),
-            fix,
-        );
+        let text = format!("the project registers {program}, which is not this Hookbox and was not run");
+        return Some(Finding::fault(text, fix));
     }
-    match probe::run(target, site, entry) {
+    Some(match probe::run(target, site, entry) {
         Ok(()) => Finding::ok(format!("a test event sent through {program} was denied")),
         Err(fault) => Finding::fault(format!("a test event sent through {program} was not judged: {fault:#}"), fix),
-    }
+    })
 }
 
 /// The time since then, in its largest unit.

@@ -1,11 +1,12 @@
 //! Changes to several files, all worked out before any is written.
 
 use super::site::Site;
-use crate::disk::{self, Readers, Staged};
+use crate::disk::{Readers, Staged};
 use crate::edit::Document;
 use crate::ui;
 use anyhow::Result;
 use hookbox::paths;
+use hookbox::store::Dirs;
 use std::path::{Path, PathBuf};
 
 /// One file's text before and after. An absent file's is empty.
@@ -23,14 +24,24 @@ pub struct Edits {
 }
 
 impl Edits {
-    /// Files are written in the order in which they were last asked for.
+    /// Files are written in the order in which they were first asked for.
     pub fn document(&mut self, path: &Path) -> Result<&mut Document> {
+        Ok(match self.position(path) {
+            Some(index) => &mut self.documents[index].1,
+            None => &mut self.documents.push_mut((path.into(), Document::open(path)?)).1,
+        })
+    }
+
+    /// Has a file written after all that have been asked for so far.
+    pub fn write_last(&mut self, path: &Path) {
+        if let Some(index) = self.position(path) {
+            self.documents[index..].rotate_left(1);
+        }
+    }
+
+    fn position(&self, path: &Path) -> Option<usize> {
         let target = paths::resolve(path);
-        let entry = match self.documents.iter().position(|(known, _)| paths::resolve(known) == target) {
-            Some(index) => self.documents.remove(index),
-            None => (path.into(), Document::open(path)?),
-        };
-        Ok(&mut self.documents.push_mut(entry).1)
+        self.documents.iter().position(|(known, _)| paths::resolve(known) == target)
     }
 
     /// Replaces a file's text. With none left, the file goes.
@@ -56,7 +67,7 @@ impl Edits {
 
     /// No file changes until all can be written and `when_ready` has succeeded.
     pub fn write(&self, when_ready: impl FnOnce() -> Result<()>) -> Result<()> {
-        let _turn = self.changes().next().map(|_| disk::take_turn()).transpose()?;
+        let _turn = self.changes().next().map(|_| Dirs::from_env().lock_edits()).transpose()?;
         let mut staged = Vec::new();
         for (_, document) in &self.documents {
             staged.extend(document.stage()?);

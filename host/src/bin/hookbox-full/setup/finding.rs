@@ -1,12 +1,14 @@
 //! One thing that a check found, with its fix.
 
-use crate::ui::{self, BAD, CAUTION, GOOD, PLAIN};
+use crate::ui::{self, BAD, CAUTION, DIM, GOOD, PLAIN};
 use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Ok,
+    /// Something to know, which nobody can mend.
+    Note,
     Warning,
     Fault,
 }
@@ -24,6 +26,10 @@ impl Finding {
         Self { level: Level::Ok, text: text.into(), fix: None }
     }
 
+    pub fn note(text: impl Into<String>) -> Self {
+        Self { level: Level::Note, ..Self::ok(text) }
+    }
+
     pub fn warning(text: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { level: Level::Warning, text: text.into(), fix: Some(fix.into()) }
     }
@@ -35,6 +41,7 @@ impl Finding {
     pub fn show(&self) {
         self.show_as(match self.level {
             Level::Ok => "ok",
+            Level::Note => "note",
             Level::Warning => "warning",
             Level::Fault => "fault",
         });
@@ -43,6 +50,7 @@ impl Finding {
     pub fn show_as(&self, label: &str) {
         let style = match self.level {
             Level::Ok => GOOD,
+            Level::Note => DIM,
             Level::Warning => CAUTION,
             Level::Fault => BAD,
         };

@@ -3,19 +3,20 @@
 use super::edits::Edits;
 use super::install::{self, Options};
 use super::listing::{self, AgentHook};
+use super::record::{Import, Item, Record};
 use super::site::{Scope, Site};
 use super::targets::{self, Target};
-use super::undo::{Import, Imports, Item};
-use super::{finding::Finding, health, registration};
+use super::undo::Undo;
+use super::{doctor, finding::Finding, registration, returning};
 use crate::disk;
 use crate::edit::Document;
 use crate::ui::{self, BOLD, CAUTION, GOOD, PLAIN};
 use anyhow::{Result, bail, ensure};
 use hookbox::settings::{Definition, parse};
-use hookbox::{Agent, matcher, project};
+use hookbox::{Agent, matcher};
 use serde_json::{Value, json};
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 /// Move an agent's own hooks into Hookbox, and register Hookbox in their place
@@ -32,31 +33,31 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let (site, target) = (Site::here()?, targets::of(args.agent)?);
-    let imports = Imports::load(target, &site, args.options.scope())?;
     if args.undo {
-        undo(&imports, target, &site, &args.options)
+        undo(target, &site, &args.options)?;
     } else {
-        import(imports, target, &site, &args.options)
-    }?;
+        import(target, &site, &args.options)?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
-fn undo(imports: &Imports, target: &dyn Target, site: &Site, options: &Options) -> Result<()> {
-    ensure!(!imports.is_empty(), "there is no such import to undo");
-    let mut edits = Edits::default();
-    imports.reverse(&mut edits, site)?;
-    edits.finish(site, options.dry_run)?;
+fn undo(target: &dyn Target, site: &Site, options: &Options) -> Result<()> {
+    let undo = Undo::plan(target, site, options.scope(), false)?;
+    undo.edits.finish(site, options.dry_run)?;
+    let has_withdrawn_approvals = !options.dry_run && undo.finish()?;
+    ensure!(undo.is_needed() || has_withdrawn_approvals, "there is no such import to undo");
     if !options.dry_run {
-        imports.forget(target, site, options.scope())?;
-        edits.changes().for_each(|change| ui::say(format_args!("Restored {}", site.show(change.path))));
+        undo.edits.changes().for_each(|change| ui::say(format_args!("Restored {}", site.show(change.path))));
         if targets::registered(target, site).is_empty() {
             ui::say(format_args!("As before the import, {} does not call Hookbox.", target.title()));
         }
+        undo.warn_of_stranded_hooks();
     }
     Ok(())
 }
 
-fn import(imports: Imports, target: &dyn Target, site: &Site, options: &Options) -> Result<()> {
+fn import(target: &dyn Target, site: &Site, options: &Options) -> Result<()> {
+    let record = Record::load(target, site, options.scope())?;
     let scope = options.scope();
     if let Some((file, _)) = site.loaded.policy.roots.iter().find(|(_, keys)| keys.command_hooks == Some(false)) {
         bail!("the hooks would stop running, since `commandHooks` in {} switches them off", site.show(file));
@@ -72,11 +73,11 @@ fn import(imports: Imports, target: &dyn Target, site: &Site, options: &Options)
 
     // In this order, a crash between two files leaves a hook running twice, and never none.
     let mut edits = Edits::default();
-    let file = install::register(&mut edits, target, site, scope, &definitions, &hooks)?;
-    let settings = own_settings(site, scope);
+    let settings = site.own_settings(scope);
     let added = add(edits.document(&settings)?, &settings, target, site, &moves)?;
+    let file = install::register(&mut edits, target, site, scope, &definitions, &hooks)?;
     // A command may hold a token, which the agent's file kept private.
-    if hooks.iter().any(|hook| disk::is_private(&hook.file.path)) {
+    if hooks.iter().any(|hook| disk::is_private(&hook.file.path, &settings)) {
         edits.document(&settings)?.keep_private();
     }
     for together in hooks.chunk_by(|one, next| one.file.path == next.file.path) {
@@ -89,7 +90,7 @@ fn import(imports: Imports, target: &dyn Target, site: &Site, options: &Options)
     let removed =
         hooks.iter().map(|hook| Item { file: hook.file.path.clone(), event: hook.event.clone(), value: hook.alone() });
     // The record comes first, so that even half an import can be undone.
-    edits.write(|| imports.record(Import::new(&edits, removed.collect(), added)))?;
+    edits.write(|| record.add(Import::new(&edits, removed.collect(), added)))?;
 
     let undo = format!("hookbox import {}{} --undo", target.name(), scope.flag());
     let count = ui::count(moves.len(), "hook");
@@ -99,15 +100,8 @@ fn import(imports: Imports, target: &dyn Target, site: &Site, options: &Options)
         Finding::warning(text, "run `hookbox trust`; others run `hookbox install` too").show_as("to do");
     }
     install::advise(target, site, &file);
-    health::policy(&Site::here()?).iter().filter(|finding| finding.fix.is_some()).for_each(Finding::show);
+    doctor::policy(&Site::here()?, &[]).iter().filter(|finding| finding.fix.is_some()).for_each(Finding::show);
     Ok(())
-}
-
-fn own_settings(site: &Site, scope: Scope) -> PathBuf {
-    match scope {
-        Scope::User => site.loaded.dirs().user_settings(),
-        Scope::Project => site.root.join(project::SETTINGS),
-    }
 }
 
 /// Registering may have taken an outdated entry out from between the hooks.
@@ -128,7 +122,8 @@ fn choose(target: &dyn Target, site: &Site, scope: Scope) -> Result<Vec<(AgentHo
     all.retain(|hook| hook.invocation().is_none());
     ensure!(all.len() <= parse::HOOK_LIMIT, "it has more than the limit of {} hooks", parse::HOOK_LIMIT);
     let (mut moves, is_off) = (Vec::new(), target.off_switch(site));
-    let native = registration::hooks_for(target, site).filter(|hook| hook.agent.is_some());
+    let native =
+        registration::hooks_in_force(target, site).map(|hook| &hook.definition).filter(|hook| hook.agent.is_some());
     let mut spellings: HashSet<&str> = native.map(|hook| hook.event.as_str()).collect();
     for hook in all.iter().filter(|hook| hook.file.scope == scope) {
         let converted = check_spelling(target, hook, &spellings).and_then(|()| {
@@ -173,11 +168,11 @@ fn convert(target: &dyn Target, hook: &AgentHook, all: &[AgentHook]) -> Result<D
 
     let mut same_event = all.iter().filter(|other| other.event == hook.event);
     let command = hook.command();
-    let is_twin = |other: &&AgentHook| other.command() == command && other.handler["args"] == hook.handler["args"];
+    let is_repeat = |other: &&AgentHook| other.command() == command && other.handler["args"] == hook.handler["args"];
     let is_apart = |other: &AgentHook| {
         other.matcher() != hook.matcher() || other.file.scope != hook.file.scope || is_private(other)
     };
-    if target.merges_duplicates() && same_event.clone().filter(is_twin).any(is_apart) {
+    if target.merges_duplicates() && same_event.clone().filter(is_repeat).any(is_apart) {
         bail!("it is listed more than once, and could then run twice");
     }
     if target.replaces_lists()
@@ -216,8 +211,7 @@ fn add(
             }
         }
         let (hook, definition) = &together[0];
-        let from = hook.file.path.strip_prefix(&site.root).ok().filter(|_| hook.file.scope == Scope::Project);
-        let origin = format!("Imported from {}", site.show(from.unwrap_or(&hook.file.path)));
+        let origin = returning::origin(site, &hook.file);
         let description = hook.written()["description"].as_str().filter(|_| hook.member.is_some()).unwrap_or(&origin);
         let mut group = json!({"description": description, "agent": definition.agent});
         if !definition.matcher.is_empty() {

@@ -6,7 +6,8 @@ use super::listing::AgentHook;
 use super::registration::{self, Registered};
 use super::site::{Scope, Site};
 use super::targets::{self, File, Target};
-use super::{health, undo};
+use super::undo::Undo;
+use super::{doctor, health};
 use crate::ui::{self, BOLD, DIM, PLAIN};
 use anyhow::{Result, bail, ensure};
 use hookbox::settings::Definition;
@@ -45,7 +46,7 @@ pub fn install(args: &Args) -> Result<ExitCode> {
     }
     let is_done = for_each(&chosen, |target| install_in(target, &site, &args.options));
     if !args.options.dry_run {
-        let findings = health::policy(&site);
+        let findings = doctor::policy(&site, &[]);
         ui::line(&[(BOLD, &"Policy")]);
         findings.iter().for_each(Finding::show);
         ui::say("Restart any agent that is running. `hookbox doctor` proves that the guard is live.");
@@ -118,9 +119,20 @@ pub fn advise(target: &dyn Target, site: &Site, file: &File) {
         let text = format!("{} now holds a path on this machine", site.show(&file.path));
         Finding::warning(text, "keep that change out of version control").show_as("to do");
     }
-    for limit in limits(target.agent()).into_iter().chain(target.caveats().iter().copied()) {
+    for limit in gaps(target) {
         ui::line(&[(DIM, &"  limit    "), (PLAIN, &limit)]);
     }
+}
+
+/// All that the agent never shows to a hook or cannot enforce, in sentences.
+pub fn gaps(target: &dyn Target) -> Vec<&'static str> {
+    let mut all = limits(target.agent());
+    for gap in target.caveats().iter().chain(target.agent().gaps()) {
+        if !all.contains(gap) {
+            all.push(gap);
+        }
+    }
+    all
 }
 
 /// What the agent's table of events means for a policy.
@@ -150,20 +162,14 @@ fn limits(agent: Agent) -> Vec<&'static str> {
 }
 
 fn uninstall_from(target: &dyn Target, site: &Site, options: &Options) -> Result<()> {
-    let (mut edits, scope) = (Edits::default(), options.scope());
-    // They would otherwise stop running.
-    let imports = undo::Imports::load(target, site, scope)?;
-    imports.reverse(&mut edits, site)?;
-    for file in targets::files(target, site).iter().filter(|file| file.scope == scope) {
-        // Another file's mistakes are no reason to stay installed.
-        if file.takes_hookbox || target.registered(file).is_ok() {
-            target.register(&mut edits, file, &[])?;
-        }
-    }
+    let scope = options.scope();
+    let undo = Undo::plan(target, site, scope, true)?;
+    let edits = &undo.edits;
     edits.finish(site, options.dry_run)?;
     if !options.dry_run {
-        imports.forget(target, site, scope)?;
+        undo.finish()?;
         edits.changes().for_each(|change| ui::indented(PLAIN, 2, &format!("Restored {}", site.show(change.path))));
+        undo.warn_of_stranded_hooks();
     }
     if edits.changes().next().is_none() {
         ui::indented(PLAIN, 2, "Nothing to take out");

@@ -46,6 +46,11 @@ impl AgentHook {
         all
     }
 
+    /// The hook that an item would be, were it all that the file listed.
+    pub fn alone_in(file: &File, event: &str, item: &Value) -> Option<Self> {
+        Self::all(file, json!({"hooks": {event: [item]}})).pop()
+    }
+
     /// Its item, as it is written.
     pub fn written(&self) -> &Value {
         &self.settings["hooks"][&self.event][self.item]

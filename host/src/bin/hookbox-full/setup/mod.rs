@@ -2,16 +2,23 @@
 
 mod doctor;
 mod edits;
+mod entries;
 mod finding;
 mod health;
 mod import;
 mod install;
 mod listing;
+mod met_tools;
 mod probe;
+mod program;
+mod record;
 mod registration;
+mod returning;
 mod site;
 mod targets;
 mod undo;
+
+pub use doctor::unregistered_events;
 
 use crate::ui::{self, BOLD, GOOD, PLAIN};
 use anyhow::Result;

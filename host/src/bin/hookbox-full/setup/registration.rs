@@ -1,8 +1,9 @@
 //! What an agent's settings should say to have Hookbox called.
 
+use super::program;
 use super::site::Site;
 use super::targets::{File, Target};
-use hookbox::settings::{Definition, Standing};
+use hookbox::settings::{Definition, Hook, Standing};
 use hookbox::{Ability, EventKind, agents::EventSpec, paths};
 use std::path::Path;
 
@@ -33,6 +34,11 @@ impl Invocation {
     pub fn is_plain(&self) -> bool {
         let words: Vec<&str> = self.args[1..].iter().flat_map(|word| word.splitn(2, '=')).collect();
         words.chunks(2).all(|option| matches!(option, ["--agent" | "--event" | "--deadline", _]))
+    }
+
+    /// The value of one of those options.
+    pub fn option(&self, name: &str) -> Option<&str> {
+        self.args.iter().flat_map(|word| word.splitn(2, '=')).skip_while(|word| *word != name).nth(1)
     }
 
     /// As text for a POSIX shell, or on Windows for PowerShell.
@@ -75,7 +81,8 @@ pub struct Registered {
 /// there for another project's sake.
 pub fn wanted(target: &dyn Target, site: &Site, more: &[Definition], earlier: &[Registered]) -> Vec<Wanted> {
     let agent = target.agent();
-    let hooks = hooks_for(target, site).chain(more).collect::<Vec<_>>();
+    let hooks = hooks_in_force(target, site).map(|hook| &hook.definition).chain(more).collect::<Vec<_>>();
+    let program = program::lasting(&site.program, earlier.iter().map(|entry| entry.invocation.program.clone().into()));
     let mut all = Vec::new();
     for spec in agent.events().iter().filter(|spec| !target.never_registered().contains(&spec.name)) {
         let spelling = |event: &str| spec.names().find(|name| *name == event);
@@ -87,9 +94,8 @@ pub fn wanted(target: &dyn Target, site: &Site, more: &[Definition], earlier: &[
         // The spelling picks the payload's dialect, which a hook written for the agent relies on.
         let native = named.filter(|hook| hook.agent.is_some()).find_map(|hook| spelling(&hook.event));
         let event = native.or(kept).unwrap_or(spec.name);
-        let listens =
-            |hook: &&&Definition| spelling(&hook.event).is_some() || EventKind::parse(&hook.event) == Some(spec.kind);
-        let longest = hooks.iter().filter(listens).filter_map(|hook| hook.entry.timeout).max().unwrap_or(0);
+        let longest =
+            hooks.iter().filter(|hook| listens(hook, spec)).filter_map(|hook| hook.entry.timeout).max().unwrap_or(0);
         let needed =
             USUAL_HOOK_SECONDS.max(longest.div_ceil(1000).into()) + DEADLINE_SPARE_SECONDS + ANSWER_SPARE_SECONDS;
         let seconds = target.longest_timeout(spec.name).unwrap_or(needed);
@@ -97,12 +103,17 @@ pub fn wanted(target: &dyn Target, site: &Site, more: &[Definition], earlier: &[
         let args = ["run", "--agent", agent.name(), "--event", event, "--deadline", &deadline];
         all.push(Wanted {
             event,
-            invocation: Invocation { program: paths::portable(&site.program), args: args.map(String::from).into() },
+            invocation: Invocation { program: paths::portable(&program), args: args.map(String::from).into() },
             seconds,
             fails_closed: (spec.kind.is_gate() || spec.kind.has_output()) && spec.can(Ability::Deny),
         });
     }
     all
+}
+
+/// Whether a hook is listed under this event, by the agent's name for it or the portable one.
+pub fn listens(hook: &Definition, spec: &EventSpec) -> bool {
+    spec.names().any(|name| name == hook.event) || EventKind::parse(&hook.event) == Some(spec.kind)
 }
 
 /// Leaves time to answer before the agent gives up.
@@ -112,10 +123,10 @@ fn deadline_ms(agent_seconds: u64) -> u64 {
 }
 
 /// The hooks in force that may run on this agent.
-pub fn hooks_for<'a>(target: &dyn Target, site: &'a Site) -> impl Iterator<Item = &'a Definition> + use<'a> {
+pub fn hooks_in_force<'a>(target: &dyn Target, site: &'a Site) -> impl Iterator<Item = &'a Hook> + use<'a> {
     let name = target.agent().name();
     let approved = site.loaded.policy.hooks.iter().filter(|hook| !matches!(hook.standing, Standing::Waiting));
-    approved.map(|hook| &hook.definition).filter(move |hook| hook.agent.as_ref().is_none_or(|agent| agent == name))
+    approved.filter(move |hook| hook.definition.agent.as_ref().is_none_or(|agent| agent == name))
 }
 
 /// Every portable event is registered, so that a hook added later fires without a new install.

@@ -1,8 +1,9 @@
 //! The places that the agents' settings are found from.
 
+use super::program;
 use crate::loaded::{Loaded, Settings};
 use anyhow::{Result, ensure};
-use hookbox::paths;
+use hookbox::{paths, project};
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +29,7 @@ impl Scope {
 pub struct Site {
     pub home: PathBuf,
     pub root: PathBuf,
-    /// The small executable, which is the one that agents start.
+    /// The small executable, which is the one that agents start, with all links followed.
     pub program: PathBuf,
     pub loaded: Loaded,
 }
@@ -37,10 +38,16 @@ impl Site {
     pub fn here() -> Result<Self> {
         let home = paths::home();
         ensure!(home.is_dir(), "the home folder {} is not there; set HOME", home.display());
-        let own = paths::resolve(&env::current_exe()?);
         let loaded = Settings::default().load();
-        let program = own.with_file_name(format!("hookbox{}", env::consts::EXE_SUFFIX));
-        Ok(Self { home, root: loaded.project.root.clone(), program, loaded })
+        Ok(Self { home, root: loaded.project.root.clone(), program: program::real()?, loaded })
+    }
+
+    /// Hookbox's own settings file for a scope.
+    pub fn own_settings(&self, scope: Scope) -> PathBuf {
+        match scope {
+            Scope::User => self.loaded.dirs().user_settings(),
+            Scope::Project => self.root.join(project::SETTINGS),
+        }
     }
 
     /// The folder that a variable names, or else one in the home folder.

@@ -1,153 +1,241 @@
-//! Remembers each import, so that it can be taken back.
+//! Gives an agent its hooks back, for `import --undo` and `uninstall`.
+//!
+//! The agent gets the hooks before it stops calling Hookbox, and only then do they leave Hookbox's
+//! settings. So they run somewhere at every moment, and a second run finishes a first that was cut short.
 
 use super::edits::Edits;
+use super::finding::Finding;
+use super::listing::{self, AgentHook};
+use super::record::Record;
+use super::registration;
+use super::returning::{self, Returning};
 use super::site::{Scope, Site};
-use super::targets::Target;
-use crate::disk;
-use crate::ui;
-use anyhow::{Context, Result, ensure};
-use hookbox::store::files;
+use super::targets::{self, File, Target};
+use crate::edit::Document;
+use crate::{disk, ui};
+use anyhow::Result;
 use hookbox::text;
 use hookbox::trust::Approvals;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::fs;
 use std::path::PathBuf;
 
-const FORMAT_VERSION: u32 = 1;
-const SIZE_LIMIT: usize = 256 << 20;
-
-/// An item of an event's list in some file.
-#[derive(Serialize, Deserialize)]
-pub struct Item {
-    pub file: PathBuf,
-    pub event: String,
-    pub value: Value,
+pub struct Undo<'a> {
+    target: &'a dyn Target,
+    site: &'a Site,
+    scope: Scope,
+    record: Record,
+    /// Hookbox's own settings file.
+    settings: PathBuf,
+    /// What that file says, unless it is missing or cannot be read.
+    content: Option<Value>,
+    pub edits: Edits,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Snapshot {
-    file: PathBuf,
-    /// The text before the import, if the file was there.
-    before: Option<String>,
-    /// The digest of the text after it.
-    after: String,
-}
+impl<'a> Undo<'a> {
+    /// Plans the changes. With `uninstalls`, Hookbox's own entries leave the agent's files too.
+    pub fn plan(target: &'a dyn Target, site: &'a Site, scope: Scope, uninstalls: bool) -> Result<Self> {
+        let settings = site.own_settings(scope);
+        let content = match Document::open(&settings).and_then(|document| document.value()) {
+            Ok(content) => settings.exists().then_some(content),
+            // Broken settings refuse every call, so they must not also keep Hookbox installed.
+            Err(fault) if uninstalls => {
+                ui::warning(format_args!("{fault:#}; to give back hooks from that file, mend it and uninstall again"));
+                None
+            }
+            Err(fault) => return Err(fault),
+        };
+        let record = Record::load(target, site, scope)?;
+        let mut undo = Self { target, site, scope, record, settings, content, edits: Edits::default() };
 
-#[derive(Serialize, Deserialize)]
-pub struct Import {
-    snapshots: Vec<Snapshot>,
-    /// From the agent's files.
-    removed: Vec<Item>,
-    /// To Hookbox's settings.
-    added: Vec<Item>,
-}
-
-impl Import {
-    pub fn new(edits: &Edits, removed: Vec<Item>, added: Vec<Item>) -> Self {
-        let snapshots = edits.changes().map(|change| Snapshot {
-            file: change.path.into(),
-            before: change.path.exists().then(|| change.before.into()),
-            after: text::sha256(change.after),
-        });
-        Self { snapshots: snapshots.collect(), removed, added }
+        let (hooks, outdated) = undo.choose();
+        let restored = undo.restore_unchanged_files()?;
+        // Without the settings, the old text is the only copy of the hooks.
+        if undo.content.is_some() && !outdated.is_empty() {
+            undo.take_out(&restored, hooks.iter().chain(&outdated))?;
+        }
+        if uninstalls {
+            undo.unregister()?;
+        }
+        undo.give_back(&hooks)?;
+        for entry in targets::registered(target, site) {
+            undo.edits.write_last(&entry.file.path);
+        }
+        if undo.content.is_some() && !(uninstalls && disk::is_read_only(&undo.settings)) {
+            undo.clear_settings()?;
+        }
+        Ok(undo)
     }
 
-    /// A file that is as the import left it gets its old text back. In any other, only the hooks move.
-    fn reverse(&self, edits: &mut Edits, site: &Site) -> Result<()> {
-        for Snapshot { file, before, after } in self.snapshots.iter().rev() {
-            let document = edits.document(file)?;
-            if text::sha256(document.text()) == *after {
-                document.restore(before.clone())?;
+    /// Whether there is anything to take back.
+    pub fn is_needed(&self) -> bool {
+        !self.record.imports.is_empty() || self.edits.changes().next().is_some()
+    }
+
+    /// The hooks that go back, and the recorded ones that have been edited or removed since.
+    fn choose(&self) -> (Vec<Returning>, Vec<Returning>) {
+        let mut recorded = returning::recorded(self.target, self.site, self.scope, &self.record);
+        let (content, mut hooks) = (self.content.clone().unwrap_or_default(), Vec::new());
+        for hook in returning::marked(self.target, &self.settings, self.scope, content.clone()) {
+            match returning::word(self.target, self.site, &hook, &mut recorded) {
+                Ok(worded) => hooks.extend(worded),
+                Err(why) => {
+                    let name = hook.command().or(hook.handler["module"].as_str()).unwrap_or_default();
+                    let text = format!("`{name}` under {} cannot go back: {why}", hook.event);
+                    Finding::warning(text, format!("move it from {} yourself", self.site.show(&self.settings))).show();
+                }
+            }
+        }
+        // A group without its mark now serves every agent. It stays, and this agent gets the original.
+        let mut shared = AgentHook::all(&File::at(&self.settings, self.scope), content);
+        shared.retain(|hook| hook.written()["agent"].is_null());
+        hooks.extend(recorded.extract_if(.., |old| {
+            let command = old.meaning.as_ref().and_then(|meaning| meaning.entry.command.as_deref());
+            command.is_some() && shared.iter().any(|hook| hook.command() == command)
+        }));
+        (hooks, recorded)
+    }
+
+    /// Gives each file that is as an import left it its old text back. Returns those files.
+    fn restore_unchanged_files(&mut self) -> Result<Vec<PathBuf>> {
+        let mut restored = Vec::new();
+        for snapshot in self.record.imports.iter().flat_map(|import| &import.snapshots).rev() {
+            if snapshot.file == self.settings && self.content.is_none() {
                 continue;
             }
-            let settings = document.value()?;
-            for item in self.removed.iter().filter(|item| item.file == *file && !holds(&settings, item)) {
-                document.push(&["hooks", &item.event], &item.value)?;
+            let document = self.edits.document(&snapshot.file)?;
+            let was_private = snapshot.was_private.unwrap_or_else(|| disk::is_private(&self.settings, &snapshot.file));
+            if was_private && !snapshot.file.exists() {
+                document.keep_private();
             }
-            for item in self.added.iter().filter(|item| item.file == *file) {
-                let list = document.value()?["hooks"][&item.event].take();
-                match list.as_array().and_then(|list| list.iter().rposition(|group| *group == item.value)) {
-                    Some(index) => document.remove(&["hooks", &item.event, &index.to_string()])?,
-                    None => ui::warning(format_args!(
-                        "an imported group under {} in {} has been edited or removed; if it is still there, \
-                         remove it, or it runs twice",
-                        item.event,
-                        site.show(file)
-                    )),
+            if text::sha256(document.text()) == snapshot.after {
+                document.restore(snapshot.before.clone())?;
+                restored.push(snapshot.file.clone());
+            }
+        }
+        Ok(restored)
+    }
+
+    /// Takes the old forms out of the restored files. The unchanged hooks go too, to come back in order.
+    fn take_out<'b>(&mut self, restored: &[PathBuf], hooks: impl Iterator<Item = &'b Returning> + Clone) -> Result<()> {
+        for path in restored.iter().filter(|path| **path != self.settings) {
+            let document = self.edits.document(path)?;
+            let listed = AgentHook::all(&File::at(path, self.scope), document.value()?);
+            let was_imported =
+                |hook: &&AgentHook| hooks.clone().any(|old| old.item.file == *path && is_item(hook, old));
+            listing::remove(document, &listed.iter().filter(was_imported).collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
+
+    fn files(&self) -> Vec<File> {
+        targets::files(self.target, self.site).into_iter().filter(|file| file.scope == self.scope).collect()
+    }
+
+    fn unregister(&mut self) -> Result<()> {
+        for file in self.files() {
+            // Another file's mistakes are no reason to stay installed.
+            if file.takes_hookbox || self.target.registered(&file).is_ok() {
+                self.target.register(&mut self.edits, &file, &[])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the hooks that the agent's files do not hold already.
+    fn give_back(&mut self, hooks: &[Returning]) -> Result<()> {
+        let mut files = self.files();
+        for hook in hooks {
+            if !files.iter().any(|file| file.path == hook.item.file) {
+                files.insert(0, File::at(&hook.item.file, self.scope));
+            }
+        }
+        let mut present = Vec::new();
+        for file in &files {
+            let content = self.edits.document(&file.path).and_then(|document| document.value()).unwrap_or_default();
+            let listed = AgentHook::all(file, content).into_iter();
+            present.extend(listed.map(|hook| (returning::meaning(self.target, &hook), hook)));
+        }
+        for hook in hooks {
+            let has_same_meaning = |meaning: &Option<_>| meaning.is_some() && *meaning == hook.meaning;
+            match present.iter().position(|(meaning, other)| is_item(other, hook) || has_same_meaning(meaning)) {
+                Some(index) => drop(present.remove(index)),
+                None => {
+                    let path = self.file_that_counts(&files, hook);
+                    let document = self.edits.document(&path)?;
+                    self.target.add_hook(document, &hook.item.event, &hook.item.value)?;
+                    // A command may hold a token, which Hookbox's settings kept private.
+                    if disk::is_private(&self.settings, &path) && !disk::is_for_owner_only(&path, &self.settings) {
+                        document.keep_private();
+                    }
                 }
             }
         }
         Ok(())
     }
-}
 
-/// Whether the hook is already back, perhaps among others in its old group.
-fn holds(settings: &Value, item: &Item) -> bool {
-    let has_it = |group: &Value| {
-        group["matcher"] == item.value["matcher"]
-            && group["hooks"].as_array().is_some_and(|hooks| hooks.contains(&item.value["hooks"][0]))
-    };
-    settings["hooks"][&item.event].as_array().into_iter().flatten().any(|other| *other == item.value || has_it(other))
-}
+    /// On some agents, a stronger file's list would hide a hook in the file that it came from.
+    fn file_that_counts(&mut self, files: &[File], hook: &Returning) -> PathBuf {
+        if self.target.replaces_lists() {
+            for stronger in files.iter().rev().take_while(|file| file.path != hook.item.file) {
+                let content = self.edits.document(&stronger.path).and_then(|document| document.value());
+                if content.is_ok_and(|content| content["hooks"][&hook.item.event].is_array()) {
+                    return stronger.path.clone();
+                }
+            }
+        }
+        hook.item.file.clone()
+    }
 
-/// The imports from one agent into one settings file, oldest first.
-#[derive(Serialize, Deserialize)]
-pub struct Imports {
-    version: u32,
-    imports: Vec<Import>,
-    #[serde(skip)]
-    path: PathBuf,
-}
+    fn clear_settings(&mut self) -> Result<()> {
+        let document = self.edits.document(&self.settings)?;
+        let mut leaving = returning::marked(self.target, &self.settings, self.scope, document.value()?);
+        leaving.retain(|hook| returning::can_return(self.target, self.site, hook));
+        listing::remove(document, &leaving.iter().collect::<Vec<_>>())?;
+        self.edits.write_last(&self.settings);
+        Ok(())
+    }
 
-impl Imports {
-    pub fn load(target: &dyn Target, site: &Site, scope: Scope) -> Result<Self> {
-        let owner =
-            if scope == Scope::User { "user".into() } else { text::sha256(site.root.as_os_str().as_encoded_bytes()) };
-        let path = site.loaded.dirs().state.join(format!("imports/{}-{owner}.json", target.name()));
-        let stored: Self = match disk::if_there(&path, files::read(&path, SIZE_LIMIT))? {
-            Some(bytes) => serde_json::from_slice(&bytes).with_context(|| disk::cannot_read(&path))?,
-            None => Self { version: FORMAT_VERSION, imports: Vec::new(), path: PathBuf::new() },
+    /// Ends an undo whose edits have been written. Returns whether any approval was withdrawn.
+    pub fn finish(&self) -> Result<bool> {
+        let has_withdrawn = self.scope == Scope::Project && self.withdraw_approvals()?;
+        self.record.delete()?;
+        Ok(has_withdrawn)
+    }
+
+    /// An approved hook goes on running after it has left the project's file, and the agent now runs
+    /// these itself.
+    fn withdraw_approvals(&self) -> Result<bool> {
+        let (dirs, root) = (self.site.loaded.dirs(), &self.site.root);
+        let _turn = dirs.lock_edits()?;
+        let (Ok(listed), Ok(approvals)) = (self.site.loaded.policy.project_file(root), Approvals::load(dirs, root))
+        else {
+            return Ok(false);
         };
-        ensure!(stored.version == FORMAT_VERSION, "{} is from a newer Hookbox; upgrade it", path.display());
-        Ok(Self { path, ..stored })
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.imports.is_empty()
-    }
-
-    pub fn record(mut self, import: Import) -> Result<()> {
-        self.imports.push(import);
-        files::write_private(&self.path, &serde_json::to_vec(&self)?).with_context(|| disk::cannot_write(&self.path))
-    }
-
-    pub fn reverse(&self, edits: &mut Edits, site: &Site) -> Result<()> {
-        self.imports.iter().rev().try_for_each(|import| import.reverse(edits, site))
-    }
-
-    /// Ends an undo whose edits have been written.
-    pub fn forget(&self, target: &dyn Target, site: &Site, scope: Scope) -> Result<()> {
-        if self.is_empty() {
-            return Ok(());
+        let (gone, kept): (Vec<_>, Vec<_>) = approvals.hooks.into_iter().partition(|approval| {
+            let is_native = approval.definition.agent.as_deref() == Some(self.target.name());
+            is_native && !listed.iter().any(|hook| hook.definition == approval.definition)
+        });
+        if !gone.is_empty() {
+            Approvals::save(dirs, root, kept)?;
         }
-        if scope == Scope::Project {
-            withdraw_approvals(target, site)?;
+        Ok(!gone.is_empty())
+    }
+
+    /// Warns of hooks that another settings file holds for the agent, once nothing calls Hookbox.
+    pub fn warn_of_stranded_hooks(&self) {
+        if !targets::registered(self.target, self.site).is_empty() {
+            return;
         }
-        fs::remove_file(&self.path).with_context(|| format!("cannot remove {}", self.path.display()))
+        let hooks = registration::hooks_in_force(self.target, self.site);
+        let mut stranded = hooks.filter(|hook| hook.definition.agent.is_some() && *hook.origin.file != *self.settings);
+        if let Some(hook) = stranded.next() {
+            let (name, flag) = (self.target.name(), Scope::of(hook.origin.root.is_some()).flag());
+            let text = format!("the hooks for {name} in {} no longer run", self.site.show(&hook.origin.file));
+            Finding::warning(text, format!("run `hookbox import {name}{flag} --undo` to move them back")).show();
+        }
     }
 }
 
-/// An approved hook goes on running after it has left the project's file, and the agent now runs
-/// these itself.
-fn withdraw_approvals(target: &dyn Target, site: &Site) -> Result<()> {
-    let (dirs, listed) = (site.loaded.dirs(), site.loaded.policy.project_file(&site.root)?);
-    let (gone, kept): (Vec<_>, Vec<_>) = Approvals::load(dirs, &site.root)?.hooks.into_iter().partition(|approval| {
-        let is_native = approval.definition.agent.as_deref() == Some(target.name());
-        is_native && !listed.iter().any(|hook| hook.definition == approval.definition)
-    });
-    if !gone.is_empty() {
-        Approvals::save(dirs, &site.root, kept)?;
-    }
-    Ok(())
+fn is_item(hook: &AgentHook, returning: &Returning) -> bool {
+    hook.event == returning.item.event && hook.alone() == returning.item.value
 }

@@ -1,7 +1,7 @@
 //! Claude Code's settings.
 
 use super::{
-    AgentHook, File, Finding, Invocation, Scope, Site, Target, Wanted, command_entry, group, grouped, settings,
+    AgentHook, File, Finding, Invocation, Scope, Site, Target, Wanted, Wording, command_entry, group, grouped, settings,
 };
 use anyhow::{Result, bail};
 use hookbox::EventKind;
@@ -76,12 +76,14 @@ impl Target for Claude {
 
     fn obstacles(&self, site: &Site) -> Vec<Finding> {
         let files = super::files(self, site);
-        let managed = managed_folder(site).join("managed-settings.json");
-        let paths = files.iter().map(|file| &*file.path).chain([&*managed]);
+        let folder = managed_folder(site);
+        let mut managed = vec![folder.join("managed-settings.json")];
+        managed.extend(settings::json_files(&folder.join("managed-settings.d")));
+        let paths = files.iter().map(|file| &file.path).chain(&managed).map(PathBuf::as_path);
         let off = settings::switched(paths, "/disableAllHooks", true);
         let mut findings = Vec::from_iter(off.map(|path| settings::switched_off(site, path, "disableAllHooks")));
-        if settings::value(&managed)["allowManagedHooksOnly"] == true {
-            findings.push(settings::managed_only(&managed, "allowManagedHooksOnly"));
+        if let Some(path) = settings::switched(managed.iter().map(PathBuf::as_path), "/allowManagedHooksOnly", true) {
+            findings.push(settings::managed_only(path, "allowManagedHooksOnly"));
         }
         findings
     }
@@ -92,6 +94,10 @@ impl Target for Claude {
 
     fn off_switch(&self, _site: &Site) -> Box<dyn Fn(&AgentHook) -> bool> {
         Box::new(|hook| hook.settings["disableAllHooks"] == true)
+    }
+
+    fn wording(&self) -> Wording {
+        Wording { program: Some("command"), description: Some("statusMessage"), keys: &["onFailure"], ..Wording::PLAIN }
     }
 
     fn import(&self, hook: &AgentHook) -> Result<Entry> {

@@ -1,6 +1,6 @@
 //! claw-code's settings.
 
-use super::{AgentHook, File, Invocation, Scope, Site, Target, Wanted, command_entry};
+use super::{AgentHook, File, Invocation, Scope, Site, Target, Wanted, Wording, command_entry};
 use anyhow::Result;
 use hookbox::settings::{Entry, OnFailure};
 use serde_json::Value;
@@ -48,6 +48,15 @@ impl Target for Claw {
 
     fn has_regex_matchers(&self) -> bool {
         false
+    }
+
+    fn wording(&self) -> Wording {
+        Wording { timeout: None, ..Wording::PLAIN }
+    }
+
+    /// Every version reads a bare command, and only later ones read a group.
+    fn adjust_exported(&self, item: Value) -> Value {
+        if item["matcher"].is_null() { item["hooks"][0]["command"].clone() } else { item }
     }
 
     fn import(&self, hook: &AgentHook) -> Result<Entry> {

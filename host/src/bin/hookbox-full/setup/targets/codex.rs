@@ -1,7 +1,7 @@
 //! Codex's settings. Hookbox reads Codex's record of the hooks that the user has approved, and
 //! never writes it.
 
-use super::{AgentHook, File, Finding, Scope, Site, Target, Wanted, command_entry, group, grouped, settings};
+use super::{AgentHook, File, Finding, Scope, Site, Target, Wanted, Wording, command_entry, group, grouped, settings};
 use anyhow::Result;
 use hookbox::settings::Entry;
 use hookbox::text;
@@ -94,6 +94,10 @@ impl Target for Codex {
     fn off_switch(&self, site: &Site) -> Box<dyn Fn(&AgentHook) -> bool> {
         let config = toml(&self.config(site, Scope::User));
         Box::new(move |hook| state(&config, hook)["enabled"] == false)
+    }
+
+    fn wording(&self) -> Wording {
+        Wording { description: Some("statusMessage"), keys: &["onFailure"], ..Wording::PLAIN }
     }
 
     fn import(&self, hook: &AgentHook) -> Result<Entry> {

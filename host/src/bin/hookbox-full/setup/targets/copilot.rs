@@ -1,11 +1,11 @@
 //! GitHub Copilot CLI's settings.
 
-use super::{AgentHook, File, Finding, Invocation, Scope, Site, Target, Wanted, command_entry, settings};
+use super::{AgentHook, File, Finding, Invocation, Scope, Site, Target, Wanted, Wording, command_entry, settings};
 use anyhow::{Result, bail};
 use hookbox::paths;
 use hookbox::settings::Entry;
 use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub struct Copilot;
 
@@ -25,9 +25,9 @@ impl Target for Copilot {
     fn files(&self, site: &Site) -> Vec<File> {
         let (user, project) = (self.folder(site), site.root.join(".github"));
         let mut files = vec![File::user(user.join("hooks/hookbox.json")).for_hookbox()];
-        files.extend(json_files(&user.join("hooks")).map(File::user));
+        files.extend(settings::json_files(&user.join("hooks")).map(File::user));
         files.push(File::user(user.join("settings.json")));
-        files.extend(json_files(&project.join("hooks")).map(File::shared));
+        files.extend(settings::json_files(&project.join("hooks")).map(File::shared));
         files.push(File::shared(project.join("copilot/settings.json")));
         files.push(File::local(project.join("copilot/settings.local.json")).for_hookbox());
         files
@@ -73,6 +73,16 @@ impl Target for Copilot {
         Box::new(|hook| hook.settings["disableAllHooks"] == true)
     }
 
+    fn wording(&self) -> Wording {
+        Wording {
+            has_groups: false,
+            timeout: Some(("timeoutSec", 1000)),
+            program: Some("exec"),
+            description: None,
+            keys: &["cwd", "env"],
+        }
+    }
+
     fn import(&self, hook: &AgentHook) -> Result<Entry> {
         if hook.matcher() == Some("") || (hook.matcher() == Some("*") && hook.event.starts_with(char::is_lowercase)) {
             bail!("its matcher never matches");
@@ -94,11 +104,4 @@ impl Target for Copilot {
         }
         Ok(entry)
     }
-}
-
-fn json_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = walkdir::WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name().into_iter().flatten();
-    entries
-        .map(walkdir::DirEntry::into_path)
-        .filter(|path| path.extension().is_some_and(|extension| extension == "json"))
 }

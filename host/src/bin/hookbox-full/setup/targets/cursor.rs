@@ -1,6 +1,6 @@
 //! Cursor's settings.
 
-use super::{AgentHook, Edits, File, Finding, Scope, Site, Target, Wanted, command_entry, settings};
+use super::{AgentHook, Document, Edits, File, Finding, Scope, Site, Target, Wanted, Wording, command_entry, settings};
 use anyhow::{Result, bail};
 use hookbox::matcher;
 use hookbox::settings::Entry;
@@ -80,6 +80,17 @@ impl Target for Cursor {
 
     fn caveats(&self) -> &'static [&'static str] {
         &["It can redact only the output of MCP tools."]
+    }
+
+    fn wording(&self) -> Wording {
+        Wording { has_groups: false, keys: &["failClosed"], ..Wording::PLAIN }
+    }
+
+    fn add_hook(&self, document: &mut Document, event: &str, item: &Value) -> Result<()> {
+        if document.value()?["version"].is_null() {
+            document.set(&["version"], &json!(1))?;
+        }
+        document.push(&["hooks", event], item)
     }
 
     fn import(&self, hook: &AgentHook) -> Result<Entry> {

@@ -1,6 +1,6 @@
 //! DeepV Code's settings.
 
-use super::{AgentHook, File, Invocation, Scope, Site, Target, Wanted, gemini};
+use super::{AgentHook, File, Invocation, Scope, Site, Target, Wanted, Wording, gemini};
 use anyhow::Result;
 use hookbox::settings::Entry;
 use serde_json::{Value, json};
@@ -52,6 +52,14 @@ impl Target for DeepV {
 
     fn caveats(&self) -> &'static [&'static str] {
         &["With -p it fires only SessionStart, and its editor extension fires nothing."]
+    }
+
+    fn wording(&self) -> Wording {
+        Wording { keys: &["name", "sequential"], ..gemini::WORDING }
+    }
+
+    fn adjust_exported(&self, item: Value) -> Value {
+        gemini::with_pasted_variables(item)
     }
 
     fn import(&self, hook: &AgentHook) -> Result<Entry> {

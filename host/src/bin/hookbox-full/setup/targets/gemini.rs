@@ -1,6 +1,6 @@
 //! Gemini CLI's settings.
 
-use super::{AgentHook, File, Finding, Scope, Site, Target, Wanted, command_entry, grouped, settings};
+use super::{AgentHook, File, Finding, Scope, Site, Target, Wanted, Wording, command_entry, grouped, settings};
 use crate::setup::registration::OR_REFUSE;
 use anyhow::Result;
 use hookbox::paths;
@@ -13,6 +13,12 @@ pub struct Gemini;
 const HOOK_NAME: &str = "hookbox";
 /// The agent pastes their values into a command, so its hooks leave them unquoted.
 const PASTED_VARIABLES: [&str; 2] = ["$GEMINI_PROJECT_DIR", "$CLAUDE_PROJECT_DIR"];
+pub const WORDING: Wording = Wording {
+    timeout: Some(("timeout", 1)),
+    description: Some("description"),
+    keys: &["name", "env", "sequential"],
+    ..Wording::PLAIN
+};
 
 impl Target for Gemini {
     fn name(&self) -> &'static str {
@@ -82,6 +88,14 @@ impl Target for Gemini {
         Box::new(move |hook| names.contains(&hook.handler["name"].as_str().or(hook.command()).into()))
     }
 
+    fn wording(&self) -> Wording {
+        WORDING
+    }
+
+    fn adjust_exported(&self, item: Value) -> Value {
+        with_pasted_variables(item)
+    }
+
     fn import(&self, hook: &AgentHook) -> Result<Entry> {
         entry(hook, &["env"])
     }
@@ -118,6 +132,15 @@ pub fn entry(hook: &AgentHook, keys: &[&str]) -> Result<Entry> {
     let mut groups = hook.settings["hooks"][&hook.event].as_array().into_iter().flatten();
     let is_sequential = groups.any(|group| group["sequential"] == true);
     Ok(Entry { parallel: !is_sequential, command: entry.command.as_deref().map(with_quoted_variables), ..entry })
+}
+
+/// The agent quotes the values that it pastes, so the quotes that an import added must go again.
+pub fn with_pasted_variables(mut item: Value) -> Value {
+    let command = &mut item["hooks"][0]["command"];
+    for variable in PASTED_VARIABLES {
+        *command = command.as_str().unwrap_or_default().replace(&format!("\"{variable}\""), variable).into();
+    }
+    item
 }
 
 /// Hookbox pastes nothing into a command, so the shell must expand these, and as one word.

@@ -7,11 +7,13 @@ mod copilot;
 mod cursor;
 mod deepv;
 mod entry;
+mod export;
 mod gemini;
 mod opencode;
 mod replacing;
 mod settings;
 
+pub use export::export;
 pub use replacing::{check_nothing_hidden, hidden_registrations};
 pub use settings::{ignored_files, listed};
 
@@ -20,12 +22,14 @@ use super::finding::Finding;
 use super::listing::AgentHook;
 use super::registration::{Invocation, Registered, Wanted};
 use super::site::{Scope, Site};
+use crate::edit::Document;
 use anyhow::{Context, Result};
 use entry::{command_entry, grouped};
+use export::Wording;
 use hookbox::settings::Entry;
 use hookbox::{Agent, paths};
 use serde_json::Value;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const ALL: [&dyn Target; 8] = [
     &claude::Claude,
@@ -85,6 +89,11 @@ pub struct File {
 }
 
 impl File {
+    /// Any file that lists hooks.
+    pub fn at(path: &Path, scope: Scope) -> Self {
+        Self { scope, ..Self::user(path.into()) }
+    }
+
     fn user(path: PathBuf) -> Self {
         Self { path, scope: Scope::User, is_shared: false, takes_hookbox: false }
     }
@@ -193,6 +202,21 @@ pub trait Target {
 
     /// The hook in Hookbox's terms. The error says why it has to stay where it is.
     fn import(&self, hook: &AgentHook) -> Result<Entry>;
+
+    /// How it words a hook that goes back to it.
+    fn wording(&self) -> Wording {
+        Wording::PLAIN
+    }
+
+    /// Changes what [`Wording`] cannot describe in the item of such a hook.
+    fn adjust_exported(&self, item: Value) -> Value {
+        item
+    }
+
+    /// Appends an item to an event's list.
+    fn add_hook(&self, document: &mut Document, event: &str, item: &Value) -> Result<()> {
+        document.push(&["hooks", event], item)
+    }
 
     /// A file with hooks that `import` cannot edit.
     fn unreachable_hooks(&self, _site: &Site, _scope: Scope) -> Option<PathBuf> {

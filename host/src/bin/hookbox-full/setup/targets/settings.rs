@@ -9,7 +9,7 @@ use crate::setup::site::Site;
 use anyhow::Result;
 use hookbox::settings::parse::jsonc;
 use serde_json::Value;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// What a file says, or nothing if it cannot be read.
 pub fn value(path: &Path) -> Value {
@@ -90,4 +90,12 @@ pub fn unknown_type<'a>(hooks: impl IntoIterator<Item = &'a AgentHook>, known: &
     let mut types = hooks.into_iter().filter_map(|hook| Some((hook.handler["type"].as_str()?, &hook.event)));
     let (kind, event) = types.find(|(kind, _)| !known.contains(kind))?;
     Some(format!("the hook of type `{kind}` under {event}"))
+}
+
+/// The JSON files in a folder, in the order of their names.
+pub fn json_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = walkdir::WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name().into_iter().flatten();
+    entries
+        .map(walkdir::DirEntry::into_path)
+        .filter(|path| path.extension().is_some_and(|extension| extension == "json"))
 }
