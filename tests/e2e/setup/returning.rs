@@ -183,3 +183,15 @@ fn a_file_that_is_a_mount_of_its_own_is_written_in_place_or_not_at_all() {
     mounted("rw", "uninstall claude").succeeds();
     assert_eq!((world.read(&file), world.read(OWN)), (original, r#"{"defaults": false}"#.into()));
 }
+
+#[test]
+fn a_subproject_with_settings_of_its_own_gets_its_hooks_back() {
+    let mut world = bare_world();
+    world.write(".git/HEAD", "ref: refs/heads/main\n");
+    world.project = world.project.join("web");
+    world.project_settings(
+        json!({"hooks": {"PreToolUse": [{"agent": "claude", "matcher": "Bash", "hooks": [command("ours")]}]}}),
+    );
+    world.hookbox(&["uninstall", "claude", "--project"]).succeeds();
+    assert_eq!(read_json(&world, ".claude/settings.json"), guard("ours"));
+}

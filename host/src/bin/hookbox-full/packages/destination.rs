@@ -31,7 +31,7 @@ impl Choice {
     /// The chosen file. With no choice made: the user's, and then the project's.
     pub fn destinations<'a>(&self, loaded: &'a Loaded) -> Result<Vec<Destination<'a>>> {
         let destination = |layer, file| Destination { loaded, layer, file };
-        let project = destination(Layer::Project, loaded.project.root.join(project::SETTINGS));
+        let project = destination(Layer::Project, loaded.project.agent_root.join(project::SETTINGS));
         Ok(match &self.config {
             Some(file) => vec![destination(Layer::Config, std::path::absolute(file)?)],
             None if self.project => vec![project],
@@ -75,7 +75,7 @@ impl Placed {
 
 impl Destination<'_> {
     fn root(&self) -> Option<&Path> {
-        (self.layer == Layer::Project).then_some(&self.loaded.project.root)
+        (self.layer == Layer::Project).then_some(&self.loaded.project.agent_root)
     }
 
     /// The project, if its hooks need the user's approval.

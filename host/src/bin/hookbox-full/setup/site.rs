@@ -39,7 +39,7 @@ impl Site {
         let home = paths::home();
         ensure!(home.is_dir(), "the home folder {} is not there; set HOME", home.display());
         let loaded = Settings::default().load();
-        Ok(Self { home, root: loaded.project.root.clone(), program: program::real()?, loaded })
+        Ok(Self { home, root: loaded.project.agent_root.clone(), program: program::real()?, loaded })
     }
 
     /// Hookbox's own settings file for a scope.

@@ -22,7 +22,7 @@ pub fn concerns(hook: &Hook, project: &Project) -> Vec<Concern> {
     let Some(command) = entry.command.as_deref() else {
         return Vec::new();
     };
-    let root = hook.origin.root.as_deref().unwrap_or(&project.root);
+    let root = hook.origin.root.as_deref().unwrap_or(&project.agent_root);
     let shell_line = shell_of(hook);
     // A login shell's profile may add to PATH.
     let is_login = entry.args.is_none() && shell_line.iter().any(|word| word == "-lc");
