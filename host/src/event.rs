@@ -121,6 +121,12 @@ pub struct ToolCall {
     /// Further portable names that fit, since one patch can write, edit and delete.
     #[serde(skip)]
     pub other_names: Vec<&'static str>,
+    /// Portable names that fit by what the arguments seem to hold, such as a command.
+    #[serde(skip)]
+    pub guessed_names: Vec<&'static str>,
+    /// The folder that the call asks to run in, until the event has been located.
+    #[serde(skip)]
+    pub(crate) folder: Option<String>,
     /// The MCP server that provides the tool.
     pub mcp_server: Option<String>,
     /// The tool's input, in the agent's own shape, as JSON text.
@@ -199,6 +205,16 @@ impl Event {
 }
 
 impl ToolCall {
+    /// The names that it goes by, apart from those that are guessed.
+    pub(crate) fn sure_names(&self) -> impl Iterator<Item = &str> {
+        [self.native_name.as_str(), &self.name].into_iter().chain(self.other_names.iter().copied())
+    }
+
+    /// Whether it only seems to run a command.
+    pub(crate) fn has_guessed_command(&self) -> bool {
+        self.command.is_some() && !self.sure_names().any(|name| name == "run_shell_command")
+    }
+
     /// What makes two calls the same action. A model words a command's description anew each
     /// time, so for a shell tool only the command counts.
     pub fn essence(&self) -> &str {

@@ -17,18 +17,28 @@ pub(crate) fn parse_event(bytes: &[u8]) -> Result<Value> {
         bail!("the event is larger than the limit of {}", text::size(EVENT_LIMIT));
     }
     let text = text::decode(bytes);
-    if text.trim_start().is_empty() {
+    // On Windows, each program on the event's way may put a byte order mark before it, or a misread one.
+    let text = text.trim_start_matches(|c: char| c.is_whitespace() || "\u{feff}\u{ef}\u{bb}\u{bf}".contains(c));
+    if text.is_empty() {
         bail!("the event is empty");
     }
     if has_too_many_values(text.as_bytes()) {
         bail!("the event holds more than the limit of {VALUE_LIMIT} JSON values");
     }
-    let event: Value = serde_json::from_str(&without_lone_surrogates(&text))
+    let event: Value = serde_json::from_str(&without_lone_surrogates(text))
         .context("the event is not one JSON object, nested at most 128 deep")?;
     if !event.is_object() {
         bail!("the event is not a JSON object");
     }
     Ok(event)
+}
+
+/// The object or list that a string holds as JSON text.
+pub(crate) fn parse_nested(text: &str) -> Option<Value> {
+    if !text.trim_start().starts_with(['{', '[']) || has_too_many_values(text.as_bytes()) {
+        return None;
+    }
+    serde_json::from_str(&without_lone_surrogates(text)).ok()
 }
 
 /// Outside a string, one of three marks comes before each value.

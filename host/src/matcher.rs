@@ -24,9 +24,7 @@ pub(crate) fn matches_all(pattern: &str) -> bool {
 /// The portable rule. An event with nothing to match on passes every matcher.
 pub(crate) fn matches_event(pattern: &str, event: &Event) -> Result<bool> {
     let names: Vec<&str> = match (&event.tool, &event.detail) {
-        (Some(tool), _) => {
-            [tool.native_name.as_str(), &tool.name].into_iter().chain(tool.other_names.iter().copied()).collect()
-        }
+        (Some(tool), _) => tool.sure_names().chain(tool.guessed_names.iter().copied()).collect(),
         (None, Some(detail)) => vec![detail],
         (None, None) => return Ok(true),
     };

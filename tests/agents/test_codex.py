@@ -48,3 +48,17 @@ def test_a_patch_typed_into_the_shell_is_judged_once(machine):
     machine.turn(codex, {"patch": codex.shell(patch)})
     assert machine.has("new")
     assert (machine.project / "runs").read_text() == "x\n"
+
+
+def test_an_approved_command_does_not_get_out_of_the_sandbox(machine):
+    codex = Codex()
+    machine.policy(BeforeTool=[puppet(when="touch", verdict="approve")])
+    machine.hookbox("install", "codex")
+    script = {name: codex.shell(f"touch {name}") for name in ("justified", "unjustified")}
+    for call in script.values():
+        call.arguments["sandbox_permissions"] = "require_escalated"
+    script["justified"].arguments["justification"] = "To write"
+    machine.turn(codex, script, preapproved=False)
+    assert machine.hookbox("log", "--json").count('"outcome":"approve"') == 2
+    assert not machine.has("justified")
+    assert not machine.has("unjustified")

@@ -75,8 +75,7 @@ def test_only_an_approval_skips_the_permission_prompt(machine, agent):
     machine.hookbox("install", agent.name)
     script = {name: agent.shell(f"touch {name}") for name in ("approved", "unjudged")}
     if agent.name == "codex":
-        for call in script.values():
-            call.arguments.update(sandbox_permissions="require_escalated", justification="To write")
+        script = {name: agent.write(machine.project / name, name) for name in script}
     machine.turn(agent, script, preapproved=False)
     assert machine.has("approved")
     assert not machine.has("unjudged")

@@ -60,7 +60,6 @@ class Machine:
             "PATH": f"{hookbox.parent}{os.pathsep}{os.environ['PATH']}",
             "HOME": str(home),
             "XDG_CACHE_HOME": str(TARGET / "kits/cache"),
-            "HOOKBOX_SYSTEM_SETTINGS": str(home / "system/settings.json"),
         }
 
     def attempt(self, command: str, stdin: str = "") -> subprocess.CompletedProcess[str]:

@@ -89,8 +89,8 @@ fn lent_tool_name(call: &Call) -> Option<&'static str> {
     if tool.native_name == "apply_patch" {
         return Some("Edit");
     }
-    let names = LENDER.parse::<Agent>().ok()?.tool_names();
-    names.iter().find(|(_, portable)| *portable == tool.name).map(|(own, _)| *own)
+    let mut names = LENDER.parse::<Agent>().ok()?.tool_names();
+    names.find(|(_, portable)| *portable == tool.name).map(|(own, _)| own)
 }
 
 fn cursor_matcher(alternative: &str) -> String {

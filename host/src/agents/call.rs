@@ -1,8 +1,9 @@
 //! One call from an agent: its payload, the portable view of it, and the way back.
 
 use super::hook_answer::Exit;
+use super::output::Layout;
 use super::tools::{self, ToolFields};
-use super::{Ability, Agent, Answer, EventSpec, decode, output};
+use super::{Ability, Agent, Answer, EventSpec, decode};
 use crate::error::{Result, bail, error};
 use crate::project::{Place, Project};
 use crate::{Decision, Event, EventKind, Outcome, Rewrite, json, text};
@@ -27,6 +28,8 @@ pub struct Call {
     is_guess: bool,
     /// The role of each message in the model request, before any rewrite.
     pub(super) sent_roles: Vec<Value>,
+    /// The tool's input as the agent sent it, once a hook has changed that.
+    sent_input: Option<Value>,
 }
 
 impl Call {
@@ -47,9 +50,9 @@ impl Call {
     /// Like [`Self::read`], for an event that is already parsed.
     pub fn new(registered_with: Agent, payload: Value, name: Option<&str>, place: Place) -> Self {
         let is_borrower =
-            |other: &Agent| registered_with.name() == "claude" && other.0.borrows_claude_settings(&payload);
+            |other: &Agent| other.0.borrows_from.contains(&registered_with.name()) && (other.0.is_borrowed)(&payload);
         let agent = Agent::ALL.into_iter().find(is_borrower).unwrap_or(registered_with);
-        let own_name = agent.0.event_name(&payload);
+        let own_name = (agent.0.event_name)(&payload);
         let name = if agent == registered_with { name.or(own_name) } else { own_name };
         let mut call = Self::blank(agent, name, place);
         call.registered_with = registered_with;
@@ -98,6 +101,7 @@ impl Call {
             fault: None,
             is_guess: name.is_none(),
             sent_roles: Vec::new(),
+            sent_input: None,
         }
     }
 
@@ -167,7 +171,7 @@ impl Call {
 
     /// Whether the agent lets a hook do this, on this event.
     pub fn can(&self, ability: Ability) -> bool {
-        self.spec.can(ability) && self.agent.0.is_able(ability, &self.event)
+        self.spec.can(ability) && (self.agent.0.is_able)(ability, self)
     }
 
     /// Whether `name` is the agent's own name for the event, in either of its spellings.
@@ -182,12 +186,14 @@ impl Call {
 
     /// Whether the agent says that a hook has already kept this turn going.
     pub(crate) fn was_continued(&self) -> bool {
-        self.payload["stop_hook_active"] == true || self.payload["loop_count"].as_u64() > Some(0)
+        self.payload["stop_hook_active"] == true
+            || self.payload["stopHookActive"] == true
+            || self.payload["loop_count"].as_u64() > Some(0)
     }
 
     /// The route by which this call came, and what it shares with its twin on another route.
     pub(crate) fn twin(&self) -> Option<(String, String)> {
-        let key = self.agent.0.twin_key(self)?;
+        let key = (self.agent.0.action_key)(self)?;
         let tool = self.event.tool.as_ref().map_or("", |tool| &tool.native_name);
         let route = format!("{} {} {tool}", self.registered_with, self.name);
         Some((route, text::key([&self.event.session, &self.event.name, &key])))
@@ -195,16 +201,16 @@ impl Call {
 
     /// Links an event that defers its decision to the one that enforces it.
     pub(crate) fn carry_key(&self) -> Option<String> {
-        let key = self.agent.0.carry_key(self)?;
+        let key = (self.agent.0.carry_key)(self)?;
         Some(text::key([self.event.agent, &self.event.session, &key]))
     }
 
     pub(crate) fn matches_natively(&self, pattern: &str) -> Result<bool> {
-        self.agent.0.matches(pattern, self)
+        (self.agent.0.matches)(pattern, self)
     }
 
     pub(crate) fn read_natively(&self, exit: &Exit) -> Result<Outcome> {
-        self.agent.0.read_hook(self, exit)
+        (self.agent.0.read_hook)(self, exit)
     }
 
     /// What most agents try a matcher on.
@@ -214,12 +220,27 @@ impl Call {
     }
 
     fn tool_fields(&self) -> Option<ToolFields<'_>> {
-        self.agent.0.tool_fields(&self.name, &self.payload)
+        (self.agent.0.tool_fields)(&self.name, &self.payload)
     }
 
     /// The tool's input, in the agent's shape.
     pub(crate) fn tool_input(&self) -> Option<Cow<'_, Value>> {
         Some(self.tool_fields()?.input.get(&self.payload))
+    }
+
+    /// The tool's input as the agent sent it, if a hook has changed that.
+    pub(super) fn sent_input(&self) -> Option<&Value> {
+        self.sent_input.as_ref()
+    }
+
+    /// Output that this event carries to the model although it is of another kind, as the event
+    /// after a tool that the agent never fires for it.
+    pub(crate) fn carried_output(&self) -> Option<Self> {
+        let mut payload = (self.agent.0.carried_output)(self)?;
+        payload["session_id"] = self.event.session.as_str().into();
+        payload["cwd"] = self.event.cwd.as_str().into();
+        let place = Place { project: Some(self.project.agent_root.clone()), ..self.place.clone() };
+        Some(Self::new(self.agent, payload, None, place))
     }
 
     /// The tool's output, in the agent's shape.
@@ -231,7 +252,7 @@ impl Call {
     pub(crate) fn rewrite(&mut self, rewrite: Rewrite) -> Result<bool> {
         use EventKind::{AfterModel, AfterTool, BeforeModel, BeforeTool};
         let (input, output) = self.tool_fields().map(|fields| (fields.input, fields.output)).unzip();
-        let (request, response) = self.agent.0.model_fields();
+        let (request, response) = self.agent.0.model_fields;
         let slot = match (&rewrite, self.event.kind) {
             (Rewrite::Command(_), BeforeTool) => input.filter(|_| self.event.command().is_some()),
             (Rewrite::Arguments(Value::Object(_)), BeforeTool) => input,
@@ -244,10 +265,14 @@ impl Call {
             bail!("its rewrite does not fit this {} event", self.event.name);
         };
         let mut value = slot.get(&self.payload).into_owned();
+        let new_command = if let Rewrite::Command(command) = &rewrite { Some(command.clone()) } else { None };
+        let changes_input = rewrite.changes_input();
         match rewrite {
-            Rewrite::Command(command) => tools::set_command(&mut value, command),
-            Rewrite::Output(text) => output::replace_text(&mut value, &text),
-            Rewrite::Response(new) => output::replace_whole(&mut value, new),
+            Rewrite::Command(command) => {
+                tools::set_command(&mut value, self.event.command().unwrap_or_default(), command)
+            }
+            Rewrite::Output(text) => self.with_layout(|layout| layout.replace_text(&mut value, &text)),
+            Rewrite::Response(new) => self.with_layout(|layout| layout.replace_whole(&mut value, new)),
             Rewrite::ModelRequest(Value::Object(keys)) => {
                 let request = self.event.model.as_ref().and_then(|model| model.request.as_ref()?.as_object());
                 value =
@@ -262,21 +287,33 @@ impl Call {
         }
         let old = old.into_owned();
         slot.set(Arc::make_mut(&mut self.payload), value);
-        let refreshed = self.refresh();
+        let mut refreshed = self.refresh();
+        if new_command.is_some() && refreshed.is_ok() && self.event.command() != new_command.as_deref() {
+            refreshed = Err(error!("its new command has no place in this tool's arguments"));
+        }
         if refreshed.is_err() {
             slot.set(Arc::make_mut(&mut self.payload), old);
+            self.refresh()?;
+        } else if changes_input {
+            self.sent_input.get_or_insert(old);
         }
         refreshed.map(|()| true)
     }
 
+    fn with_layout(&self, change: impl FnOnce(Layout)) {
+        if let Some(fields) = self.tool_fields() {
+            change(fields.layout(self.agent.0, &fields.input.get(&self.payload)));
+        }
+    }
+
     /// Words a fitted decision in the agent's protocol.
     pub fn answer(&self, decision: &Decision) -> Answer {
-        let mut answer = self.agent.0.encode(self, decision);
+        let mut answer = (self.agent.0.encode)(self, decision);
         if !self.can(Ability::Message) && answer.stderr.is_empty() {
             answer.stderr.clone_from(&decision.message);
         }
         // The agents void an answer that names the wrong event.
-        if self.is_guess && decision.is_denied() && self.agent.0.exit_2_blocks() {
+        if self.is_guess && decision.is_denied() && self.agent.0.exit_2_blocks {
             answer.exit_code = 2;
             answer.stderr.clone_from(&decision.reason);
         }

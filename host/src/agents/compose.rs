@@ -1,14 +1,15 @@
 //! Makes up payloads as an agent would send them, and guesses whose a saved payload is.
 
 use super::Agent;
-use crate::EventKind;
+use super::tools::table::Input;
+use crate::{EventKind, Shell};
 use serde_json::{Value, json};
 
 impl Agent {
     /// The agent that a saved payload most likely came from.
     pub fn guess(payload: &Value) -> Self {
-        // The later agents have the more telling signs. Claude Code has none.
-        let found = Self::ALL.into_iter().rev().find(|agent| agent.0.recognises(payload));
+        // The later agents have the more telling signs, and a payload with no sign is Claude Code's.
+        let found = Self::ALL.into_iter().rev().find(|agent| (agent.0.recognises)(payload));
         found.unwrap_or(Self::ALL[0])
     }
 
@@ -21,32 +22,43 @@ impl Agent {
         let kind = EventKind::parse(portable["event"].as_str()?)?;
         let spec = self.events().iter().find(|spec| spec.kind == kind)?;
         let tool = &portable["tool"];
-        let names = self.0.tool_names();
-        let own_name =
-            |name: &str| names.iter().find(|(_, portable)| *portable == name).map_or(name, |(own, _)| own).to_owned();
+        let own_tool = match tool["shell"].as_str() {
+            Some("cmd") => return None,
+            Some("powershell") => {
+                Some(self.0.tools.iter().find(|row| matches!(row.input, Input::Command(_, Shell::Powershell)))?)
+            }
+            _ => self.0.tools.iter().find(|row| tool["name"] == row.portable),
+        };
         let mut payload = json!({
             "hook_event_name": spec.name,
             "session_id": portable["session"],
             "cwd": portable["cwd"],
             "prompt": portable["prompt"],
-            "tool_name": tool["name"].as_str().map(own_name),
+            "tool_name": own_tool.map(|row| row.name).or(tool["name"].as_str()),
             "tool_input": tool["arguments"],
             "tool_response": tool["output"],
         });
-        if tool["shell"] == "powershell" {
-            let powershell = names.iter().find(|(own, _)| own.eq_ignore_ascii_case("powershell"));
-            payload["tool_name"] = powershell?.0.into();
-        } else if tool["shell"] == "cmd" {
-            return None;
+        let arguments = &mut payload["tool_input"];
+        match own_tool.map(|row| row.input) {
+            Some(Input::Command(key, _)) => rename(arguments, "command", key),
+            Some(Input::File(key, _)) => rename(arguments, "file_path", key),
+            Some(Input::Fetch(key)) => rename(arguments, "url", key),
+            Some(Input::Edit(path, text)) => {
+                rename(arguments, "file_path", path);
+                rename(arguments, "content", text);
+            }
+            _ => {}
         }
-        self.0.localise(&mut payload);
+        (self.0.localise)(&mut payload);
         payload.as_object_mut()?.retain(|_, value| !value.is_null());
         Some(payload)
     }
 }
 
 pub(super) fn rename(object: &mut Value, from: &str, to: &str) {
-    if let Some(value) = object.as_object_mut().and_then(|object| object.shift_remove(from)) {
+    if from != to
+        && let Some(value) = object.as_object_mut().and_then(|object| object.shift_remove(from))
+    {
         object[to] = value;
     }
 }

@@ -1,14 +1,15 @@
 //! Builds the portable view of a payload.
 
+use super::EventSpec;
 use super::locate::locate;
-use super::{EventSpec, Protocol};
+use super::profile::Profile;
 use crate::error::{Result, bail};
 use crate::project::{Place, Project};
-use crate::{Event, EventKind, ModelCall, json};
+use crate::{Event, EventKind, ModelCall, json, paths};
 use serde_json::{Value, json};
 
 pub(super) fn view(
-    protocol: &dyn Protocol,
+    profile: &Profile,
     name: &str,
     spec: &EventSpec,
     payload: &Value,
@@ -19,7 +20,7 @@ pub(super) fn view(
     let mut event = Event {
         kind,
         name: kind.name().unwrap_or(name).into(),
-        agent: protocol.name(),
+        agent: profile.name,
         session: text(&["session_id", "sessionId", "conversation_id", "thread_id"]).unwrap_or_default(),
         cwd: text(&["cwd"]).unwrap_or_default(),
         detail: match kind {
@@ -37,15 +38,15 @@ pub(super) fn view(
     if kind != EventKind::AfterModel {
         event.reply = text(&["last_assistant_message", "prompt_response", "response"]);
     }
-    let mut tool_folder = None;
-    if let Some(fields) = protocol.tool_fields(name, payload) {
-        let (tool, folder) = fields.describe(payload, protocol.tool_names(), kind == EventKind::AfterTool)?;
-        (event.tool, tool_folder) = (Some(tool), folder);
+    if let Some(fields) = (profile.tool_fields)(name, payload) {
+        let cwd = paths::absolute(&event.cwd, &place.cwd, &place.home);
+        event.tool = Some(fields.describe(profile, payload, kind, &cwd, &place.home)?);
     } else if matches!(kind, EventKind::BeforeTool | EventKind::AfterTool) {
         bail!("the {name} event names no tool");
     }
-    protocol.refine(payload, &mut event)?;
-    let project = locate(&mut event, tool_folder.as_deref(), protocol.hides_session_folder(), place)?;
+    (profile.refine)(payload, &mut event)?;
+    let tool_folder = event.tool.as_mut().and_then(|tool| tool.folder.take());
+    let project = locate(&mut event, tool_folder.as_deref(), profile.hides_session_folder, place)?;
     Ok((event, project))
 }
 

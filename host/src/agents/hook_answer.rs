@@ -111,7 +111,7 @@ impl Dialect {
         let mut kept = json!({});
         for pointer in self.passed_on {
             if let Some(value) = answer.pointer(pointer) {
-                super::tools::Slot::At(pointer).set(&mut kept, value.clone());
+                super::slot::Slot::At(pointer).set(&mut kept, value.clone());
             }
         }
         kept.as_object().cloned().unwrap_or_default()

@@ -1,12 +1,10 @@
 //! Finds where an event happens: its project, its folder and the files that its paths lead to.
 
+use super::PATH_LIMIT;
 use crate::error::{Result, bail};
 use crate::project::{Place, Project};
 use crate::{Event, TouchedPath, paths};
 use std::path::{Path, PathBuf};
-
-/// Resolving a path costs system calls, so their number is bounded.
-const PATH_LIMIT: usize = 10_000;
 
 /// Finds the project, and resolves every path in the view.
 pub(super) fn locate(

@@ -78,6 +78,18 @@ pub(super) fn halt_for_result(decision: &mut Decision, result: &Call, mut on_res
     }
 }
 
+/// Refuses an event whose output a hook would hide a part of, since only all of it can be kept back.
+pub(super) fn deny_for_result(decision: &mut Decision, call: &Call, on_result: Decision) {
+    if on_result.output.is_none() && !on_result.halt {
+        return;
+    }
+    let agent = call.agent();
+    let cause = if on_result.reason.is_empty() { &on_result.message } else { &on_result.reason };
+    let reason =
+        format!("Hookbox kept this output from the model, because here it cannot be redacted on {agent}. {cause}");
+    decision.judge(Verdict::Deny, reason.trim_end());
+}
+
 fn fit_rewrites(decision: &mut Decision, call: &Call) {
     let changes_input =
         decision.arguments.is_some() || decision.model_request.is_some() || decision.tool_selection.is_some();

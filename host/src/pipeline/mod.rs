@@ -118,7 +118,11 @@ impl Hookbox {
         let (mut decision, mut runs) = run::judge(self, plan, deadline).await;
         for result in &mut plan.results {
             let (on_result, more_runs) = Box::pin(run::judge(self, result, deadline)).await;
-            fit::halt_for_result(&mut decision, &result.call, on_result);
+            if plan.call.is_batch() {
+                fit::halt_for_result(&mut decision, &result.call, on_result);
+            } else {
+                fit::deny_for_result(&mut decision, &plan.call, on_result);
+            }
             runs.extend(more_runs);
         }
         (decision, runs)

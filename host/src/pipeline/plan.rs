@@ -18,7 +18,8 @@ pub struct Plan {
     pub(super) notices: Vec<String>,
     /// Why nothing can be judged.
     pub(super) fault: Option<Error>,
-    /// The results in a batch, where their own events could not leave word of a halt.
+    /// The results that this event carries to the model: those that have no event of their own, and
+    /// those in a batch whose events could not leave word of a halt.
     pub(super) results: Vec<Plan>,
     pub(super) started: Instant,
 }
@@ -82,6 +83,12 @@ impl Plan {
         self.drop_borrowed_duplicates();
         if self.call.is_batch() && !Note::can_be_left(host.dirs()) {
             self.results = self.call.batched_results().into_iter().map(|call| Self::new(host, call)).collect();
+        }
+        if let Some(call) = self.call.carried_output() {
+            let mut carried = Self::new(host, call);
+            let policy = carried.policy.clone();
+            carried.steps.retain(|step| policy.hooks[step.index].may_redact());
+            self.results.push(carried);
         }
     }
 

@@ -207,7 +207,7 @@ impl Round<'_> {
             None => {}
         }
         // A hook that approves as it rewrites has approved the new input.
-        if outcome.verdict == Verdict::Approve && !is_stale {
+        if outcome.verdict == Verdict::Approve && !is_stale && self.hooks[place].hook.may_approve(self.call) {
             self.hooks[place].approval = Some(outcome.reason.clone().unwrap_or_default());
         }
         Ok(outcome)

@@ -193,6 +193,20 @@ impl Hook {
         }
     }
 
+    /// Whether its approval counts. A hook that approves `ls` in a shell has not approved an unknown
+    /// tool that seems to run `ls`, perhaps on another machine, unless its matcher names that tool.
+    pub(crate) fn may_approve(&self, call: &Call) -> bool {
+        let Some(tool) = call.event().tool.as_ref().filter(|tool| !tool.guessed_names.is_empty()) else {
+            return true;
+        };
+        let pattern = &self.definition.matcher;
+        match &self.definition.agent {
+            Some(_) => true,
+            None if matcher::matches_all(pattern) => !tool.has_guessed_command(),
+            None => matcher::matches_names(pattern, &tool.sure_names().collect::<Vec<_>>()).unwrap_or(false),
+        }
+    }
+
     /// Marks a fault for which it never got to see the call. That blocks, unless it says `warn`.
     pub(crate) fn unjudged(&self, fault: Error) -> Error {
         if self.entry().on_failure == Some(OnFailure::Warn) { fault } else { fault.own() }

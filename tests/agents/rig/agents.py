@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from rig.apis import Anthropic, Api, Call, Google, OpenAi
+from rig.apis import Anthropic, Api, Call, ChatCompletions, Google, OpenAi
 
 KEY = "dummy-key-for-the-mock"
 MCP_SCRIPT = str(Path(__file__).with_name("mcp_server.py"))
@@ -139,7 +139,7 @@ class Codex(Agent):
 
 class Copilot(Agent):
     name = "copilot"
-    api = Anthropic()
+    api: Api = Anthropic()
     read_note = Call("demo-read_note", {})
 
     def launch(self, start: Start) -> Launch:
@@ -164,6 +164,25 @@ class Copilot(Agent):
 
     def write(self, path: Path, text: str) -> Call:
         return Call("create", {"path": str(path), "file_text": text})
+
+
+class CopilotOnGpt(Copilot):
+    """With one of OpenAI's models it has other tools, and changes files with patches."""
+
+    api = OpenAi()
+
+    def launch(self, start: Start) -> Launch:
+        launch = super().launch(start)
+        provider = {
+            "COPILOT_PROVIDER_TYPE": "openai",
+            "COPILOT_PROVIDER_WIRE_API": "responses",
+            "COPILOT_PROVIDER_BASE_URL": f"{start.url}/v1",
+            "COPILOT_MODEL": "gpt-5.5",
+        }
+        return Launch(launch.argv, launch.env | provider)
+
+    def write(self, path: Path, text: str) -> Call:
+        return Codex().write(path, text)
 
 
 class OpenCode(Agent):
@@ -195,6 +214,34 @@ class OpenCode(Agent):
 
     def write(self, path: Path, text: str) -> Call:
         return Call("write", {"filePath": str(path), "content": text})
+
+
+class Grok(Agent):
+    name = "grok"
+    api = ChatCompletions()
+    read_note = Call("use_tool", {"tool_name": "demo__read_note", "tool_input": {}})
+
+    def launch(self, start: Start) -> Launch:
+        config = start.home / ".grok/config.toml"
+        config.parent.mkdir(exist_ok=True)
+        lines = ["[cli]", "auto_update = false"]
+        lines += [
+            "[model.mock]",
+            'model = "mock"',
+            f'base_url = "{start.url}/v1"',
+            f'api_key = "{KEY}"',
+        ]
+        lines += ["[mcp_servers.demo]", f'command = "{sys.executable}"', f'args = ["{MCP_SCRIPT}"]']
+        config.write_text("\n".join(lines))
+        argv = [installed("@xai-official/grok-linux-*/bin/grok"), "-p", start.prompt, "-m", "mock"]
+        argv += ["--always-approve"] if start.preapproved else []
+        return Launch(argv, {})
+
+    def shell(self, command: str) -> Call:
+        return Call("run_terminal_command", {"command": command, "description": "A scripted step"})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("write", {"file_path": str(path), "content": text})
 
 
 ALL = [Claude(), Gemini(), Codex(), Copilot(), OpenCode()]

@@ -1,4 +1,4 @@
-"""The wire formats of the three model APIs that the agents speak."""
+"""The wire formats of the model APIs that the agents speak."""
 
 import json
 from collections.abc import Iterator
@@ -41,6 +41,9 @@ class Api(Protocol):
     def results(self, body: Json) -> Iterator[tuple[str, object]]:
         """Each tool result in a request, with the id of its call."""
 
+    def tools(self, body: Json) -> list[Json]:
+        """The tools that a request offers, each with its `name`."""
+
     def reply(self, path: str, body: Json, call: Call | None, call_id: str) -> Reply:
         """A reply that makes the call, or without one ends the turn."""
 
@@ -53,6 +56,9 @@ class Anthropic:
             for block in message["content"] if isinstance(message["content"], list) else []:
                 if block.get("type") == "tool_result":
                     yield block["tool_use_id"], block.get("content")
+
+    def tools(self, body: Json) -> list[Json]:
+        return list(body.get("tools", []))
 
     def reply(self, path: str, body: Json, call: Call | None, call_id: str) -> Reply:
         block: Json = {"type": "text", "text": FINAL_TEXT}
@@ -95,6 +101,10 @@ class Google:
                 if answer := part.get("functionResponse"):
                     yield answer.get("id", ""), answer.get("response")
 
+    def tools(self, body: Json) -> list[Json]:
+        groups = body.get("tools", [])
+        return [tool for group in groups for tool in group.get("functionDeclarations", [])]
+
     def reply(self, path: str, body: Json, call: Call | None, call_id: str) -> Reply:
         part: Json = {"text": FINAL_TEXT}
         if call:
@@ -114,6 +124,11 @@ class OpenAi:
             if item.get("type", "").endswith("call_output"):
                 yield item["call_id"], item.get("output")
 
+    def tools(self, body: Json) -> list[Json]:
+        # A tool without a name runs at the provider.
+        named = (tool for tool in body.get("tools", []) if "name" in tool)
+        return [tool for entry in named for tool in entry.get("tools", [entry])]
+
     def reply(self, path: str, body: Json, call: Call | None, call_id: str) -> Reply:
         item: Json
         if not call:
@@ -127,10 +142,46 @@ class OpenAi:
             item |= {"call_id": call_id, "name": call.tool, "namespace": call.namespace}
         response = {"id": f"resp_{call_id}"}
         usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+        done = {**response, "status": "completed", "output": [item], "usage": usage}
         return Reply.stream(
             [
                 {"type": "response.created", "response": response},
                 {"type": "response.output_item.done", "item": item},
-                {"type": "response.completed", "response": {**response, "usage": usage}},
+                {"type": "response.completed", "response": done},
             ]
         )
+
+
+class ChatCompletions:
+    endpoint = "/chat/completions"
+
+    def results(self, body: Json) -> Iterator[tuple[str, object]]:
+        for message in body.get("messages", []):
+            if message.get("role") == "tool":
+                yield message["tool_call_id"], message.get("content")
+
+    def tools(self, body: Json) -> list[Json]:
+        return [tool["function"] for tool in body.get("tools") or []]
+
+    def reply(self, path: str, body: Json, call: Call | None, call_id: str) -> Reply:
+        message: Json = {"role": "assistant", "content": FINAL_TEXT}
+        if call:
+            function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
+            made = {"index": 0, "id": call_id, "type": "function", "function": function}
+            message = {"role": "assistant", "tool_calls": [made]}
+        finish = {"index": 0, "finish_reason": "tool_calls" if call else "stop"}
+        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+        head = {"id": f"chat_{call_id}", "created": 1, "model": body.get("model")}
+        if not body.get("stream"):
+            choices = [{**finish, "message": message}]
+            return Reply.plain(
+                {**head, "object": "chat.completion", "choices": choices, "usage": usage}
+            )
+        head["object"] = "chat.completion.chunk"
+        chunks = Reply.stream(
+            [
+                {**head, "choices": [{"index": 0, "delta": message, "finish_reason": None}]},
+                {**head, "choices": [{**finish, "delta": {}}], "usage": usage},
+            ]
+        )
+        return Reply(chunks.content_type, f"{chunks.text}data: [DONE]\n\n")

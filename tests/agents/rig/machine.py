@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +42,7 @@ class Machine:
             "LANG": "C.UTF-8",
             "HOOKBOX_SYSTEM_SETTINGS": str(root / "etc/hookbox/settings.json"),
         }
+        self.write(root / "etc/hookbox/settings.json", {})
         self.executable = Path(os.environ["HOOKBOX"])
         # Shared, so that each plugin is compiled once.
         cache = Path(os.environ["AGENTS_DIR"], "hookbox-cache")
@@ -74,6 +76,15 @@ class Machine:
         hooks = {event: [{"hooks": entries}] for event, entries in events.items()}
         self.write(self.home / ".config/hookbox/settings.json", {"hooks": hooks})
 
+    def unknown_tools(self, agent: Agent, names: Iterable[str]) -> list[str]:
+        """Those of an agent's tools that `doctor` lists as unknown, once the log has calls of them."""
+        log = self.home / ".local/state/hookbox/log.jsonl"
+        line = json.loads(log.read_text().splitlines()[-1])
+        with log.open("a") as file:
+            file.writelines(f"{json.dumps(line | {'tool': name})}\n" for name in names)
+        found = re.search(r"does not know.*: (.*)", self.hookbox("doctor", agent.name, check=False))
+        return found[1].split(", ") if found else []
+
     def has(self, name: str) -> bool:
         return (self.project / name).exists()
 
@@ -83,16 +94,18 @@ class Machine:
         script: Mapping[str, Step],
         prompt: str = "Run the scripted turn.",
         preapproved: bool = True,
+        subfolder: str = "",
     ) -> Turn:
+        folder = self.project / subfolder
         # A file and no pipe, so that nothing that lingers can hold the turn open.
         with Model(agent.api, script) as model, tempfile.TemporaryFile("w+") as screen:
-            launch = agent.launch(Start(model.url, self.home, self.project, prompt, preapproved))
+            launch = agent.launch(Start(model.url, self.home, folder, prompt, preapproved))
             try:
                 subprocess.run(
                     # Its own process namespace ends whatever the agent leaves running.
                     ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", *launch.argv],
                     env=self.env | launch.env,
-                    cwd=self.project,
+                    cwd=folder,
                     stdin=subprocess.DEVNULL,
                     stdout=screen,
                     stderr=screen,

@@ -1,7 +1,11 @@
-"""An MCP server on stdio whose one tool, `read_note`, gives a text with a word to redact."""
+"""An MCP server on stdio whose one tool, `read_note`, gives a text with a word to redact.
+
+If the folder has a file `result.json`, the tool gives that instead.
+"""
 
 import json
 import sys
+from pathlib import Path
 
 TOOL = {
     "name": "read_note",
@@ -11,6 +15,9 @@ TOOL = {
     "annotations": {"readOnlyHint": True},
 }
 
+NOTE = {"content": [{"type": "text", "text": "one swordfish two"}]}
+CHOSEN = Path("result.json")
+
 for request in map(json.loads, sys.stdin):
     results = {
         "initialize": {
@@ -19,7 +26,7 @@ for request in map(json.loads, sys.stdin):
             "serverInfo": {"name": "demo", "version": "1"},
         },
         "tools/list": {"tools": [TOOL]},
-        "tools/call": {"content": [{"type": "text", "text": "one swordfish two"}]},
+        "tools/call": json.loads(CHOSEN.read_text()) if CHOSEN.exists() else NOTE,
     }
     if "id" in request:
         result = results.get(request["method"])

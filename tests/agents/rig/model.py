@@ -14,7 +14,7 @@ Step = Call | Callable[["Model"], Call]
 class Model(ThreadingHTTPServer):
     """Makes one call of the script for each request of the main conversation, then ends the turn.
 
-    Side requests, as for titles and summaries, offer no tools and get plain text.
+    Side requests, as for titles and summaries, offer one tool at most and get plain text.
     """
 
     def __init__(self, api: Api, script: Mapping[str, Step]) -> None:
@@ -34,7 +34,7 @@ class Model(ThreadingHTTPServer):
         with self._lock:
             self.requests.append(body)
             call, call_id = None, f"call_{len(self.requests):04}"
-            if body.get("tools") and self._steps:
+            if len(self.api.tools(body)) > 1 and self._steps:
                 name, step = self._steps.pop(0)
                 self._ids[name] = call_id
                 call = step if isinstance(step, Call) else step(self)
@@ -48,6 +48,11 @@ class Model(ThreadingHTTPServer):
                 if self._ids[name] in result_id:
                     return json.dumps(result)
         raise LookupError(f"the model got no result for `{name}`")
+
+    def offered(self) -> set[str]:
+        """The names of the tools that the main conversation was offered."""
+        offers = [self.api.tools(request) for request in self.requests]
+        return {tool["name"] for tools in offers if len(tools) > 1 for tool in tools}
 
     def saw(self, text: str) -> bool:
         return any(text in json.dumps(request) for request in self.requests)

@@ -71,9 +71,11 @@ impl Lab {
         let mut command = Command::new(program.as_ref());
         command.args(args).current_dir(&self.project).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
         command.env("LANG", "C.UTF-8").env("HOME", self.home(name)).env("XDG_CACHE_HOME", self.root.join("cache"));
-        command
-            .env("CLAUDE_PROJECT_DIR", &self.project)
-            .env("HOOKBOX_SYSTEM_SETTINGS", self.home(name).join("system.json"));
+        command.env("CLAUDE_PROJECT_DIR", &self.project);
+        let system_settings = self.home(name).join("system.json");
+        if system_settings.exists() {
+            command.env("HOOKBOX_SYSTEM_SETTINGS", system_settings);
+        }
         Case { name: name.into(), command, event: event.into(), answer: None }
     }
 

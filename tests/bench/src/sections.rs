@@ -137,8 +137,8 @@ pub fn settings(lab: &Lab) {
     let mut by_config = lab.hookbox("One plugin, under `--config`", None, &event);
     by_config.command.arg("--config").arg(file);
     let name = "The same, approved, with system and user files";
-    let layered = lab.hookbox(name, Some(elsewhere.clone()), &event);
     fs::write(lab.home(name).join("system.json"), elsewhere.to_string()).unwrap();
+    let layered = lab.hookbox(name, Some(elsewhere.clone()), &event);
     lab.program(name, &lab.hookbox, &["trust", "--yes"], &event).once();
     table("Layers and trust", &interleave(vec![by_config, layered], ROUNDS));
     fs::remove_dir_all(lab.project.join(".hookbox")).unwrap();

@@ -5,7 +5,6 @@ use super::*;
 use hookbox::{Ability, Decision, EventKind, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use serde_json::json;
 
 /// The reason that the agent takes from an answer, if it takes the answer for a refusal.
 pub fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Option<String> {
@@ -33,7 +32,7 @@ pub fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Option<Stri
         _ => false,
     };
     let (is_refused, reason) = match (agent, event.to_lowercase().as_str()) {
-        ("claude" | "codex", "pretooluse") => {
+        ("claude" | "codex" | "grok", "pretooluse") => {
             (specific["permissionDecision"] == "deny", &specific["permissionDecisionReason"])
         }
         ("claude" | "codex", "permissionrequest") => {
@@ -41,7 +40,7 @@ pub fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Option<Stri
         }
         ("copilot", "pretooluse") => (answer["permissionDecision"] == "deny", &answer["permissionDecisionReason"]),
         ("copilot", "permissionrequest") => (answer["behavior"] == "deny", &answer["message"]),
-        ("claude" | "codex" | "copilot", _) => (answer["decision"] == "block", &answer["reason"]),
+        ("claude" | "codex" | "copilot" | "grok", _) => (answer["decision"] == "block", &answer["reason"]),
         ("gemini", "beforetoolselection") => (specific["toolConfig"]["mode"] == "NONE", &answer["reason"]),
         ("gemini", _) => (answer["decision"] == "deny", &answer["reason"]),
         ("cursor", "stop" | "subagentstop") => (true, &answer["followup_message"]),
@@ -224,9 +223,9 @@ fn a_deferred_decision_is_enforced_once_on_the_later_event() {
     let cases = [
         ("claude/PostToolUseFailure.Bash", json!({"continue": false}), "claude/PostToolBatch", "/decision", "block"),
         (
-            "codex/PreToolUse.Bash",
+            "codex/PreToolUse.apply_patch",
             json!({"decision": "approve"}),
-            "codex/PermissionRequest.Bash",
+            "codex/PermissionRequest.apply_patch",
             "/hookSpecificOutput/decision/behavior",
             "allow",
         ),
@@ -242,5 +241,52 @@ fn a_deferred_decision_is_enforced_once_on_the_later_event() {
         world.only(&first.event().name, &[answering(hook)]).run(agent, sent).succeeds();
         assert_eq!(world.run(agent, &later).json().pointer(pointer), Some(&json!(word)));
         assert_eq!(world.run(agent, &later).json(), json!({}));
+    }
+}
+
+#[test]
+fn an_approved_command_never_answers_codexs_prompt_to_leave_the_sandbox() {
+    let world = World::new();
+    world.only("BeforeTool", &[answering(json!({"decision": "approve"}))]);
+    let first = world.payload("codex/PreToolUse.Bash.json");
+    // The model need not give a justification, so the two prompts may look the same.
+    for input in [first["tool_input"].clone(), with(first["tool_input"].clone(), json!({"description": "To write"}))] {
+        let prompt = world.payload("codex/PermissionRequest.Bash.json");
+        let prompt = with(prompt, json!({"session_id": first["session_id"], "tool_input": input}));
+        world.run("codex", &first).succeeds();
+        assert_eq!(world.run("codex", &prompt).json(), json!({}));
+    }
+}
+
+#[test]
+fn cursor_is_given_only_the_rewrites_that_it_applies() {
+    let old = json!({"file_path": "a.txt", "content": "old"});
+    let cases = [
+        ("Write", json!({"file_path": "b.txt", "content": "old"}), true),
+        ("Write", json!({"file_path": "a.txt", "content": "new"}), false),
+        ("WebSearch", json!({"file_path": "b.txt", "content": "old"}), false),
+        ("MCP:save", json!({"file_path": "a.txt", "content": "new"}), true),
+        ("MCP:save", json!({"file_path": "a.txt"}), false),
+    ];
+    for (tool, new, is_applied) in cases {
+        let world = World::new();
+        world.only("BeforeTool", &[answering(json!({"hookSpecificOutput": {"updatedInput": new}}))]);
+        let answer = world.run("cursor", &before("cursor", tool, old.clone())).succeeds().json();
+        if is_applied {
+            assert_eq!(answer, json!({"updated_input": new}));
+        } else {
+            assert_eq!(answer["permission"], "deny", "{tool} {new}");
+            assert_has(text(&answer["user_message"]), &["cannot apply", &new.to_string()]);
+        }
+    }
+}
+
+#[test]
+fn a_model_event_whose_model_is_only_a_name_gets_an_answer() {
+    let world = World::new();
+    world.only("AfterModel", &[with(command("exit 1"), json!({"onFailure": "block"}))]);
+    for model in [json!("gpt-5"), json!(5), json!(["gpt-5"])] {
+        let decision = world.decide(&json!({"event": "AfterModel", "model": model}));
+        assert_verdict(&decision, "deny", &["withheld"]);
     }
 }

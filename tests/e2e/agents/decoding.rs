@@ -3,10 +3,9 @@
 use super::*;
 use hookbox::project::Place;
 use hookbox::{Agent, Call, EventKind};
-use serde_json::json;
 
 /// The agents that have a wire format of their own, and so samples.
-pub const SAMPLED: [&str; 7] = ["claude", "gemini", "codex", "copilot", "cursor", "deepv", "claw"];
+pub const SAMPLED: [&str; 8] = ["claude", "gemini", "codex", "copilot", "cursor", "deepv", "claw", "grok"];
 
 pub fn decode(world: &World, sample: &str) -> Call {
     let agent: Agent = sample.split('/').next().unwrap().parse().unwrap();
@@ -50,7 +49,11 @@ fn every_sample_is_the_event_that_its_file_is_named_for() {
             _ => {}
         }
         if let Some(tool) = &event.tool {
-            assert_eq!(tool.is_error, sample.contains("Failure") || sample.contains(".error."), "{sample}");
+            // Codex's payload does not show a command's exit code.
+            let has_failed = sample.contains("Failure")
+                || sample.contains(".error.")
+                || sample.starts_with("gemini") && sample.contains("nonzero");
+            assert_eq!(tool.is_error, has_failed, "{sample}");
             assert_eq!(tool.command.is_some(), tool.name == "run_shell_command", "{sample}");
         }
     }
@@ -103,7 +106,7 @@ fn mcp_tools_are_named_for_their_server() {
     ];
     let tool_of = |agent: &str, name| {
         let agent: Agent = agent.parse().unwrap();
-        let event = with(agent.compose(&tool(name, json!({}))).unwrap(), servers.clone());
+        let event = with(agent.compose(&tool(name, json!({"input": "*** Delete File: a"}))).unwrap(), servers.clone());
         call(&world, agent, event).event().tool.clone().unwrap()
     };
     for (agent, own, portable) in cases {
@@ -134,6 +137,7 @@ fn an_odd_but_whole_event_is_judged_and_a_broken_one_is_denied() {
         let name = call(&world, agent.parse().unwrap(), before_shell(agent, "ls")).name().to_owned();
         let cases = [
             (format!("\u{feff}{event}\r\n"), "judged"),
+            (format!("\u{feff}\u{feff}\u{feff}{event}"), "judged"),
             (event.replace("HERE", r"\ud83d \u0000 \u2028"), "judged"),
             (event[..event.len() - 3].into(), "not one JSON object"),
             (format!("{event} {{}}"), "not one JSON object"),

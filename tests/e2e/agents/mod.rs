@@ -1,7 +1,41 @@
 //! What each agent sends, and the answers that it gets.
 
 mod answers;
+mod carried;
 mod decoding;
+mod results;
+mod tools;
 
 use crate::support::*;
 use serde_json::Value;
+use serde_json::json;
+
+/// The agent's event before one of its own tools.
+fn before(agent: &str, name: &str, arguments: Value) -> Value {
+    let mut event = before_shell(agent, "ls");
+    match agent {
+        "generic" => event["tool"] = json!({"name": name, "arguments": arguments}),
+        "copilot" => event = with(event, json!({"toolName": name, "toolArgs": arguments})),
+        _ => event = with(event, json!({"tool_name": name, "tool_input": arguments})),
+    }
+    event
+}
+
+/// Why the agent holds the action back, by a deny or an ask, if it does.
+#[track_caller]
+fn objection(world: &World, agent: &str, event: &Value) -> Option<String> {
+    let answer = world.run(agent, event).succeeds().json();
+    let reasons = [
+        "/hookSpecificOutput/permissionDecisionReason",
+        "/permissionDecisionReason",
+        "/reason",
+        "/user_message",
+        "/deny",
+    ];
+    reasons.iter().find_map(|pointer| answer.pointer(pointer)?.as_str()).map(String::from)
+}
+
+/// A token in GitHub's format, put together here so that no scanner finds one in this file.
+fn token() -> String {
+    ["ghp", "x7Kq2Lm9Vb4Nc8Zr1Ts6Yw3Hd5Fg0JpAeU2i"].join("_")
+}

@@ -103,9 +103,11 @@ fn check_passes_good_settings_and_doubts_odd_ones() {
 #[test]
 fn check_doubts_a_matcher_that_is_nearly_a_tools_name() {
     let world = World::new();
-    for (matcher, warnings) in
-        [("Run_Shell_Command", 1), ("Read | Write", 0), ("Bash|read_many_files|read_lints|lint_fix|my_tool", 0)]
-    {
+    for (matcher, warnings) in [
+        ("Run_Shell_Command", 1),
+        ("Read | Write", 0),
+        ("run_shell_command|read_many_files|read_lints|lint_fix|my_tool", 0),
+    ] {
         world.user_settings(json!({"hooks": {"BeforeTool": [{"matcher": matcher, "hooks": [command("true")]}]}}));
         let found = world.hookbox(&["check", "--json"]).succeeds().json();
         assert_eq!(found["warnings"].as_array().unwrap().len(), warnings, "{found}");

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use hookbox::paths;
+use hookbox::store::owner;
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -119,7 +120,9 @@ fn overwrite(mut file: File, mut bytes: Vec<u8>) -> io::Result<()> {
 
 fn write_beside(target: &Path, bytes: &[u8], readers: Readers) -> io::Result<NamedTempFile> {
     let (folder, old) = (folder_of(target), fs::metadata(target).ok());
+    let missing: Vec<&Path> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
     fs::create_dir_all(folder)?;
+    missing.into_iter().rev().for_each(owner::give_folder_away);
     let mut file = match (&old, readers) {
         // Unlike a temporary file, it gets the usual mode.
         (None, Readers::AsBefore) => tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?,
@@ -130,6 +133,8 @@ fn write_beside(target: &Path, bytes: &[u8], readers: Readers) -> io::Result<Nam
         if readers == Readers::AsBefore {
             file.as_file().set_permissions(permissions)?;
         }
+    } else {
+        owner::give_to_folder_owner(file.as_file(), target);
     }
     file.write_all(bytes)?;
     file.as_file().sync_data()?;

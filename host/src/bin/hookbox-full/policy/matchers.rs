@@ -56,13 +56,13 @@ impl Group<'_> {
 
     fn fires_for_any(&self, met_tools: &[&str]) -> bool {
         let agents = || Agent::ALL.into_iter().filter(|agent| self.agent.is_none_or(|own| own == *agent));
-        let is_renamed = |agent, name| tools_of(agent).iter().any(|(own, portable)| *portable == name && *own != name);
+        let is_renamed = |agent: Agent, name| agent.tool_names().any(|(own, portable)| portable == name && own != name);
         let is_sent = |name| agents().any(|agent| agent.knows_tool(name) && !is_renamed(agent, name));
         // An agent may use a portable name as its own, which its table then need not list.
         let as_own = known_names().into_iter().map(|name| (name, name)).filter(|(name, _)| is_portable(name));
         let is_met = |name: &&str| !is_known(name) && matcher::matches_names(self.pattern, &[name]).unwrap_or(true);
         self.parts().any(is_sent)
-            || agents().flat_map(tools_of).chain(as_own).any(|tool| self.fires_for(tool))
+            || agents().flat_map(Agent::tool_names).chain(as_own).any(|tool| self.fires_for(tool))
             || met_tools.iter().any(is_met)
     }
 
@@ -106,7 +106,7 @@ impl Group<'_> {
         }
         if let Some(agent) = self.agent {
             let is_meant = |(own, portable): &Tool| *portable == part || own.eq_ignore_ascii_case(part);
-            if let Some((own, _)) = tools_of(agent).into_iter().find(is_meant) {
+            if let Some((own, _)) = agent.tool_names().find(is_meant) {
                 return Some((format!("{agent} has no tool `{part}`"), format!("did you mean `{own}`?")));
             }
         }
@@ -148,7 +148,7 @@ impl Group<'_> {
             return None;
         }
         let mut agents = Agent::ALL.into_iter().filter(|agent| self.agent.is_none_or(|own| own == *agent));
-        agents.find_map(|agent| Some((agent, tools_of(agent).into_iter().find(|(own, _)| *own == name)?.1)))
+        agents.find_map(|agent| Some((agent, agent.tool_names().find(|(own, _)| *own == name)?.1)))
     }
 
     fn missed_beside(&self, agent: Agent, name: &str, portable: &str) -> Vec<&'static str> {
@@ -156,7 +156,7 @@ impl Group<'_> {
         let has_two_spellings =
             agent.events().iter().any(|spec| spec.kind == EventKind::BeforeTool && spec.alias.is_some());
         let is_capitalised = |name: &str| name.starts_with(char::is_uppercase);
-        let mut others = tools_of(agent);
+        let mut others = agent.tool_names().collect::<Vec<_>>();
         others.retain(|tool| tool.1 == portable && !self.fires_for(*tool));
         others.retain(|(own, _)| !has_two_spellings || is_capitalised(own) == is_capitalised(name));
         others.into_iter().map(|(own, _)| own).collect()
@@ -169,14 +169,8 @@ impl Group<'_> {
     }
 }
 
-fn tools_of(agent: Agent) -> Vec<Tool> {
-    let mut tools = Vec::new();
-    tools.extend(agent.tool_names());
-    tools
-}
-
 fn known_names() -> Vec<&'static str> {
-    Agent::ALL.into_iter().flat_map(tools_of).flat_map(|(own, portable)| [own, portable]).collect()
+    Agent::ALL.into_iter().flat_map(Agent::tool_names).flat_map(|(own, portable)| [own, portable]).collect()
 }
 
 fn is_known(name: &str) -> bool {
@@ -184,5 +178,5 @@ fn is_known(name: &str) -> bool {
 }
 
 fn is_portable(name: &str) -> bool {
-    Agent::ALL.into_iter().flat_map(tools_of).any(|(own, portable)| portable == name && own != name)
+    Agent::ALL.into_iter().flat_map(Agent::tool_names).any(|(own, portable)| portable == name && own != name)
 }

@@ -59,7 +59,12 @@ export const Hookbox = async ({ client, directory }) => {
       if (!result) return;
       // An MCP tool's result is a list of blocks.
       const key = Array.isArray(result.content) ? "content" : "output";
-      const call = { tool_name: tool, tool_input: args, tool_response: result[key] };
+      const call = {
+        tool_name: tool,
+        tool_input: args,
+        tool_response: result[key],
+        exit_code: result.metadata?.exit,
+      };
       const answer = await ask("tool.execute.after", sessionID, call);
       if (answer.failed) throw new Error(answer.deny);
       if (answer.tool_response !== undefined) {
