@@ -67,6 +67,7 @@ impl Policy {
         } else {
             policy.add(Layer::User, &user_path, user);
             project.layers.iter().for_each(|root| policy.add_project(dirs, root));
+            policy.drop_hooks_that_the_worktree_repeats(project);
         }
         policy
     }
@@ -176,6 +177,25 @@ impl Policy {
         self.unapproved_problems.extend(problems.map(|problem| (path.clone(), problem)));
         let approvals = self.approvals(dirs, root);
         self.add_hooks(Layer::Project, &path, Some(root), approvals.reconcile(file.hooks).into_iter());
+    }
+
+    /// The main checkout's hooks stand in for those of a worktree beside it, until those are approved.
+    fn drop_hooks_that_the_worktree_repeats(&mut self, project: &Project) {
+        let is_repeated = |hook: &Hook| {
+            let Some(root) = hook.origin.root.as_deref() else {
+                return false;
+            };
+            let in_worktree = project.in_this_checkout(root);
+            !in_worktree.starts_with(root)
+                && self.hooks.iter().any(|other| {
+                    other.origin.root.as_deref() == Some(&in_worktree)
+                        && !matches!(other.standing, Standing::Waiting)
+                        && other.definition == hook.definition
+                })
+        };
+        if project.layers.len() > 1 {
+            self.hooks = self.hooks.iter().filter(|hook| !is_repeated(hook)).cloned().collect();
+        }
     }
 
     fn approvals(&mut self, dirs: &Dirs, root: &Path) -> Approvals {

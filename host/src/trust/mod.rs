@@ -1,6 +1,6 @@
 //! The user's approvals of project hooks, which are kept outside the project.
 
-mod named_files;
+pub(crate) mod named_files;
 mod pins;
 #[doc(hidden)]
 pub mod shell_words;

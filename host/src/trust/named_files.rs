@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 const ROOT_VARIABLES: [&str; 2] = ["PWD", "CD"];
 const ROOT_COMMANDS: &[&str] = &["git rev-parse --show-toplevel", "pwd"];
-const SCRIPT_ENDINGS: &[&str] =
+pub(crate) const SCRIPT_ENDINGS: &[&str] =
     &["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "bat", "cmd", "jq", "awk"];
 /// The first operand of one of these is code.
 const RUNNERS: &[&str] = &["sh", "bash", "zsh", "dash", "source", "python", "node", "ruby", "perl"];
@@ -28,7 +28,7 @@ const FOLDER_LIMIT: usize = 8;
 
 /// Paths relative to `root`. Code that does not exist yet is included, so that it cannot appear
 /// later and run unseen. Other missing files are not, since a hook may well create them.
-pub(super) fn find(entry: &Entry, root: &Path) -> BTreeSet<String> {
+pub(crate) fn find(entry: &Entry, root: &Path) -> BTreeSet<String> {
     let home = paths::home();
     let of_agents = Agent::ALL.into_iter().filter_map(Agent::project_variable);
     let roots =

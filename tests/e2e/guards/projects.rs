@@ -172,3 +172,33 @@ fn command_hooks_still_get_the_folder_that_the_agent_names() {
     answer(&world, "claude", &web, &web, shell("ls"));
     assert_eq!(Path::new(&world.read(world.home.join("seen"))), web);
 }
+
+#[test]
+fn a_plugin_in_a_subfolders_settings_is_told_that_folder_as_the_root() {
+    let world = repository_world();
+    let web = world.project.join("web");
+    let config = json!({"secretFiles": ["conf/keys.txt"]});
+    let guard = json!({"type": "wasm", "module": "builtin:secret-guard", "config": config});
+    world.user_settings(json!({"defaults": false}));
+    world.write("web/.hookbox/settings.json", settings("BeforeTool", &[guard]).to_string());
+    trust(&world, &web);
+    let secret = ["ghp", "r8Kd2Lq9Xv4Tn7Bm1Zc5Hw3Yj6Fp0Gs8Ue2A"].join("_");
+    for (file, expected) in [("conf/keys.txt", None), ("../conf/keys.txt", Some("[secret-in-file]"))] {
+        let event = tool("write_file", json!({"file_path": file, "content": secret}));
+        assert_stop(&answer(&world, "claude", &web, &web, event), expected, file);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hook_that_is_approved_in_two_checkouts_runs_once() {
+    let world = repository_world();
+    let hooks = settings("BeforeTool", &[command("echo ran >> \"$HOME/runs\"")]);
+    let worktree = add_worktree(&world, world.home.join("fix"));
+    for root in [&world.project, &worktree] {
+        world.write(root.join(".hookbox/settings.json"), hooks.to_string());
+        trust(&world, root);
+    }
+    answer(&world, "claude", &worktree, &worktree, shell("ls"));
+    assert_eq!(world.read(world.home.join("runs")), "ran\n");
+}

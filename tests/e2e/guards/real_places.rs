@@ -88,3 +88,21 @@ fn a_module_that_the_users_hooks_name_is_protected() {
     check(&world, &write(world.home.join("plugins/policy.wasm")), Some("[hook-files]"));
     check(&world, &write(world.home.join("plugins/other.wasm")), None);
 }
+
+#[test]
+fn a_script_that_the_users_or_the_systems_hooks_name_is_protected() {
+    let world = World::new();
+    let system_script = world.write(world.root.join("opt/audit.py"), "");
+    let linked = world.write(world.home.join("scripts/real"), "");
+    link(&world, "bin/guard", &linked);
+    world.write("package.json", "{}");
+    let of_user = ["~/bin/guard", "sh \"$CLAUDE_PROJECT_DIR\"/tools/check.sh package.json >> ~/hooks.txt"];
+    world.user_settings(settings("SessionEnd", &of_user.map(command)));
+    world.system_settings(settings("SessionEnd", &[command(&format!("python3 {}", system_script.display()))]));
+    for file in [system_script, linked, world.project.join("tools/check.sh")] {
+        check(&world, &write(file), Some("[hook-files]"));
+    }
+    for file in ["package.json", "~/hooks.txt", "tools/other.sh"] {
+        check(&world, &write(file), None);
+    }
+}

@@ -12,7 +12,8 @@ pub(super) use generated::hookbox::hook::{host, types};
 pub(super) use generated::{Hook, HookPre};
 
 /// Calls `with` on the event in the guest's types, which borrow its text: it can be megabytes.
-pub(super) async fn lend<T>(event: &Event, with: impl AsyncFnOnce(types::Event<'_>) -> T) -> T {
+/// `project_root` is the one that this hook sees.
+pub(super) async fn lend<T>(event: &Event, project_root: &str, with: impl AsyncFnOnce(types::Event<'_>) -> T) -> T {
     let tool = event.tool.as_ref();
     let urls: Vec<&str> = tool.iter().flat_map(|tool| &tool.urls).map(String::as_str).collect();
     let paths: Vec<_> = tool.iter().flat_map(|tool| &tool.paths).map(touched_path).collect();
@@ -24,7 +25,7 @@ pub(super) async fn lend<T>(event: &Event, with: impl AsyncFnOnce(types::Event<'
         name: &event.name,
         agent: event.agent,
         session: &event.session,
-        project_root: &event.project_root,
+        project_root,
         cwd: &event.cwd,
         home: &event.home,
         detail: event.detail.as_deref(),

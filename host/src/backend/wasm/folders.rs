@@ -1,5 +1,6 @@
 //! Checks the `read` and `write` grants by where they really lead.
 
+use crate::agents::files;
 use crate::error::{Context, Result, bail};
 use crate::settings::Hook;
 use crate::store::Dirs;
@@ -26,6 +27,7 @@ const PROTECTED_NAMES: &[&str] = &[
     ".cursor",
     ".deepv",
     ".deepvcode",
+    ".grok",
     ".claw",
     ".claw.json",
     ".opencode",
@@ -49,9 +51,6 @@ const PROTECTED_PLACES: &[&str] = &[
     "/etc/cursor",
     "/etc/deepv-cli",
 ];
-/// These variables move an agent's folder.
-const PROTECTED_VARIABLES: &[&str] =
-    &["CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "CODEX_HOME", "COPILOT_HOME", "CLAW_CONFIG_HOME"];
 /// Through these a plugin could read the host's memory and environment.
 const KERNEL_FOLDERS: &[&str] = &["/proc", "/sys", "/dev"];
 /// A write grant is searched for protected names on every event.
@@ -134,7 +133,8 @@ fn objection(folder: &Folder, hook: &Hook, root: &Path, home: &Path, dirs: &Dirs
         forbidden.extend([root, home].iter().flat_map(|base| PROTECTED_NAMES.iter().map(|name| base.join(name))));
         forbidden.extend([project::SETTINGS, ".git/hooks", ".claude/settings.json"].map(|file| root.join(file)));
         forbidden.extend(PROTECTED_PLACES.iter().map(|place| home.join(place)));
-        forbidden.extend(PROTECTED_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from));
+        let moves = files::ALL.iter().flat_map(|agent| agent.moves);
+        forbidden.extend(moves.filter_map(|moved| std::env::var_os(moved.variable)).map(PathBuf::from));
         forbidden.extend(std::env::var_os("PATH").iter().flat_map(std::env::split_paths));
         forbidden.extend(std::env::current_exe());
     }

@@ -176,6 +176,11 @@ impl Guest {
         self.event = Some(event);
     }
 
+    /// Where the hook's relative paths start.
+    pub fn project_root(&mut self) -> Result<String> {
+        Ok(paths::portable(&self.event()?.project_root))
+    }
+
     pub fn commit_state(&mut self) -> Result<()> {
         self.event.as_mut().map_or(Ok(()), |event| event.state.commit().context("its state could not be saved"))
     }
@@ -228,12 +233,14 @@ impl host::Host for Guest {
     }
 
     fn agent_files(&mut self, kind: host::FileKind) -> wasmtime::Result<Vec<String>> {
-        let EventAccess { policy, home, .. } = self.event()?;
+        let EventAccess { policy, project_root, home, .. } = self.event()?;
         let agents = files::ALL.iter();
         Ok(match kind {
             host::FileKind::Settings => agents.flat_map(|agent| agent.settings).map(ToString::to_string).collect(),
             host::FileKind::Logins => agents.flat_map(|agent| agent.logins).map(ToString::to_string).collect(),
-            host::FileKind::Hooks => hook_files::find(policy, home).iter().map(|file| paths::portable(file)).collect(),
+            host::FileKind::Hooks => {
+                hook_files::find(policy, project_root, home).iter().map(|file| paths::portable(file)).collect()
+            }
         })
     }
 

@@ -55,7 +55,8 @@ impl Plugin {
     async fn call(&self, store: &mut Store<Guest>, hook: &Hook, event: &Event) -> Result<Outcome> {
         let exports = self.start(store).await?;
         store.data_mut().give_grants();
-        let answer = bindings::lend(event, async |event| exports.call_on_event(&mut *store, event).await).await;
+        let root = store.data_mut().project_root()?;
+        let answer = bindings::lend(event, &root, async |event| exports.call_on_event(&mut *store, event).await).await;
         let guest = store.data_mut();
         if let Some(violation) = guest.http.violation() {
             return Err(violation);
