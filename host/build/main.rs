@@ -1,76 +1,77 @@
-//! Builds and embeds the built-in plugins, and links the `hookbox` executable for a fast start.
+//! On Linux, loading shared libraries takes longer than a guard does to run, so `hookbox` is a
+//! static executable. It stays position-independent, which keeps address randomisation.
+//!
+//! `-C target-feature=+crt-static` would do this too, but a package cannot set it, and
+//! `cargo install` ignores a repository's Cargo configuration.
 
-mod builtins;
-mod linking;
-
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::process::Command;
+
+/// Linker scripts that stand in for the shared libraries that Rust asks for.
+const STAND_INS: [(&str, &str); 3] = [
+    ("libc.so", "GROUP(-l:libc.a -l:libgcc.a -l:libgcc_eh.a)"),
+    ("libm.so", "INPUT(-l:libm.a)"),
+    ("libgcc_s.so", "INPUT(-l:libgcc_eh.a)"),
+];
 
 fn main() {
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
-    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it"));
-    let (carried, unpacked) = (package.join("sources"), out.join("sources"));
-    let root = if carried.exists() {
-        unpack(&carried, &unpacked);
-        &unpacked
-    } else {
-        package.parent().expect("the package is in a workspace")
-    };
-    println!("cargo::rustc-env=HOOKBOX_SOURCES={}", root.display());
-    watch(&root.join("sdk"));
-    write_bindgen(root, &out);
-    builtins::embed(root, &out);
-    linking::link_statically(&out);
+    println!("cargo::rerun-if-changed=build");
+    let out = &PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
+    let target = env::var("TARGET").expect("Cargo sets it");
+    if !target.ends_with("-linux-gnu") || env::var("HOST").as_ref() != Ok(&target) {
+        return;
+    }
+    let folder = out.join("static");
+    std::fs::create_dir_all(&folder).expect("the build folder is writable");
+    for (name, script) in STAND_INS {
+        std::fs::write(folder.join(name), script).expect("the build folder is writable");
+    }
+    let search = format!("-L{}", folder.display());
+    let mut flags = vec![search, "-static-pie".into()];
+    // Some distributions ship no static C library.
+    if !works(&flags, out) {
+        return;
+    }
+    // Packed relocations need glibc 2.36, and not every linker takes the script.
+    let is_release = env::var("PROFILE").as_deref() == Ok("release");
+    for extra in ["-Wl,-z,pack-relative-relocs".into()].into_iter().chain(is_release.then(|| gather_hot_code(&folder)))
+    {
+        flags.push(extra);
+        if !works(&flags, out) {
+            flags.pop();
+        }
+    }
+    for flag in flags {
+        println!("cargo::rustc-link-arg-bin=hookbox={flag}");
+    }
 }
 
-/// A published crate carries what a checkout has beside the package: see `dist/crate`. Cargo leaves
-/// out any folder with a manifest in it, so those travel under another name.
-fn unpack(carried: &Path, folder: &Path) {
-    fs::create_dir_all(folder).expect("the build folder is writable");
-    for entry in fs::read_dir(carried).expect("the sources are readable").flatten() {
-        let copy = folder.join(entry.file_name().to_string_lossy().trim_end_matches(".carried"));
-        if entry.path().is_dir() {
-            unpack(&entry.path(), &copy);
+/// A run uses a tenth of the code, and Linux maps 64 KiB around each page of it. Laying that tenth
+/// side by side saves a tenth of the run. `tests/bench/order` writes the list, and a stale one only
+/// saves less.
+fn gather_hot_code(folder: &Path) -> String {
+    let sections = include_str!("hot-code.txt").lines().map(|name| {
+        if name.starts_with("libc.a:") {
+            format!("*{name}(.text .text.*)\n")
         } else {
-            write_if_changed(&copy, &fs::read(entry.path()).expect("the sources are readable"));
+            format!("*(.text.{name} .text.unlikely.{name})\n")
         }
-    }
+    });
+    let script = format!("SECTIONS {{ .text.hot : {{\n{}}} }} INSERT BEFORE .text;\n", sections.collect::<String>());
+    let path = folder.join("hot-code.ld");
+    std::fs::write(&path, script).expect("the build folder is writable");
+    format!("-T{}", path.display())
 }
 
-/// Reruns this script when a source in `folder` changes, but not for what tools leave there.
-/// It names files, because Cargo would scan a named folder to any depth.
-fn watch(folder: &Path) {
-    for entry in fs::read_dir(folder).expect("the sources are readable").flatten() {
-        let (name, path) = (entry.file_name(), entry.path());
-        let is_leftover = ["node_modules", "target", "__pycache__"].iter().any(|leftover| name == *leftover);
-        if !path.is_dir() {
-            println!("cargo::rerun-if-changed={}", path.display());
-        } else if !is_leftover && !name.as_encoded_bytes().starts_with(b".") {
-            watch(&path);
-        }
-    }
-}
-
-/// `bindgen!` takes its path only as a literal.
-fn write_bindgen(root: &Path, out: &Path) {
-    let wit = root.join("wit");
-    let invocation = format!(
-        r#"wasmtime::component::bindgen!({{
-            path: {wit:?},
-            ownership: Borrowing {{ duplicate_if_necessary: false }},
-            imports: {{
-                "hookbox:hook/host.get-state": async | trappable,
-                "hookbox:hook/host.set-state": async | trappable,
-                default: trappable,
-            }},
-            exports: {{ default: async }},
-        }});"#
-    );
-    write_if_changed(&out.join("bindgen.rs"), invocation.as_bytes());
-}
-
-fn write_if_changed(path: &Path, content: &[u8]) {
-    if !fs::read(path).is_ok_and(|old| old == content) {
-        fs::write(path, content).expect("the build folder is writable");
-    }
+/// Whether a small program that unwinds links with these flags, and then runs.
+fn works(flags: &[String], out: &Path) -> bool {
+    let (source, program) = (out.join("probe.rs"), out.join("probe"));
+    std::fs::write(&source, b"fn main() { assert!(std::panic::catch_unwind(|| panic!()).is_err()) }")
+        .expect("the build folder is writable");
+    let mut rustc = Command::new(env::var_os("RUSTC").expect("Cargo sets it"));
+    rustc.arg(&source).arg("-o").arg(&program).args(flags.iter().map(|flag| format!("-Clink-arg={flag}")));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+    succeeds(&mut rustc) && succeeds(&mut Command::new(&program))
 }

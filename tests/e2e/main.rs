@@ -6,6 +6,7 @@ mod authoring;
 mod guards;
 mod packages;
 mod pipeline;
+mod releases;
 mod sandbox;
 mod setup;
 mod support;

@@ -2,12 +2,12 @@
 
 use super::decoding::{SAMPLED, call, decode};
 use super::*;
-use hookbox::{Ability, Decision, EventKind, Verdict};
+use hookbox_agents::{Ability, Decision, EventKind, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 /// The reason that the agent takes from an answer, if it takes the answer for a refusal.
-pub fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Option<String> {
+pub(super) fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Option<String> {
     if agent == "claw" {
         return (code == 2 && !stdout.trim_start().starts_with(['{', '['])).then(|| stdout.into());
     }
@@ -57,7 +57,7 @@ pub fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Option<Stri
 fn no_encoder_turns_a_deny_into_a_pass() {
     let world = World::new();
     let mut calls: Vec<_> = SAMPLED.into_iter().flat_map(samples).map(|sample| decode(&world, &sample)).collect();
-    let opencode: hookbox::Agent = "opencode".parse().unwrap();
+    let opencode: hookbox_agents::Agent = "opencode".parse().unwrap();
     let events = [shell("ls"), after_shell("out"), json!({"event": "BeforeAgent", "prompt": "Go"})];
     calls.extend(events.iter().map(|event| call(&world, opencode, opencode.compose(event).unwrap())));
     calls.retain(|call| call.can(Ability::Deny));

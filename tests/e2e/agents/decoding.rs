@@ -1,18 +1,17 @@
 //! Every sample payload, and the view that hooks get of it.
 
 use super::*;
-use hookbox::project::Place;
-use hookbox::{Agent, Call, EventKind};
+use hookbox_agents::{Agent, Call, EventKind, Place};
 
 /// The agents that have a wire format of their own, and so samples.
-pub const SAMPLED: [&str; 8] = ["claude", "gemini", "codex", "copilot", "cursor", "deepv", "claw", "grok"];
+pub(super) const SAMPLED: [&str; 8] = ["claude", "gemini", "codex", "copilot", "cursor", "deepv", "claw", "grok"];
 
-pub fn decode(world: &World, sample: &str) -> Call {
+pub(super) fn decode(world: &World, sample: &str) -> Call {
     let agent: Agent = sample.split('/').next().unwrap().parse().unwrap();
     call(world, agent, world.payload(sample))
 }
 
-pub fn call(world: &World, agent: Agent, payload: Value) -> Call {
+pub(super) fn call(world: &World, agent: Agent, payload: Value) -> Call {
     let place = Place { home: world.home.clone(), cwd: world.project.clone(), project: None };
     Call::read(agent, payload.to_string().as_bytes(), None, place)
 }
@@ -20,7 +19,7 @@ pub fn call(world: &World, agent: Agent, payload: Value) -> Call {
 /// The tool's portable name with its command, URLs and paths.
 fn action(world: &World, call: &Call) -> String {
     let tool = call.event().tool.as_ref().unwrap();
-    let root = hookbox::paths::portable(&world.project);
+    let root = hookbox_common::paths::portable(&world.project);
     let paths = tool.paths.iter().map(|path| format!("{:?}:{}", path.access, path.resolved.replace(&root, ".")));
     let words = [tool.name.clone()].into_iter().chain(tool.command.clone()).chain(tool.urls.clone()).chain(paths);
     words.collect::<Vec<_>>().join(" ")
@@ -37,7 +36,7 @@ fn every_sample_is_the_event_that_its_file_is_named_for() {
         assert!(spec.names().any(|name| name == call.name()), "{sample} was taken for {}", call.name());
         let event = call.event();
         assert_eq!(event.kind, spec.kind, "{sample}");
-        assert!(event.cwd.starts_with(&hookbox::paths::portable(&world.project)), "{sample}: {}", event.cwd);
+        assert!(event.cwd.starts_with(&hookbox_common::paths::portable(&world.project)), "{sample}: {}", event.cwd);
         assert_eq!(event.session.is_empty(), event.agent == "claw" || named == "workspaceOpen", "{sample}");
         match event.kind {
             EventKind::BeforeTool => assert!(event.tool.is_some() && event.output().is_none(), "{sample}"),

@@ -48,7 +48,7 @@ fn a_token_in_any_string_or_key_of_any_result_is_redacted() {
         let mut stream = stream.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let pipes = (stream.stdin.take().unwrap(), BufReader::new(stream.stdout.take().unwrap()).lines());
         let pipes = std::cell::RefCell::new(pipes);
-        let event = agent.parse::<hookbox::Agent>().unwrap().compose(&after_shell("out")).unwrap();
+        let event = agent.parse::<hookbox_agents::Agent>().unwrap().compose(&after_shell("out")).unwrap();
         let config = Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 150, ..Config::default() };
         let holds = TestRunner::new(config).run(&any_result(), |result| {
             let event = with(event.clone(), json!({"tool_name": tool, field: result}));
@@ -133,7 +133,7 @@ fn a_failed_command_is_an_error_wherever_that_can_be_known() {
             ("grok", json!({"tool_response": {"type": "Bash", "exit_code": code}})),
         ];
         for (agent, changes) in cases {
-            let agent: hookbox::Agent = agent.parse().unwrap();
+            let agent: hookbox_agents::Agent = agent.parse().unwrap();
             let event = with(agent.compose(&after_shell("out")).unwrap(), changes);
             assert_eq!(call(&world, agent, event).event().tool.as_ref().unwrap().is_error, code != 0, "{agent}");
         }

@@ -22,7 +22,7 @@ fn assert_passed(world: &World, cases: &[(&str, &str, Value)]) {
 #[test]
 fn a_tool_of_unknown_name_is_judged_by_its_arguments() {
     let world = World::new();
-    let key = format!("file://{}/.ssh/id%5Fed25519", hookbox::paths::portable(&world.home));
+    let key = format!("file://{}/.ssh/id%5Fed25519", hookbox_common::paths::portable(&world.home));
     let patch = "*** Begin Patch\n*** Add File: .git/hooks/pre-commit\n+true\n*** End Patch";
     let diff = "--- /dev/null\n+++ b/.git/hooks/pre-commit\n@@ -0,0 +1 @@\n+true\n";
     let tools = [
@@ -164,7 +164,7 @@ fn cursors_tools_have_portable_names_and_its_folder_counts_once() {
         let payload = with(sample, json!({"tool_name": name, "tool_input": input, "cwd": cwd}));
         call(&world, "cursor".parse().unwrap(), payload).event().clone()
     };
-    let root = hookbox::paths::portable(&world.project);
+    let root = hookbox_common::paths::portable(&world.project);
     assert_eq!(event("Shell", json!({"command": "ls", "cwd": "web"}), "web").cwd, format!("{root}/web"));
     assert_eq!(event("Shell", json!({"command": "ls", "cwd": ""}), "").cwd, root);
     for (own, portable) in [("List", "list_directory"), ("WebFetch", "web_fetch"), ("WebSearch", "google_web_search")] {

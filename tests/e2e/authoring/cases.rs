@@ -22,7 +22,7 @@ fn every_example_plugin_passes_its_cases() {
         if !folder.join("plugin.json").exists() {
             continue;
         }
-        let is_builtin = hookbox::settings::module::BUILTINS.iter().any(|builtin| builtin.name == name);
+        let is_builtin = hookbox_engine::settings::module::BUILTINS.iter().any(|builtin| builtin.name == name);
         let module = if is_builtin { format!("builtin:{name}") } else { guest(name).display().to_string() };
         World::new().hookbox(&["test", folder.to_str().unwrap(), "--module", &module, "--all-grants"]).succeeds();
         tested += 1;
@@ -48,7 +48,7 @@ fn the_default_settings_mean_the_same_on_every_agent() {
     ];
     let world = World::new();
     let report = test(&world, &cases, &["--agent", "all", "--json"]).succeeds().json();
-    let agents = hookbox::Agent::ALL.len();
+    let agents = hookbox_agents::Agent::ALL.len();
     assert_eq!((&report["passed"], &report["skipped"]), (&json!(9 * agents + 1), &json!(agents - 1)));
     assert_has(report["warnings"].to_string(), &["deepv cannot enforce"]);
     assert!(!world.home.join(".local").exists(), "a test leaves no log or state");

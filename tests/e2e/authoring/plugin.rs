@@ -13,7 +13,7 @@ fn sources(folder: &str) -> Vec<String> {
     };
     let entries = walkdir::WalkDir::new(repository(folder)).into_iter().filter_entry(is_source).map(Result::unwrap);
     let files = entries.filter(|entry| entry.file_type().is_file());
-    files.map(|file| hookbox::paths::portable(file.path().strip_prefix(repository(folder)).unwrap())).collect()
+    files.map(|file| hookbox_common::paths::portable(file.path().strip_prefix(repository(folder)).unwrap())).collect()
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn build_names_what_is_wrong_with_the_description() {
 #[test]
 fn inspect_shows_claims_and_facts_without_compiling() {
     let (world, module) = (World::with_own_cache(), guest("branch-guard").display().to_string());
-    let digest = hookbox::text::sha256(fs::read(&module).unwrap());
+    let digest = hookbox_common::text::sha256(fs::read(&module).unwrap());
     let shown = world.hookbox(&["plugin", "inspect", &module]).succeeds().stdout;
     assert_has(shown, &["branch-guard", "0.1.0", &digest, "BeforeTool", "read .git", "branches: ", "wasi:filesystem"]);
     let report = world.hookbox(&["plugin", "inspect", "builtin:secret-guard", "--json"]).succeeds().json();

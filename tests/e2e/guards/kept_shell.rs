@@ -73,7 +73,7 @@ fn a_move_that_may_not_have_happened_is_not_trusted() {
 #[test]
 fn a_call_that_states_its_folder_is_believed() {
     let mut cursor = Cursor::new();
-    let project = hookbox::paths::portable(&cursor.world.project);
+    let project = hookbox_common::paths::portable(&cursor.world.project);
     cursor.sends("cd ~", None);
     cursor.sends_from("s1", &project, "rm -rf build", None);
     cursor.sends_from("s1", &project, "cd ..", None);

@@ -34,7 +34,7 @@ fn trust(world: &World, folder: &Path) {
 
 /// The answer of an agent that was started in `start`, to a call in `cwd`.
 fn answer(world: &World, agent: &str, start: &Path, cwd: &Path, event: Value) -> String {
-    let known: hookbox::Agent = agent.parse().unwrap();
+    let known: hookbox_agents::Agent = agent.parse().unwrap();
     let payload = known.compose(&with(event, json!({"cwd": cwd}))).unwrap();
     let mut command = world.command(&["run", "--agent", agent]);
     command.current_dir(start).envs(known.project_variable().map(|name| (name, start)));
@@ -87,7 +87,7 @@ fn every_worktree_is_the_project() {
     for (start, other) in
         [(&world.project, &beside), (&world.project, &inside), (&beside, &world.project), (&inside, &beside)]
     {
-        let other = hookbox::paths::portable(other);
+        let other = hookbox_common::paths::portable(other);
         check_from(&world, start, &format!("touch {other}/db/migrations/1.sql"), READ_ONLY);
         check_from(&world, start, &format!("rm -rf {other}/dist"), None);
     }

@@ -1,4 +1,4 @@
-use super::releases::{Member, USER_SETTINGS, digest, release};
+use crate::releases::{Member, USER_SETTINGS, digest, release};
 use crate::support::{World, assert_has, command, settings, shell};
 use serde_json::json;
 use std::fs;

@@ -1,5 +1,5 @@
-use super::releases::{Member, digest, release};
 use super::server::Server;
+use crate::releases::{Member, digest, release};
 use crate::support::{World, assert_has, assert_verdict, shell};
 use serde_json::json;
 
@@ -127,7 +127,7 @@ fn a_tag_may_name_an_index_that_leads_to_one_plugin() {
     let (server, world) = (Server::start(), World::new());
     let address = format!("oci://{}/policy:1", server.host);
     let publish = |manifest: &[u8]| {
-        let digest = format!("sha256:{}", hookbox::text::sha256(manifest));
+        let digest = format!("sha256:{}", hookbox_common::text::sha256(manifest));
         server.serve(&format!("/v2/policy/manifests/{digest}"), manifest);
         json!({"mediaType": "application/vnd.oci.image.manifest.v1+json", "digest": digest, "size": manifest.len()})
     };

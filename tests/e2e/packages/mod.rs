@@ -2,7 +2,6 @@
 
 mod adding;
 mod fetching;
-mod releases;
 mod server;
 mod signing;
 mod updating;

@@ -6,14 +6,14 @@ use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone)]
-pub struct Server {
+pub(super) struct Server {
     pub host: String,
     answers: Arc<Mutex<BTreeMap<String, Vec<u8>>>>,
     requests: Arc<Mutex<Vec<String>>>,
 }
 
 impl Server {
-    pub fn start() -> Self {
+    pub(super) fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let host = listener.local_addr().unwrap().to_string();
         let server = Self { host, answers: Arc::default(), requests: Arc::default() };
@@ -32,18 +32,18 @@ impl Server {
     }
 
     /// Returns the path's address.
-    pub fn answer(&self, path: &str, head: &str, body: &[u8]) -> String {
+    pub(super) fn answer(&self, path: &str, head: &str, body: &[u8]) -> String {
         let answer = [format!("HTTP/1.0 {head}\r\n\r\n").as_bytes(), body].concat();
         self.answers.lock().unwrap().insert(path.into(), answer);
         format!("http://{}{path}", self.host)
     }
 
-    pub fn serve(&self, path: &str, body: &[u8]) -> String {
+    pub(super) fn serve(&self, path: &str, body: &[u8]) -> String {
         self.answer(path, &format!("200 OK\r\nContent-Length: {}", body.len()), body)
     }
 
     /// The heads of the requests since the last call.
-    pub fn requests(&self) -> Vec<String> {
+    pub(super) fn requests(&self) -> Vec<String> {
         std::mem::take(&mut self.requests.lock().unwrap())
     }
 }

@@ -1,5 +1,5 @@
-use super::releases::{Member, release};
 use super::server::Server;
+use crate::releases::{Member, release};
 use crate::support::World;
 use serde_json::json;
 

@@ -146,7 +146,7 @@ fn the_library_judges_many_events_at_once_from_any_thread() {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let judge = |index: usize| {
         let (host, event) = (host.clone(), with(shell(["yes", "no"][index % 2]), json!({"cwd": world.project})));
-        runtime.spawn(async move { host.handle(hookbox::Agent::GENERIC, event.to_string().as_bytes()).await })
+        runtime.spawn(async move { host.handle(hookbox_agents::Agent::GENERIC, event.to_string().as_bytes()).await })
     };
     for (index, task) in (0..200).map(judge).collect::<Vec<_>>().into_iter().enumerate() {
         assert_eq!(runtime.block_on(task).unwrap().decision.is_denied(), index % 2 == 1);

@@ -18,8 +18,8 @@ mod stress;
 mod surroundings;
 
 use crate::support::{World, answering, command};
-use hookbox::store::Dirs;
-use hookbox::{Hookbox, Options};
+use hookbox_engine::store::Dirs;
+use hookbox_engine::{Hookbox, Options};
 use serde_json::Value;
 
 /// A command hook that adds a line to the file `calls`.

@@ -1,8 +1,8 @@
 //! The fuzzer's way through the whole pipeline, on sample events with parts replaced.
 
 use crate::support::*;
-use hookbox::Agent;
-use hookbox::fuzzing::Rig;
+use hookbox_agents::Agent;
+use hookbox_engine::fuzzing::Rig;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};

@@ -1,7 +1,7 @@
 //! One policy, as a command and as a plugin, decides alike.
 
 use crate::support::*;
-use hookbox::Agent;
+use hookbox_agents::Agent;
 use serde_json::{Map, Value, json};
 
 /// What `tests/guests/puppet` does with `when`, `describe` and a deny.

@@ -1,7 +1,7 @@
 //! What must hold for any list of hooks.
 
 use crate::support::*;
-use hookbox::{Agent, Decision, Verdict};
+use hookbox_agents::{Agent, Decision, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};

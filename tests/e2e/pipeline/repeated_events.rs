@@ -2,7 +2,7 @@
 
 use super::{marking, stored_text};
 use crate::support::*;
-use hookbox::Decision;
+use hookbox_agents::Decision;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};

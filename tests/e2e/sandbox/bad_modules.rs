@@ -54,7 +54,7 @@ fn a_folder_or_fifo_in_place_of_the_module() {
 #[test]
 fn the_digest_must_match_even_once_the_module_is_cached() {
     let bytes = Handmade::default().bytes();
-    let digest = hookbox::text::sha256(&bytes);
+    let digest = hookbox_common::text::sha256(&bytes);
     let world = world_with_module(json!({"sha256": digest.to_uppercase()}));
     world.write("policy.wasm", bytes);
     assert_eq!(world.decide(&shell("ls"))["reason"], "{}");

@@ -7,22 +7,22 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
 /// A world with an empty cache, whose plugin denies with the reason "first".
-pub fn cold_world() -> World {
+pub(super) fn cold_world() -> World {
     let world = World::with_own_cache();
     world.only("BeforeTool", &[json!({"type": "wasm", "module": world.write("policy.wasm", denier("first"))})]);
     world
 }
 
-pub fn folder(world: &World) -> PathBuf {
+pub(super) fn folder(world: &World) -> PathBuf {
     world.home.join(".cache/hookbox")
 }
 
-pub fn entries(world: &World) -> Vec<PathBuf> {
+pub(super) fn entries(world: &World) -> Vec<PathBuf> {
     files_in(&folder(world), ".snapshot")
 }
 
 #[track_caller]
-pub fn assert_reason(world: &World, reason: &str) {
+pub(super) fn assert_reason(world: &World, reason: &str) {
     assert_eq!(world.decide(&shell("ls"))["reason"], reason);
 }
 

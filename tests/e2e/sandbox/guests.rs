@@ -4,17 +4,17 @@ use crate::support::*;
 use serde_json::{Value, json};
 
 /// A hook that follows the orders in the event's command. The timeout suits a busy machine.
-pub fn rogue(keys: Value) -> Value {
+pub(super) fn rogue(keys: Value) -> Value {
     with(json!({"type": "wasm", "module": guest("rogue"), "timeout": 60_000}), keys)
 }
 
-pub fn granted(grants: Value) -> Value {
+pub(super) fn granted(grants: Value) -> Value {
     rogue(json!({"grants": grants}))
 }
 
 /// A component that denies every event, giving its config as the reason.
 #[derive(Default, Clone, Copy)]
-pub struct Handmade<'a> {
+pub(super) struct Handmade<'a> {
     /// More for the component, such as imports.
     pub outer: &'a str,
     /// More for its core module.
@@ -24,7 +24,7 @@ pub struct Handmade<'a> {
 }
 
 impl Handmade<'_> {
-    pub fn bytes(self) -> Vec<u8> {
+    pub(super) fn bytes(self) -> Vec<u8> {
         let holes = [("(;outer;)", self.outer), ("(;inner;)", self.inner), ("(;on-event;)", self.on_event)];
         let text =
             holes.iter().fold(include_str!("handmade.wat").to_owned(), |text, (hole, code)| text.replace(hole, code));
@@ -32,14 +32,14 @@ impl Handmade<'_> {
     }
 
     /// Writes it into the project, and returns its hook.
-    pub fn hook(self, world: &World, keys: Value) -> Value {
+    pub(super) fn hook(self, world: &World, keys: Value) -> Value {
         let module = world.write("handmade.wasm", self.bytes());
         with(json!({"type": "wasm", "module": module, "timeout": 60_000}), keys)
     }
 }
 
 /// A component that denies every event with this reason, whatever its config.
-pub fn denier(reason: &str) -> Vec<u8> {
+pub(super) fn denier(reason: &str) -> Vec<u8> {
     let inner = format!(r#"(data (i32.const 512) "{reason}")"#);
     let on_event = format!("(global.set $text (i32.const 512)) (global.set $length (i32.const {}))", reason.len());
     Handmade { inner: &inner, on_event: &on_event, ..Handmade::default() }.bytes()

@@ -11,24 +11,24 @@ use serde_json::json;
 const PEAK_LIMIT_MIB: usize = 400;
 
 /// Holds a world and its stream. Settings that change under the stream take effect at once.
-pub struct Arena {
+pub(super) struct Arena {
     pub world: World,
     session: Session,
 }
 
 impl Arena {
-    pub fn new(hook: Value) -> Self {
+    pub(super) fn new(hook: Value) -> Self {
         let world = world_with(hook);
         Self { session: Session::start(&world), world }
     }
 
-    pub fn use_hook(&mut self, hook: Value) -> &mut Self {
+    pub(super) fn use_hook(&mut self, hook: Value) -> &mut Self {
         self.world.only("BeforeTool", &[hook]);
         self
     }
 
     #[track_caller]
-    pub fn stops(&mut self, order: &str, cause: &str) {
+    pub(super) fn stops(&mut self, order: &str, cause: &str) {
         for decision in [self.world.decide(&shell(order)), self.session.decide(&shell(order))] {
             assert_verdict(&decision, "deny", &["failed, so it is blocked", cause]);
         }
@@ -40,7 +40,7 @@ impl Arena {
 
     /// Also shows that the same plugin works again after each.
     #[track_caller]
-    pub fn stops_each(&mut self, cases: &[(&str, &str)]) {
+    pub(super) fn stops_each(&mut self, cases: &[(&str, &str)]) {
         for (order, cause) in cases {
             self.stops(order, cause);
             assert_eq!(self.session.decide(&shell("pass"))["message"], "done", "after {order}");

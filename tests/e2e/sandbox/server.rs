@@ -6,24 +6,24 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub struct Server {
+pub(super) struct Server {
     pub address: String,
     pub port: u16,
     visits: Arc<AtomicUsize>,
 }
 
 impl Server {
-    pub fn start() -> Self {
+    pub(super) fn start() -> Self {
         Self::serving(Vec::new())
     }
 
     /// It gives these bytes for any path that ends in `.wasm`.
-    pub fn serving(module: Vec<u8>) -> Self {
+    pub(super) fn serving(module: Vec<u8>) -> Self {
         Self::listen(move |stream| answer(stream, &module))
     }
 
     /// Speaks HTTPS as `localhost`. It also returns its self-signed certificate, as PEM.
-    pub fn with_tls() -> (Self, String) {
+    pub(super) fn with_tls() -> (Self, String) {
         let made = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
         #[allow(deprecated, reason = "it is the only provider that Hookbox is built with")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
@@ -54,7 +54,7 @@ impl Server {
         Self { address: address.to_string(), port: address.port(), visits }
     }
 
-    pub fn visits(&self) -> usize {
+    pub(super) fn visits(&self) -> usize {
         self.visits.load(Ordering::SeqCst)
     }
 }

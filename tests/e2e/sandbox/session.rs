@@ -10,13 +10,13 @@ use std::time::Duration;
 /// Only a hang takes this long, even on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(240);
 
-pub struct Session {
+pub(super) struct Session {
     child: Child,
     answers: Receiver<String>,
 }
 
 impl Session {
-    pub fn start(world: &World) -> Self {
+    pub(super) fn start(world: &World) -> Self {
         let mut command = world.command(&["run", "--agent", "generic", "--stream"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (lines, (sender, answers)) = (BufReader::new(child.stdout.take().unwrap()).lines(), channel());
@@ -24,18 +24,18 @@ impl Session {
         Self { child, answers }
     }
 
-    pub fn send(&mut self, event: &Value) {
+    pub(super) fn send(&mut self, event: &Value) {
         self.child.stdin.as_ref().unwrap().write_all(format!("{event}\n").as_bytes()).unwrap();
     }
 
     #[track_caller]
-    pub fn decide(&mut self, event: &Value) -> Value {
+    pub(super) fn decide(&mut self, event: &Value) -> Value {
         self.send(event);
         serde_json::from_str(&self.answers.recv_timeout(PATIENCE).expect("an answer")).unwrap()
     }
 
     /// The most memory that the process has held, where the system tells.
-    pub fn peak_mib(&self) -> Option<usize> {
+    pub(super) fn peak_mib(&self) -> Option<usize> {
         let status =
             cfg!(target_os = "linux").then(|| std::fs::read_to_string(format!("/proc/{}/status", self.child.id())))?;
         let kib: usize =
@@ -44,7 +44,7 @@ impl Session {
     }
 
     /// Kills it, and returns the answers that were not yet taken.
-    pub fn kill(mut self) -> Vec<Value> {
+    pub(super) fn kill(mut self) -> Vec<Value> {
         self.child.kill().unwrap();
         self.answers.iter().filter_map(|line| serde_json::from_str(&line).ok()).collect()
     }

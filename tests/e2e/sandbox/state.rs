@@ -95,7 +95,7 @@ fn taking_a_hooks_name_does_not_give_its_state() {
 fn a_plugin_from_a_registry_keeps_its_state_across_tags_and_from_its_namesakes() {
     let world = World::new();
     let bytes = std::fs::read(guest("rogue")).unwrap();
-    let sha256 = hookbox::text::sha256(&bytes);
+    let sha256 = hookbox_common::text::sha256(&bytes);
     world.write(world.home.join(format!(".local/state/hookbox/modules/{sha256}.wasm")), bytes);
     let from = |path: &str| {
         world.only(

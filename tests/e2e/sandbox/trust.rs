@@ -65,7 +65,7 @@ fn no_word_of_an_unapproved_file_reaches_the_agent_and_it_blocks_nothing() {
 #[test]
 fn before_consent_nothing_is_fetched_compiled_or_kept() {
     let (server, world) = (Server::serving(denier("remote")), World::with_own_cache());
-    let remote = json!({"module": format!("http://{}/p.wasm", server.address), "sha256": hookbox::text::sha256(denier("remote"))});
+    let remote = json!({"module": format!("http://{}/p.wasm", server.address), "sha256": hookbox_common::text::sha256(denier("remote"))});
     world.only("BeforeTool", &[]).project_settings(settings("BeforeTool", &[plugin(remote), plugin(json!({}))]));
     world.write(".hookbox/policy.wasm", denier("first"));
     told(&world, "ls");
@@ -86,7 +86,7 @@ fn before_consent_nothing_is_fetched_compiled_or_kept() {
 fn the_review_says_what_a_plugin_may_do() {
     let grants = json!({"read": ["docs"], "env": ["TOKEN"], "http": ["hookbox.test"], "modifyInput": true});
     let world = project_with(&[plugin(json!({"grants": grants, "config": {"a": 1}, "limits": {"memoryMiB": 999}}))]);
-    let digest = hookbox::text::sha256(denier("first"));
+    let digest = hookbox_common::text::sha256(denier("first"));
     world.write(".hookbox/policy.wasm", denier("first"));
     let facts =
         ["new", &digest, "every file in `docs`", "`TOKEN`", "to `hookbox.test`", "as a shell", r#"{"a":1}"#, "999"];

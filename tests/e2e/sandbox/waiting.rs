@@ -110,6 +110,7 @@ fn a_stopped_holder_of_state_is_passed_and_then_saves_nothing() {
 }
 
 /// A new terminal: the side that is typed on, and the side that a program reads.
+#[expect(unsafe_code, reason = "only the C library opens a terminal")]
 fn open_terminal() -> (File, File) {
     let (mut keyboard, mut program) = (0, 0);
     // SAFETY: the call writes two descriptors, which nothing else owns, and takes null for the rest.

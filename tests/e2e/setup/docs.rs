@@ -1,7 +1,7 @@
 //! Holds the tables in `docs/agents.md` and `docs/setup.md` to the ones in the code.
 
 use super::*;
-use hookbox::{Ability, Agent, EventKind};
+use hookbox_agents::{Ability, Agent, EventKind};
 
 /// The cells of each row of the table under a heading.
 fn table(page: &str, heading: &str) -> Vec<Vec<String>> {
@@ -57,7 +57,7 @@ fn every_event_is_listed_with_its_abilities_and_each_file_is_named() {
             .iter()
             .flat_map(|row| row[0].split(", ").map(|event| format!("{event}: {}: {}", row[1], row[2])))
             .collect();
-        let describe = |spec: &hookbox::agents::EventSpec| {
+        let describe = |spec: &hookbox_agents::EventSpec| {
             let words: Vec<_> = spec.abilities.iter().copied().filter_map(word).collect();
             format!("{}: {}: {}", spec.name, spec.kind.name().unwrap_or_default(), words.join(", "))
         };

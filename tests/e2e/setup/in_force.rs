@@ -134,7 +134,7 @@ fn install_and_doctor_state_each_agents_gaps() {
         let said = world.hookbox(&["install", agent]).succeeds().stdout;
         let limits: Vec<_> = said.lines().filter_map(|line| line.strip_prefix("  limit    ")).collect();
         assert!(!limits.is_empty(), "{said}");
-        assert_has(&said, agent.parse::<hookbox::Agent>().unwrap().gaps());
+        assert_has(&said, agent.parse::<hookbox_agents::Agent>().unwrap().gaps());
         assert_has(findings(&world, agent, "note"), &limits);
     }
 }

@@ -46,7 +46,7 @@ fn a_file_that_install_made_goes_again_and_a_dry_run_makes_none() {
 #[test]
 fn each_agent_gets_its_own_units_form_and_switch() {
     let world = bare_world();
-    let program = hookbox::paths::portable(&hookbox::paths::resolve(HOOKBOX.as_ref()));
+    let program = hookbox_common::paths::portable(&hookbox_common::paths::resolve(HOOKBOX.as_ref()));
     let hooks = |agent| {
         world.hookbox(&["install", agent]).succeeds();
         read_json(&world, user_file(&world, agent))["hooks"].take()

@@ -33,7 +33,7 @@ fn world_with_history() -> World {
         line("b", json!({"agent": "codex", "hooks": ran("guard", "failed", 9.0), "time": "2020-01-02T10:00:00Z"})),
         line(
             "c",
-            json!({"tool": "glob", "hooks": ran("watcher", "deny", 1.0), "project": hookbox::paths::portable(&world.project)}),
+            json!({"tool": "glob", "hooks": ran("watcher", "deny", 1.0), "project": hookbox_common::paths::portable(&world.project)}),
         ),
         line(
             "d",

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::Mutex;
 
 /// Builds one of the workspace's plugins from source, and returns its path.
-pub fn guest(package: &str) -> PathBuf {
+pub(crate) fn guest(package: &str) -> PathBuf {
     static BUILT: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let target_dir = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("plugins");
     let mut built = BUILT.lock().unwrap();
@@ -21,12 +21,12 @@ pub fn guest(package: &str) -> PathBuf {
 /// A wasm hook that answers as its script says. See `tests/guests/puppet`.
 ///
 /// The script travels in the hook's config, so each distinct one is compiled once.
-pub fn puppet(script: Value) -> Value {
+pub(crate) fn puppet(script: Value) -> Value {
     json!({"type": "wasm", "module": guest("puppet"), "config": script})
 }
 
 /// A puppet that holds every grant for outcomes.
-pub fn mighty_puppet(script: Value) -> Value {
+pub(crate) fn mighty_puppet(script: Value) -> Value {
     with(
         puppet(script),
         json!({"grants": {"approve": true, "modifyInput": true, "modifyOutput": true, "context": true}}),

@@ -4,20 +4,20 @@ mod events;
 mod guests;
 mod world;
 
-pub use events::*;
-pub use guests::*;
-pub use world::*;
+pub(crate) use events::*;
+pub(crate) use guests::*;
+pub(crate) use world::*;
 
 use std::path::{Path, PathBuf};
 
 /// A path in this repository.
-pub fn repository(path: &str) -> PathBuf {
+pub(crate) fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
 }
 
 /// Asserts that text holds every one of the parts.
 #[track_caller]
-pub fn assert_has(text: impl AsRef<str>, parts: &[&str]) {
+pub(crate) fn assert_has(text: impl AsRef<str>, parts: &[&str]) {
     for part in parts {
         assert!(text.as_ref().contains(part), "expected `{part}` in: {}", text.as_ref());
     }

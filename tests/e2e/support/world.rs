@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// The executable under test. To test a release, set `HOOKBOX` when the tests are built.
-pub const HOOKBOX: &str = match option_env!("HOOKBOX") {
+pub(crate) const HOOKBOX: &str = match option_env!("HOOKBOX") {
     Some(chosen) => chosen,
     None => env!("CARGO_BIN_EXE_hookbox"),
 };
 
 /// An empty home folder and project, and an environment that holds nothing of the real machine's.
-pub struct World {
+pub(crate) struct World {
     pub root: PathBuf,
     pub home: PathBuf,
     pub project: PathBuf,
@@ -23,7 +23,7 @@ pub struct World {
 
 /// How a process ended.
 #[derive(Debug)]
-pub struct Ran {
+pub(crate) struct Ran {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
@@ -31,15 +31,15 @@ pub struct Ran {
 
 impl World {
     /// All worlds share one cache, so that each plugin is compiled once.
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let mut world = Self::with_own_cache();
         world.env.insert("XDG_CACHE_HOME".into(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache").into());
         world
     }
 
-    pub fn with_own_cache() -> Self {
+    pub(crate) fn with_own_cache() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = hookbox::paths::resolve(folder.path());
+        let root = hookbox_common::paths::resolve(folder.path());
         let (home, project) = (root.join("home"), root.join("home").join("project"));
         fs::create_dir_all(&project).unwrap();
         let inherited =
@@ -56,36 +56,36 @@ impl World {
     }
 
     /// Writes a file, by default in the project, and returns its path.
-    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+    pub(crate) fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.project.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, content).unwrap();
         path
     }
 
-    pub fn read(&self, path: impl AsRef<Path>) -> String {
+    pub(crate) fn read(&self, path: impl AsRef<Path>) -> String {
         let path = self.project.join(path);
         fs::read_to_string(&path).unwrap_or_else(|fault| panic!("{}: {fault}", path.display()))
     }
 
-    pub fn has(&self, path: impl AsRef<Path>) -> bool {
+    pub(crate) fn has(&self, path: impl AsRef<Path>) -> bool {
         self.project.join(path).exists()
     }
 
-    pub fn system_settings(&self, settings: impl ToString) -> PathBuf {
+    pub(crate) fn system_settings(&self, settings: impl ToString) -> PathBuf {
         self.write(self.root.join("etc/settings.json"), settings.to_string())
     }
 
-    pub fn user_settings(&self, settings: impl ToString) -> PathBuf {
+    pub(crate) fn user_settings(&self, settings: impl ToString) -> PathBuf {
         self.write(self.home.join(".config/hookbox/settings.json"), settings.to_string())
     }
 
-    pub fn project_settings(&self, settings: impl ToString) -> PathBuf {
+    pub(crate) fn project_settings(&self, settings: impl ToString) -> PathBuf {
         self.write(".hookbox/settings.json", settings.to_string())
     }
 
     /// Makes these the only hooks: one group in the user's settings, with the built-in guards off.
-    pub fn only(&self, event: &str, hooks: &[Value]) -> &Self {
+    pub(crate) fn only(&self, event: &str, hooks: &[Value]) -> &Self {
         let mut settings = settings(event, hooks);
         settings["defaults"] = false.into();
         self.user_settings(settings);
@@ -93,58 +93,58 @@ impl World {
     }
 
     /// Any program, in the project and with this world's environment.
-    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+    pub(crate) fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(&self.env).current_dir(&self.project);
         command
     }
 
-    pub fn command(&self, args: &[&str]) -> Command {
+    pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = self.program(HOOKBOX);
         command.args(args);
         command
     }
 
-    pub fn hookbox(&self, args: &[&str]) -> Ran {
+    pub(crate) fn hookbox(&self, args: &[&str]) -> Ran {
         finish(&mut self.command(args), b"")
     }
 
     /// Sends an event as `agent` would.
-    pub fn run(&self, agent: &str, event: &Value) -> Ran {
+    pub(crate) fn run(&self, agent: &str, event: &Value) -> Ran {
         finish(&mut self.command(&["run", "--agent", agent]), event.to_string().as_bytes())
     }
 
     /// The portable decision on a `generic` event.
     #[track_caller]
-    pub fn decide(&self, event: &Value) -> Value {
+    pub(crate) fn decide(&self, event: &Value) -> Value {
         self.run("generic", event).succeeds().json()
     }
 
     /// A sample payload, moved into this world.
-    pub fn payload(&self, name: &str) -> Value {
+    pub(crate) fn payload(&self, name: &str) -> Value {
         let text = fs::read_to_string(super::repository("tests/fixtures/payloads").join(name)).unwrap();
-        serde_json::from_str(&text.replace("/home/user", &hookbox::paths::portable(&self.home))).unwrap()
+        serde_json::from_str(&text.replace("/home/user", &hookbox_common::paths::portable(&self.home))).unwrap()
     }
 }
 
 /// Settings with one group of hooks.
-pub fn settings(event: &str, hooks: &[Value]) -> Value {
+pub(crate) fn settings(event: &str, hooks: &[Value]) -> Value {
     json!({"hooks": {event: [{"hooks": hooks}]}})
 }
 
 /// A command hook.
-pub fn command(text: &str) -> Value {
+pub(crate) fn command(text: &str) -> Value {
     json!({"type": "command", "command": text})
 }
 
 /// An object with some keys added.
-pub fn with(mut object: Value, keys: Value) -> Value {
+pub(crate) fn with(mut object: Value, keys: Value) -> Value {
     object.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
     object
 }
 
 /// Runs a process to its end, and until its pipes close, as agents do.
-pub fn finish(command: &mut Command, stdin: &[u8]) -> Ran {
+pub(crate) fn finish(command: &mut Command, stdin: &[u8]) -> Ran {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut pipe = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
@@ -157,36 +157,36 @@ pub fn finish(command: &mut Command, stdin: &[u8]) -> Ran {
 
 impl Ran {
     #[track_caller]
-    pub fn succeeds(self) -> Self {
+    pub(crate) fn succeeds(self) -> Self {
         assert_eq!(self.code, Some(0), "{}", self.all());
         self
     }
 
     #[track_caller]
-    pub fn fails(self) -> Self {
+    pub(crate) fn fails(self) -> Self {
         assert!(matches!(self.code, Some(1 | 2)), "exit code {:?}: {}", self.code, self.all());
         self
     }
 
     #[track_caller]
-    pub fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|fault| panic!("{fault}: {}", self.all()))
     }
 
     /// Both streams.
-    pub fn all(&self) -> String {
+    pub(crate) fn all(&self) -> String {
         format!("{}{}", self.stdout, self.stderr)
     }
 }
 
 /// A world with the built-in guards off, which spares compiling them.
-pub fn bare_world() -> World {
+pub(crate) fn bare_world() -> World {
     let world = World::new();
     world.user_settings(r#"{"defaults": false}"#);
     world
 }
 
 /// A command hook that gives this answer.
-pub fn answering(answer: Value) -> Value {
+pub(crate) fn answering(answer: Value) -> Value {
     command(&format!("printf %s {}", shlex::try_quote(&answer.to_string()).unwrap()))
 }

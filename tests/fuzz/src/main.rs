@@ -2,9 +2,10 @@
 //! chooses among them. `tests/fuzz/run` builds and starts it.
 #![no_main]
 
-use hookbox::fuzzing::Rig;
-use hookbox::project::Place;
-use hookbox::{Agent, Call, Decision, Verdict, matcher, settings, text};
+use hookbox_agents::{Agent, Call, Decision, Place, Verdict, matcher};
+use hookbox_common::text;
+use hookbox_engine::fuzzing::Rig;
+use hookbox_engine::settings;
 use hookbox_sdk::{Shell, testing};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -33,7 +34,7 @@ fn events(input: &[u8]) {
         let call = Call::read(agent, input, None, place());
         serde_json::to_string(call.event()).expect("the view is JSON");
         assert!(!call.answer(&deny).stdout.contains('\n'));
-        hookbox::fuzzing::rewrite_every_way(&call);
+        hookbox_engine::fuzzing::rewrite_every_way(&call);
     }
 }
 
@@ -78,12 +79,12 @@ fn answers(input: &[u8]) {
     });
     let printed = text::decode(input);
     for (call, code) in CALLS.iter().zip([0, 0, 1, 0, 2].into_iter().cycle()) {
-        _ = hookbox::fuzzing::read_hook(call, code, &printed, true);
+        _ = hookbox_engine::fuzzing::read_hook(call, code, &printed, true);
     }
     for call in &CALLS[CALLS.len() - 3..] {
-        assert_eq!(hookbox::fuzzing::read_hook(call, 2, &printed, false).unwrap().verdict, Verdict::Deny);
+        assert_eq!(hookbox_engine::fuzzing::read_hook(call, 2, &printed, false).unwrap().verdict, Verdict::Deny);
         let then_deny = format!("{printed}\n{{\"decision\": \"block\"}}");
-        assert_eq!(hookbox::fuzzing::read_hook(call, 0, &then_deny, false).unwrap().verdict, Verdict::Deny);
+        assert_eq!(hookbox_engine::fuzzing::read_hook(call, 0, &then_deny, false).unwrap().verdict, Verdict::Deny);
     }
 }
 

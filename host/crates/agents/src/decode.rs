@@ -1,0 +1,68 @@
+//! Builds the portable view of a payload.
+
+use super::EventSpec;
+use super::locate::locate;
+use super::profile::Profile;
+use crate::{Event, EventKind, ModelCall, Place};
+use hookbox_common::project::Project;
+use hookbox_common::{Result, bail, json, paths};
+use serde_json::{Value, json};
+
+pub(super) fn view(
+    profile: &Profile,
+    name: &str,
+    spec: &EventSpec,
+    payload: &Value,
+    place: &Place,
+) -> Result<(Event, Project)> {
+    let text = |keys| json::first_text(payload, keys).map(String::from);
+    let kind = spec.kind;
+    let mut event = Event {
+        kind,
+        name: kind.name().unwrap_or(name).into(),
+        agent: profile.name,
+        session: text(&["session_id", "sessionId", "conversation_id", "conversationId", "thread_id"])
+            .unwrap_or_default(),
+        cwd: text(&["cwd"]).unwrap_or_default(),
+        detail: match kind {
+            EventKind::SessionStart => text(&["source"]),
+            EventKind::SessionEnd => text(&["reason"]),
+            EventKind::PreCompress => text(&["trigger"]),
+            EventKind::Notification => text(&["notification_type"]),
+            EventKind::Other => text(&["trigger", "source", "agent_type", "subagent_type", "agentName"]),
+            _ => None,
+        },
+        prompt: text(&["prompt"]),
+        model: model_call(kind, payload),
+        ..Event::default()
+    };
+    if kind != EventKind::AfterModel {
+        event.reply = text(&["last_assistant_message", "prompt_response", "response"]);
+    }
+    if let Some(fields) = (profile.tool_fields)(name, payload) {
+        let cwd = paths::absolute(&event.cwd, &place.cwd, &place.home);
+        event.tool = Some(fields.describe(profile, payload, kind, &cwd, &place.home)?);
+    } else if matches!(kind, EventKind::BeforeTool | EventKind::AfterTool) {
+        bail!("the {name} event names no tool");
+    }
+    (profile.refine)(payload, &mut event)?;
+    let tool_folder = event.tool.as_mut().and_then(|tool| tool.folder.take());
+    let project = locate(&mut event, tool_folder.as_deref(), profile.hides_session_folder, place)?;
+    Ok((event, project))
+}
+
+/// DeepV's guide puts `model`, `contents` and `response` where the programs have `llm_request`
+/// and `llm_response`. Both are read.
+fn model_call(kind: EventKind, payload: &Value) -> Option<ModelCall> {
+    use EventKind::{AfterModel, BeforeModel, BeforeToolSelection};
+    if !matches!(kind, BeforeModel | AfterModel | BeforeToolSelection) {
+        return None;
+    }
+    let from_guide = || Some(json!({"model": payload["model"], "messages": payload.get("contents")?}));
+    let name = payload["llm_request"]["model"].as_str().or(payload["model"].as_str());
+    Some(ModelCall {
+        name: name.unwrap_or_default().into(),
+        request: payload.get("llm_request").cloned().or_else(from_guide),
+        response: payload.get("llm_response").or(payload.get("response")).cloned(),
+    })
+}

@@ -1,0 +1,28 @@
+//! Where the process that received an event is.
+
+use crate::Agent;
+use hookbox_common::paths;
+use std::path::PathBuf;
+
+/// What the calling process knows about where it is, apart from the event.
+#[derive(Debug, Clone)]
+pub struct Place {
+    /// The user's home folder.
+    pub home: PathBuf,
+    /// The working folder, for events that name none.
+    pub cwd: PathBuf,
+    /// The project's root, if the agent says what it is.
+    pub project: Option<PathBuf>,
+}
+
+impl Place {
+    /// Reads this process's environment, as `agent` sets it for hooks.
+    pub fn current(agent: Agent) -> Self {
+        let variable = agent.project_variable().and_then(std::env::var_os);
+        Self {
+            home: paths::home(),
+            cwd: paths::working_folder(),
+            project: variable.filter(|root| !root.is_empty()).map(PathBuf::from),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Claude Code's settings.
+
+use super::CLAUDE;
+use crate::profiles::prelude::*;
+
+pub(super) const FILES: Files = Files {
+    folder: ".claude",
+    moved_by: Some(moves("CLAUDE_CONFIG_DIR", "~/.claude")),
+    hooks: &[
+        user("settings.json").for_hookbox(),
+        shared(".claude/settings.json"),
+        local(".claude/settings.local.json").for_hookbox(),
+    ],
+    further_settings: &[
+        ".claude/hooks",
+        ".claude/plugins",
+        ".claude.json",
+        "/etc/claude-code/managed-settings*",
+        "claude-code/managed-settings*",
+        "ClaudeCode/managed-settings*",
+    ],
+    logins: &[".claude/.credentials.json"],
+    ..NO_FILES
+};
+
+pub(super) const SETUP: Setup = Setup {
+    wording: Wording {
+        default_seconds: &[("UserPromptSubmit", 30.0), ("SessionEnd", 1.5), ("*", 600.0)],
+        program: Some("command"),
+        description: Some("statusMessage"),
+        keys: &["onFailure"],
+        ..Wording::USUAL
+    },
+    start: Start::Program,
+    // Copilot CLI runs a project's hooks too, always as shell text. It would split a program's
+    // path at a space, fail, and refuse every tool.
+    start_in_project: Some(Start::PosixLine),
+    fails_closed: FailsClosed::OnFailure,
+    longest_timeouts: &[("SessionEnd", 60)],
+    never_registered: &["WorktreeCreate", "WorktreeRemove"],
+    merges_duplicates: true,
+    rejects: &[Liberty::Comment, Liberty::TrailingComma],
+    flaw,
+    obstacles,
+    adjust_imported,
+    ..USUAL_SETUP
+};
+
+const HOOK_TYPES: &[&str] = &["command", "http", "mcp_tool", "prompt", "agent"];
+/// Their answers, or the files that their matchers watch, do not survive the way through Hookbox.
+const UNRELAYED_EVENTS: &[&str] =
+    &["PermissionRequest", "FileChanged", "MessageDisplay", "Elicitation", "ElicitationResult", "PreModelSwitch"];
+/// The events without a portable meaning on which Hookbox knows what a matcher is tried on.
+const MATCHED_EVENTS: &[&str] =
+    &["PermissionDenied", "SubagentStart", "SubagentStop", "Setup", "PostCompact", "ConfigChange"];
+
+fn flaw(_settings: &Value, hooks: &[AgentHook]) -> Option<String> {
+    unknown_type(hooks.iter().filter(|hook| hook.event == "PreToolUse"), HOOK_TYPES)
+}
+
+fn obstacles(machine: &Machine) -> Vec<Obstacle> {
+    let folder = match std::env::consts::OS {
+        "macos" => "/Library/Application Support/ClaudeCode".into(),
+        "windows" => r"C:\Program Files\ClaudeCode".into(),
+        _ => machine.system.join("claude-code"),
+    };
+    let mut managed = vec![folder.join("managed-settings.json")];
+    managed.extend(json_files(&folder.join("managed-settings.d")));
+    let all = [machine.paths(Agent(&CLAUDE)), managed.clone()].concat();
+    let mut found = Vec::from_iter(machine.off_by(&all, "disableAllHooks", true));
+    if let Some(path) = machine.switched(&managed, "allowManagedHooksOnly", true) {
+        found.push(Obstacle::managed_only(path, "allowManagedHooksOnly"));
+    }
+    found
+}
+
+fn adjust_imported(hook: &AgentHook, imported: CommandHook) -> Result<CommandHook> {
+    let event = hook.event.as_str();
+    if UNRELAYED_EVENTS.contains(&event) {
+        bail!("Hookbox cannot pass all of its meaning on");
+    }
+    let is_own = Agent(&CLAUDE).event(event).is_some_and(|spec| spec.kind == Kind::Other);
+    if is_own && hook.has_matcher() && !MATCHED_EVENTS.contains(&event) {
+        bail!("Hookbox does not know what its matcher is tried on");
+    }
+    // Its hooks follow the agent's `cd`, as Hookbox's do.
+    Ok(CommandHook { cwd: None, ..imported })
+}

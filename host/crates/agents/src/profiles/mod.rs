@@ -1,0 +1,47 @@
+//! One profile for each agent.
+
+mod antigravity;
+mod claude;
+mod claw;
+mod codex;
+mod copilot;
+mod cursor;
+mod deepv;
+mod droid;
+mod gemini;
+mod generic;
+mod grok;
+mod hermes;
+mod kimi;
+mod opencode;
+mod prelude;
+mod qwen;
+
+use super::Agent;
+
+impl Agent {
+    /// Portable events in, portable decisions out.
+    pub const GENERIC: Self = Self(&generic::GENERIC);
+
+    /// The agent whose hooks others also run.
+    pub const LENDER: Self = Self(&claude::CLAUDE);
+
+    /// Every agent.
+    pub const ALL: [Self; 15] = [
+        Self(&claude::CLAUDE),
+        Self(&gemini::GEMINI),
+        Self(&codex::CODEX),
+        Self(&copilot::COPILOT),
+        Self(&cursor::CURSOR),
+        Self(&opencode::OPENCODE),
+        Self(&deepv::DEEPV),
+        Self(&claw::CLAW),
+        Self(&grok::GROK),
+        Self(&qwen::QWEN),
+        Self(&kimi::KIMI),
+        Self(&hermes::HERMES),
+        Self(&antigravity::ANTIGRAVITY),
+        Self(&droid::DROID),
+        Self::GENERIC,
+    ];
+}

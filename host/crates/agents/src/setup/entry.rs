@@ -1,0 +1,243 @@
+//! The entry that has an agent call Hookbox.
+
+use super::Setup;
+use crate::files::Scope;
+use crate::tools::quoted;
+use crate::{Agent, EventKind, EventSpec};
+use serde_json::{Value, json};
+use std::path::Path;
+
+/// Ends a POSIX command line, and has the shell refuse the action if Hookbox dies.
+pub(crate) const OR_REFUSE: &str = " || { echo 'Hookbox ended without an answer. Run hookbox doctor.' >&2; exit 2; }";
+/// The same for an agent on which Hookbox's own refusal is exit code 2.
+pub(crate) const OR_REFUSE_UNLESS_DENIED: &str =
+    " || { [ $? = 2 ] || echo 'Hookbox ended without an answer. Run hookbox doctor.' >&2; exit 2; }";
+
+/// Which of a hook's keys an agent has, and under what names.
+#[derive(Clone, Copy)]
+pub struct Wording {
+    /// Whether hooks stand in groups, which then hold the matcher.
+    pub grouping: Grouping,
+    /// The keys with which Hookbox's entries start.
+    pub fixed: &'static [(&'static str, &'static str)],
+    /// The values of `type` that mean a command.
+    pub command_types: &'static [&'static str],
+    /// The key for the timeout, and the milliseconds in its unit.
+    pub timeout: Option<(&'static str, u32)>,
+    /// How many seconds a hook gets that states none, by event. `*` stands for the rest.
+    pub default_seconds: &'static [(&'static str, f64)],
+    /// The key for the program of a hook with `args`.
+    pub program: Option<&'static str>,
+    /// The key for a note.
+    pub description: Option<&'static str>,
+    /// The further keys that it reads and that Hookbox has something like.
+    pub keys: &'static [&'static str],
+}
+
+/// Where an agent wants its hooks in groups.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grouping {
+    /// Under every event.
+    Always,
+    /// Under the events before and after a tool, where a group needs a matcher.
+    ForTools,
+    /// Nowhere.
+    Never,
+    /// It takes groups, but every version reads a bare command.
+    Optional,
+}
+
+/// How an entry starts Hookbox.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    /// As text for a POSIX shell, or on Windows for PowerShell.
+    Line,
+    /// As text for a POSIX shell, or on Windows for `cmd`.
+    LineForCmd,
+    /// As text for a POSIX shell everywhere.
+    PosixLine,
+    /// As text that the agent splits into words itself, so a shell has to be named.
+    SplitLine,
+    /// As a program and its `args`.
+    Program,
+    /// As the words that Hookbox's plugin starts.
+    Plugin,
+}
+
+/// What refuses an action if Hookbox cannot answer.
+#[derive(Clone, Copy)]
+pub enum FailsClosed {
+    /// `"onFailure": "block"`.
+    OnFailure,
+    /// `"failClosed": true`.
+    FailClosed,
+    /// This text after the command, on Unix.
+    Shell(&'static str),
+    /// The agent, with no setting.
+    ByDefault,
+    /// Hookbox's plugin.
+    Plugin,
+    /// Nothing does.
+    Never,
+}
+
+/// A command line that starts `hookbox run`.
+#[derive(Clone, PartialEq)]
+pub struct Invocation {
+    /// The executable.
+    pub program: String,
+    /// `run` and its options.
+    pub args: Vec<String>,
+}
+
+/// One event's entry.
+pub struct Wanted {
+    /// The agent's name for the event.
+    pub event: &'static str,
+    /// What it starts.
+    pub invocation: Invocation,
+    /// The agent's timeout, which is past Hookbox's deadline.
+    pub seconds: u64,
+    /// Whether the action should be refused if Hookbox cannot even start.
+    pub fails_closed: bool,
+}
+
+impl Invocation {
+    /// Reads the words of a command, if they start Hookbox.
+    pub fn of(words: Vec<String>) -> Option<Self> {
+        let (program, args) = words.split_first()?;
+        let name = Path::new(program).file_stem()?;
+        let is_ours = (name == "hookbox" || name == "hookbox-full") && args.first()? == "run";
+        is_ours.then(|| Self { program: program.clone(), args: args.into() })
+    }
+
+    /// Reads shell text in any form that `install` writes.
+    pub fn in_line(line: &str) -> Option<Self> {
+        // PowerShell needs `&` before a quoted program.
+        let mut line = line.trim_start_matches("& ");
+        for agent in Agent::ALL {
+            if let FailsClosed::Shell(ending) = agent.setup().fails_closed {
+                line = line.strip_suffix(ending).unwrap_or(line);
+            }
+        }
+        match &shlex::split(line)?[..] {
+            [shell, flag, inner] if shell == "/bin/sh" && flag == "-c" => Self::in_line(inner),
+            words => Self::of(words.into()),
+        }
+    }
+
+    /// Whether it holds nothing but the options that `install` gives.
+    pub fn is_plain(&self) -> bool {
+        let words: Vec<&str> = self.args[1..].iter().flat_map(|word| word.splitn(2, '=')).collect();
+        words.chunks(2).all(|option| matches!(option, ["--agent" | "--event" | "--deadline", _]))
+    }
+
+    /// The value of one of those options.
+    pub fn option(&self, name: &str) -> Option<&str> {
+        self.args.iter().flat_map(|word| word.splitn(2, '=')).skip_while(|word| *word != name).nth(1)
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.program).chain(&self.args).map(String::as_str)
+    }
+
+    /// Its shell text, or `None` where no shell is involved.
+    pub fn line(&self, start: Start) -> Option<String> {
+        let args = self.args.join(" ");
+        Some(match start {
+            Start::Program | Start::Plugin => return None,
+            Start::Line if cfg!(windows) => format!("& '{}' {args}", self.program.replace('\'', "''")),
+            Start::LineForCmd if cfg!(windows) => format!("\"{}\" {args}", self.program),
+            _ => quoted(self.words()),
+        })
+    }
+}
+
+impl Wording {
+    pub(crate) const USUAL: Self = Self {
+        grouping: Grouping::Always,
+        fixed: &[("type", "command")],
+        command_types: &["command"],
+        timeout: Some(("timeout", 1000)),
+        default_seconds: &[("*", 60.0)],
+        program: None,
+        description: None,
+        keys: &[],
+    };
+
+    /// Whether the agent reads this key of a hook or of its group.
+    pub fn has(&self, key: &str) -> bool {
+        self.keys.contains(&key)
+    }
+
+    /// Whether the agent runs a hook under this event only if it is in a group.
+    pub fn needs_group(&self, spec: &EventSpec) -> bool {
+        match self.grouping {
+            Grouping::Always => true,
+            Grouping::ForTools => matches!(spec.kind, EventKind::BeforeTool | EventKind::AfterTool),
+            Grouping::Never | Grouping::Optional => false,
+        }
+    }
+
+    /// The item of an event's list that holds one hook.
+    pub fn item(&self, spec: &EventSpec, mut handler: Value, matcher: &str) -> Value {
+        let is_optional = self.grouping == Grouping::Optional;
+        if is_optional && matcher.is_empty() {
+            return handler["command"].take();
+        }
+        if !is_optional && !self.needs_group(spec) {
+            if !matcher.is_empty() {
+                handler["matcher"] = matcher.into();
+            }
+            return handler;
+        }
+        match matcher {
+            "" if self.grouping == Grouping::ForTools => json!({"matcher": "*", "hooks": [handler]}),
+            "" => json!({"hooks": [handler]}),
+            _ => json!({"matcher": matcher, "hooks": [handler]}),
+        }
+    }
+}
+
+impl Setup {
+    /// How Hookbox's entry starts it in a file of this scope.
+    pub fn start(&self, scope: Scope) -> Start {
+        match (scope, self.start_in_project) {
+            (Scope::Project, Some(start)) => start,
+            _ => self.start,
+        }
+    }
+}
+
+impl Agent {
+    /// The item in an event's list that calls Hookbox, for all tools.
+    pub fn entry(self, wanted: &Wanted, scope: Scope) -> Value {
+        let (setup, invocation) = (self.setup(), &wanted.invocation);
+        let start = setup.start(scope);
+        if start == Start::Plugin {
+            return json!({"words": Vec::from_iter(invocation.words()), "timeout": wanted.seconds * 1000});
+        }
+        let fails_closed = if wanted.fails_closed { setup.fails_closed } else { FailsClosed::Never };
+        let mut handler: Value = setup.wording.fixed.iter().copied().collect();
+        match (invocation.line(start), fails_closed) {
+            (Some(line), FailsClosed::Shell(ending)) if !cfg!(windows) && start == Start::SplitLine => {
+                handler["command"] = quoted(["/bin/sh", "-c", &(line + ending)]).into();
+            }
+            (Some(line), FailsClosed::Shell(ending)) if !cfg!(windows) => handler["command"] = (line + ending).into(),
+            (Some(line), _) => handler["command"] = line.into(),
+            (None, _) => {
+                handler[setup.wording.program.unwrap_or("command")] = invocation.program.as_str().into();
+                handler["args"] = json!(invocation.args);
+            }
+        }
+        if let Some((key, unit_ms)) = setup.wording.timeout {
+            handler[key] = (wanted.seconds * 1000 / u64::from(unit_ms)).into();
+        }
+        match fails_closed {
+            FailsClosed::OnFailure => handler["onFailure"] = "block".into(),
+            FailsClosed::FailClosed => handler["failClosed"] = true.into(),
+            _ => {}
+        }
+        setup.wording.item(self.event(wanted.event).unwrap_or(&EventSpec::UNKNOWN), handler, "")
+    }
+}

@@ -1,0 +1,49 @@
+//! The commands for writing plugins and settings, and for trying them before an agent depends on them.
+
+mod init;
+mod plugin;
+mod rehearsal;
+mod replay;
+mod schema;
+mod test;
+
+use anyhow::Result;
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Init(init::Args),
+    /// Print the JSON Schema of a settings file, for editors
+    Schema,
+    Test(test::Args),
+    Replay(replay::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Init(args) => init::run(&args),
+            Self::Schema => crate::ui::json(&schema::generate()?).map(|()| ExitCode::SUCCESS),
+            Self::Test(args) => test::run(&args),
+            Self::Replay(args) => replay::run(&args),
+        }
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum PluginCommand {
+    New(plugin::new::Args),
+    Build(plugin::build::Args),
+    Inspect(plugin::inspect::Args),
+}
+
+impl PluginCommand {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::New(args) => plugin::new::run(&args),
+            Self::Build(args) => plugin::build::run(&args),
+            Self::Inspect(args) => plugin::inspect::run(&args),
+        }
+        .map(|()| ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,77 @@
+//! Every command of `hookbox`.
+
+mod authoring;
+mod disk;
+mod edit;
+mod loaded;
+mod log;
+mod manual;
+mod packages;
+mod policy;
+mod serve;
+mod setup;
+mod ui;
+
+use clap::Parser;
+use hookbox_run::event;
+use std::process::ExitCode;
+
+/// A hook host for coding agents: shell and sandboxed WebAssembly hooks through one pipeline.
+#[derive(Parser)]
+#[command(name = "hookbox", bin_name = "hookbox", version)]
+enum Cli {
+    Run(event::Args),
+    #[command(flatten)]
+    Policy(policy::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
+    Log(log::Args),
+    #[command(flatten)]
+    Packages(packages::Command),
+    #[command(flatten)]
+    Authoring(authoring::Command),
+    /// Write, build, inspect, sign and publish plugins
+    #[command(subcommand)]
+    Plugin(PluginCommand),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+#[derive(clap::Subcommand)]
+enum PluginCommand {
+    #[command(flatten)]
+    Authoring(authoring::PluginCommand),
+    #[command(flatten)]
+    Packages(packages::PluginCommand),
+}
+
+/// Runs the command that this process's arguments name.
+pub fn main() -> ExitCode {
+    hookbox_run::prepare_process();
+    #[cfg(unix)]
+    hookbox_run::dispositions::allow_waiting_for_children();
+    let result = match Cli::parse() {
+        Cli::Run(args) => serve::run(&args),
+        Cli::Policy(command) => command.run(),
+        Cli::Setup(command) => command.run(),
+        Cli::Log(args) => log::run(&args),
+        Cli::Packages(command) => command.run(),
+        Cli::Authoring(command) => command.run(),
+        Cli::Plugin(PluginCommand::Authoring(command)) => command.run(),
+        Cli::Plugin(PluginCommand::Packages(command)) => command.run(),
+        Cli::Completions(args) => args.run(),
+        Cli::Man(args) => args.run(),
+    };
+    result.unwrap_or_else(|fault| {
+        ui::error(format_args!("{fault:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+/// Runs the library's async work from a command.
+fn block_on<T>(work: impl Future<Output = T>) -> anyhow::Result<T> {
+    let runtime = event::runtime(true)?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_background();
+    Ok(result)
+}

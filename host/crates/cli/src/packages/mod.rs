@@ -1,0 +1,52 @@
+//! Getting plugins onto a machine and into its settings, and publishing them.
+
+mod add;
+mod destination;
+mod download;
+mod package;
+mod push;
+mod registry;
+mod remove;
+mod sign;
+mod sync;
+mod update;
+
+pub(crate) use package::{Package, fetch_pinned};
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Add(add::Args),
+    Remove(remove::Args),
+    Update(update::Args),
+    Sync(sync::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Add(args) => add::run(&args),
+            Self::Remove(args) => remove::run(&args),
+            Self::Update(args) => update::run(&args),
+            Self::Sync(args) => sync::run(&args),
+        }
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub(crate) enum PluginCommand {
+    Keygen(sign::Keygen),
+    Sign(sign::Sign),
+    Push(push::Args),
+}
+
+impl PluginCommand {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Keygen(args) => args.run(),
+            Self::Sign(args) => args.run(),
+            Self::Push(args) => push::run(&args),
+        }
+    }
+}

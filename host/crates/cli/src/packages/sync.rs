@@ -1,0 +1,73 @@
+//! `hookbox sync`.
+
+use super::package::fetch_pinned;
+use crate::loaded::{Loaded, Settings};
+use crate::ui::{self, BAD, GOOD};
+use anyhow::Result;
+use hookbox_engine::settings::Standing;
+use serde::Serialize;
+use std::collections::HashMap;
+use std::process::ExitCode;
+
+/// Fetch and compile every plugin that the settings name. It approves nothing
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    settings: Settings,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    ready: Vec<String>,
+    unapproved: Vec<String>,
+    errors: Vec<String>,
+}
+
+pub(super) fn run(args: &Args) -> Result<ExitCode> {
+    let report = Report::of(&args.settings.load());
+    if args.json {
+        ui::json(&report)?;
+    } else {
+        report.errors.iter().for_each(ui::error);
+        let names = if report.ready.is_empty() { String::new() } else { format!(": {}", report.ready.join(", ")) };
+        let summary = format!("{} ready{names}", ui::count(report.ready.len(), "plugin"));
+        ui::line(&[(if report.errors.is_empty() { GOOD } else { BAD }, &summary)]);
+        if !report.unapproved.is_empty() {
+            ui::say(format_args!("Waiting for `hookbox trust`: {}", report.unapproved.join(", ")));
+        }
+    }
+    Ok(ui::exit_code(report.errors.is_empty()))
+}
+
+impl Report {
+    fn of(loaded: &Loaded) -> Self {
+        let policy = &loaded.policy;
+        // Any of these may hide a plugin.
+        let errors = policy.faults.iter().chain(loaded.problems()).map(ToString::to_string).collect();
+        let mut report = Self { errors, ..Self::default() };
+        // A plugin has an entry for each event, and a dead server should be waited for only once.
+        let mut fetched = HashMap::new();
+        for hook in policy.hooks.iter().filter(|hook| hook.is_wasm()) {
+            let source = (&hook.origin.file, &hook.entry().module, &hook.entry().sha256, hook.fault.is_some());
+            let fetch = || fetch_pinned(hook, loaded.dirs()).map_err(hookbox_common::Error::new);
+            let compile = |()| loaded.prepare(hook).map_err(hookbox_common::Error::new);
+            match fetched.entry(source).or_insert_with(fetch).clone().and_then(compile) {
+                Ok(()) => note(&mut report.ready, hook.name()),
+                Err(fault) => note(&mut report.errors, format!("`{}`: {fault}", hook.name())),
+            }
+            if matches!(hook.standing, Standing::Waiting) {
+                note(&mut report.unapproved, hook.name());
+            }
+        }
+        report
+    }
+}
+
+fn note(list: &mut Vec<String>, item: String) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}

@@ -1,0 +1,32 @@
+//! The commands that show, check and approve a policy.
+
+mod check;
+mod commands;
+pub(crate) mod concern;
+mod list;
+mod matchers;
+mod review;
+mod trial;
+mod trust;
+
+use anyhow::Result;
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Try(trial::Args),
+    Check(check::Args),
+    List(list::Args),
+    Trust(trust::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Try(args) => trial::run(&args),
+            Self::Check(args) => check::run(&args),
+            Self::List(args) => list::run(&args),
+            Self::Trust(args) => trust::run(&args),
+        }
+    }
+}

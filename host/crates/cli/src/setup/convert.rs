@@ -1,0 +1,111 @@
+//! Turns an agent's command hook into one of Hookbox's, and back.
+
+use anyhow::{Context, Result, ensure};
+use hookbox_agents::Agent;
+use hookbox_agents::setup::{AgentHook, File, Start};
+use hookbox_engine::settings::{Definition, Entry, EntryKind, OnFailure};
+use serde_json::{Value, json};
+
+/// The hook in Hookbox's terms. The error says why it has to stay where it is.
+pub(super) fn import(agent: Agent, hook: &AgentHook) -> Result<Entry> {
+    let imported = agent.import(hook)?;
+    Ok(Entry {
+        name: imported.name,
+        description: imported.description,
+        timeout: Some(imported.timeout_ms),
+        on_failure: imported.blocks_on_failure.then_some(OnFailure::Block),
+        command: Some(imported.command),
+        args: imported.args,
+        env: imported.env,
+        parallel: imported.is_parallel,
+        cwd: imported.cwd,
+        ..Entry::default()
+    })
+}
+
+/// The item for an event's list in `file`. The error says why the agent cannot run the hook itself.
+pub(super) fn export(agent: Agent, file: &File, definition: &Definition) -> Result<Value> {
+    let (wording, entry) = (&agent.setup().wording, &definition.entry);
+    ensure!(entry.kind == EntryKind::Command, "only Hookbox can run a plugin");
+    ensure!(!entry.observe, "it only observes, and the agent would enforce it");
+    let spec = agent.event(&definition.event).context("the agent has no such event")?;
+    // What the agent does with a hook that states nothing need not be written out.
+    let bare = wording.item(spec, json!({"command": "true"}), &definition.matcher);
+    let usual = import(agent, &AgentHook::alone_in(file, &definition.event, &bare).context("it has no command")?)?;
+
+    let mut handler: Value = wording.fixed.iter().copied().filter(|(key, _)| *key == "type").collect();
+    let has_own_folder = entry.cwd.is_some() && entry.cwd != usual.cwd;
+    let needs_shell = (has_own_folder && !wording.has("cwd")) || (!entry.env.is_empty() && !wording.has("env"));
+    match (&entry.args, wording.program) {
+        (Some(args), Some(key)) if !needs_shell => {
+            handler[key] = json!(entry.command);
+            handler["args"] = json!(args);
+        }
+        _ => {
+            let text = shell_text(agent, entry, has_own_folder)?;
+            let names_shell = agent.setup().start == Start::SplitLine && (needs_shell || entry.args.is_none());
+            handler["command"] = if names_shell { shlex::try_join(["/bin/sh", "-c", &text])? } else { text }.into();
+        }
+    }
+    if let Some((key, unit_ms)) = wording.timeout
+        && let Some(timeout) = entry.timeout.filter(|timeout| Some(*timeout) != usual.timeout)
+    {
+        handler[key] = timeout.div_ceil(unit_ms).into();
+    }
+    if let (Some(key), Some(description)) = (wording.description, &entry.description) {
+        handler[key] = description.as_str().into();
+    }
+    let blocks = entry.on_failure == Some(OnFailure::Block);
+    let optional = [
+        ("name", entry.name.is_some(), json!(entry.name)),
+        ("env", !entry.env.is_empty(), json!(entry.env)),
+        ("cwd", has_own_folder, json!(entry.cwd)),
+        ("onFailure", blocks, json!("block")),
+        ("failClosed", blocks, json!(true)),
+    ];
+    for (key, is_set, value) in optional {
+        if is_set && wording.has(key) {
+            handler[key] = value;
+        }
+    }
+    let mut item = wording.item(spec, handler, &definition.matcher);
+    if wording.has("sequential") && !entry.parallel {
+        item["sequential"] = true.into();
+    }
+    Ok((agent.setup().adjust_exported)(item))
+}
+
+/// The command, after shell text that does what the agent has no key for.
+fn shell_text(agent: Agent, entry: &Entry, has_own_folder: bool) -> Result<String> {
+    let (wording, command) = (agent.setup().wording, entry.command.as_deref().unwrap_or_default());
+    let root = agent.project_variable().map_or(".".into(), |name| format!("\"${{{name}}}\""));
+    let mut text = String::new();
+    if let Some(folder) = &entry.cwd
+        && has_own_folder
+        && !wording.has("cwd")
+    {
+        let start = if folder.starts_with(['/', '~']) { String::new() } else { format!("{root}/") };
+        text += &format!("cd {start}{} || exit 1; ", quote_path(folder)?);
+    }
+    if !wording.has("env") {
+        for (name, value) in &entry.env {
+            text += &format!("export {}={}; ", shlex::try_quote(name)?, shlex::try_quote(value)?);
+        }
+    }
+    ensure!(!cfg!(windows) || (text.is_empty() && entry.args.is_none()), "the agent has no key for all that it sets");
+    let Some(args) = &entry.args else {
+        return Ok(text + command);
+    };
+    let has_placeholder = command.contains("${") || args.iter().any(|arg| arg.contains("${"));
+    ensure!(!has_placeholder, "the agent has no `args`, and would not fill in their variables");
+    Ok(format!("{text}{} {}", quote_path(command)?, shlex::try_join(args.iter().map(String::as_str))?))
+}
+
+/// The shell reads `~` as the home folder only outside quotes.
+fn quote_path(path: &str) -> Result<String> {
+    Ok(match path.strip_prefix("~/") {
+        Some(rest) => format!("~/{}", shlex::try_quote(rest)?),
+        None if path == "~" => path.into(),
+        None => shlex::try_quote(path)?.into(),
+    })
+}

@@ -1,0 +1,85 @@
+//! Finds what keeps the entries that call Hookbox from doing their job.
+
+use super::agent_files;
+use super::edits::Edits;
+use super::finding::Finding;
+use super::registration::{self, Registered};
+use super::site::Site;
+use crate::ui;
+use hookbox_agents::Agent;
+use hookbox_agents::setup::{AgentHook, Wanted};
+
+/// With one of these, the agent calls Hookbox only at times, or does not wait for its answer.
+const WEAKENING_KEYS: [&str; 4] = ["async", "asyncRewake", "if", "once"];
+
+/// The command that writes the entries anew.
+pub(super) fn reinstall(agent: Agent, entry: &Registered) -> String {
+    format!("run `hookbox install {}{}`", agent.name(), entry.file.scope.flag())
+}
+
+/// A fault if the policy needs events for which Hookbox is not among the `entries`.
+pub(super) fn missing_events(agent: Agent, site: &Site, entries: &[Registered]) -> Option<Finding> {
+    let fix = reinstall(agent, entries.first()?);
+    let mut missing: Vec<_> = registration::wanted(agent, site, &[], entries).iter().map(|it| it.event).collect();
+    missing.retain(|event| !entries.iter().any(|entry| entry.event == *event));
+    (!missing.is_empty()).then(|| Finding::fault(format!("Hookbox is not registered for {}", missing.join(", ")), fix))
+}
+
+/// `entries` must not be empty.
+pub(super) fn examine(agent: Agent, site: &Site, entries: &[Registered]) -> Vec<Finding> {
+    let (wanted, file) = (registration::wanted(agent, site, &[], entries), &entries[0].file);
+    let fix = reinstall(agent, &entries[0]);
+    let mut findings = Vec::from_iter(missing_events(agent, site, entries));
+    let mut programs: Vec<_> = entries.iter().map(|entry| &entry.invocation.program).collect();
+    programs.sort();
+    programs.dedup();
+    for program in programs.into_iter().filter(|program| which::which(program).is_err()) {
+        findings.push(Finding::fault(format!("the registered program {program} is not there"), &fix));
+    }
+    let listed = site.files(agent).iter().flat_map(|file| site.hooks(file)).collect::<Vec<_>>();
+    for hook in listed.iter().filter(|hook| hook.is_registration() && !hook.has_matcher()) {
+        let wanted = wanted.iter().find(|wanted| wanted.event == hook.event);
+        if let Some(flaw) = wanted.and_then(|wanted| flaw(agent, site, hook, wanted)) {
+            let text = format!("Hookbox's entry under {} in {} {flaw}", hook.event, site.show(&hook.file.path));
+            findings.push(Finding::fault(text, &fix));
+        }
+    }
+    if !findings.is_empty() {
+        return findings;
+    }
+    let mut edits = Edits::default();
+    if agent_files::register(agent, &mut edits, file, &wanted).is_err() || edits.changes().next().is_some() {
+        let text = format!("the entries in {} are not those that this Hookbox writes", site.show(&file.path));
+        return vec![Finding::warning(text, fix)];
+    }
+    vec![Finding::ok(format!("registered for {} in {}", ui::count(wanted.len(), "event"), site.show(&file.path)))]
+}
+
+/// What has been changed in an entry so that a decision can be lost.
+fn flaw(agent: Agent, site: &Site, hook: &AgentHook, wanted: &Wanted) -> Option<String> {
+    let invocation = hook.invocation()?;
+    let is_set = |key: &&str| !hook.handler[*key].is_null() && hook.handler[*key] != false;
+    if let Some(key) = WEAKENING_KEYS.into_iter().find(is_set) {
+        return Some(format!("has `{key}`, so the agent does not always wait for a decision"));
+    }
+    if agent.entry(wanted, hook.file.scope)["hooks"].is_array() && hook.member.is_none() {
+        return Some("is not in a group, so the agent does not run it".into());
+    }
+    if let Some(other) = invocation.option("--agent").filter(|name| *name != agent.name()) {
+        return Some(format!("answers as if to `{other}`"));
+    }
+    let spec = agent.event(&hook.event)?;
+    if let Some(event) = invocation.option("--event").filter(|event| !spec.names().any(|name| name == *event)) {
+        return Some(format!("takes each event for {event}"));
+    }
+    let deadline_ms: f64 = invocation.option("--deadline")?.parse().ok()?;
+    let (key, unit_ms) = agent.setup().wording.timeout?;
+    if hook.handler[key].as_f64().is_some_and(|timeout| timeout * f64::from(unit_ms) <= deadline_ms) {
+        return Some("times out before Hookbox's deadline, and the agent then goes on without a decision".into());
+    }
+    // Where the agent caps the timeout, no entry can give a hook longer.
+    let can_be_longer = agent.setup().longest_timeout(spec.name).is_none();
+    let mut hooks = registration::hooks_in_force(agent, site).filter(|it| registration::listens(&it.definition, spec));
+    let slow = hooks.find(|it| can_be_longer && it.timeout().as_millis() as f64 > deadline_ms)?;
+    Some(format!("has a deadline that is shorter than the timeout of `{}`", slow.name()))
+}

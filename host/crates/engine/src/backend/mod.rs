@@ -1,0 +1,57 @@
+//! The two ways to run a hook. Past this module they look the same.
+
+pub(crate) mod command;
+pub(crate) mod wasm;
+
+use crate::settings::{Hook, Policy};
+use hookbox_agents::{Call, Outcome};
+use hookbox_common::{Error, Result};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// What runs one hook.
+pub(crate) enum Runner {
+    Command,
+    Wasm(wasm::Loading),
+}
+
+/// How one run of a hook ended.
+pub(crate) struct Finished {
+    pub result: Result<Outcome>,
+    pub log: String,
+    pub elapsed: Duration,
+}
+
+impl Finished {
+    pub(crate) fn failed(fault: Error) -> Self {
+        Self { result: Err(fault), log: String::new(), elapsed: Duration::ZERO }
+    }
+}
+
+impl Runner {
+    pub(crate) async fn run(
+        &self,
+        runtime: &wasm::Runtime,
+        hook: &Hook,
+        call: &Call,
+        policy: &Arc<Policy>,
+    ) -> Finished {
+        // Boxed, so that neither back end's state weighs on the other's stack.
+        match self {
+            Self::Command => Box::pin(command::run(hook, call)).await,
+            Self::Wasm(loading) => Box::pin(runtime.run(loading, hook, call, policy)).await,
+        }
+    }
+
+    pub(crate) fn needs_full_host(&self) -> bool {
+        matches!(self, Self::Wasm(wasm::Loading::NeedsToolchain))
+    }
+
+    pub(crate) fn is_compiling(&self) -> bool {
+        matches!(self, Self::Wasm(loading) if loading.is_compiling())
+    }
+}
+
+fn timed_out(hook: &Hook) -> Error {
+    hookbox_common::error!("it timed out after {} ms (`timeout` raises the limit)", hook.timeout().as_millis())
+}

@@ -1,0 +1,175 @@
+//! From a call to a decision: which hooks run, in what order, and what their answers add up to.
+
+mod fit;
+mod memory;
+mod merge;
+mod plan;
+mod recover;
+mod report;
+mod run;
+
+pub use plan::Plan;
+pub use report::{HookRun, Report, RunResult};
+
+use crate::audit;
+use crate::backend::wasm::{Runtime, Toolchain};
+use crate::settings::{Hook, Policy};
+use crate::store::Dirs;
+use hookbox_agents::{Agent, Call, Decision};
+use hookbox_common::project::Project;
+use hookbox_common::{Context, Result, without_panic};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+/// How many projects' policies a long-lived host keeps.
+const POLICY_LIMIT: usize = 16;
+
+/// How a [`Hookbox`] is set up.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// A settings file to use in place of the built-in, user and project hooks.
+    pub config: Option<PathBuf>,
+    /// Hookbox's folders.
+    pub dirs: Dirs,
+    /// Whether command hooks run. If not, they are reported as skipped.
+    pub run_commands: bool,
+    /// Whether many events will follow. Instances then come from a pool, which is slower to set
+    /// up and faster to use.
+    pub long_lived: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { config: None, dirs: Dirs::from_env(), run_commands: true, long_lived: true }
+    }
+}
+
+/// The hook host. Keep one for as long as the program runs: it holds the compiled plugins, and
+/// notices by itself when settings change.
+pub struct Hookbox {
+    options: Options,
+    wasm: Runtime,
+    policies: Mutex<Vec<(Vec<PathBuf>, Arc<Policy>)>>,
+    /// Stands in for the runtime folder in a rehearsal.
+    scratch: Option<tempfile::TempDir>,
+}
+
+impl Hookbox {
+    /// A host that can do everything.
+    pub fn new(options: Options) -> Self {
+        Self::with_toolchain(options, Some(&Toolchain::FULL))
+    }
+
+    /// A host that only loads plugins that are already compiled, and has no HTTP client. A program
+    /// that uses nothing else is smaller and starts faster. See [`Plan::needs_full_host`].
+    pub fn precompiled(options: Options) -> Self {
+        Self::with_toolchain(options, None)
+    }
+
+    /// A host that leaves no trace: it logs nothing, and plugins start from empty state that
+    /// lasts as long as it does.
+    pub fn rehearsal(mut options: Options) -> Result<Self> {
+        let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
+        options.dirs.runtime = scratch.path().into();
+        Ok(Self { scratch: Some(scratch), ..Self::new(options) })
+    }
+
+    fn with_toolchain(options: Options, toolchain: Option<&'static Toolchain>) -> Self {
+        Self { wasm: Runtime::new(&options, toolchain), options, policies: Mutex::default(), scratch: None }
+    }
+
+    /// Judges one event of an agent. This never fails: whatever goes wrong is part of the decision.
+    pub async fn handle(&self, agent: Agent, event: &[u8]) -> Report {
+        self.run(self.plan(Call::receive(agent, event, None)), None).await
+    }
+
+    /// Finds the hooks for a call and loads their plugins, or starts compiling them.
+    pub fn plan(&self, call: Call) -> Plan {
+        Plan::new(self, call)
+    }
+
+    /// Runs a plan. Past the `deadline` the answer is a failure, while compiling goes on.
+    pub async fn run(&self, mut plan: Plan, deadline: Option<Instant>) -> Report {
+        let recorded = plan.policy.log.record.then(|| plan.call.payload().clone());
+        let judged = recover::catch_panic(self.judge(&mut plan, deadline)).await;
+        let mut runs = Vec::new();
+        let fitted = without_panic(|| {
+            let mut decision = match judged {
+                Ok((decision, judged_runs)) => {
+                    runs = judged_runs;
+                    decision
+                }
+                Err(fault) => merge::own_failure(&mut plan.call, plan.fault.insert(fault)),
+            };
+            fit::fit(&mut decision, &plan.call, self.dirs());
+            decision
+        });
+        let decision = fitted.unwrap_or_else(|fault| recover::plain_refusal(&plan.call, plan.fault.insert(fault)));
+        let report = Report { elapsed: plan.started.elapsed(), call: plan.call, fault: plan.fault, decision, runs };
+        if self.scratch.is_none() {
+            // A log that cannot be written changes no decision.
+            _ = without_panic(|| audit::write(self.dirs(), &plan.policy.log, &report, recorded.as_deref()));
+        }
+        report
+    }
+
+    async fn judge(&self, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
+        let (mut decision, mut runs) = run::judge(self, plan, deadline).await;
+        for result in &mut plan.results {
+            let (on_result, more_runs) = Box::pin(run::judge(self, result, deadline)).await;
+            if plan.call.is_batch() {
+                fit::halt_for_result(&mut decision, &result.call, on_result);
+            } else {
+                fit::deny_for_result(&mut decision, &plan.call, on_result);
+            }
+            runs.extend(more_runs);
+        }
+        (decision, runs)
+    }
+
+    /// Hookbox's folders.
+    pub fn dirs(&self) -> &Dirs {
+        &self.options.dirs
+    }
+
+    /// What the settings say for a project, as of now.
+    pub fn policy(&self, project: &Project) -> Arc<Policy> {
+        let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) =
+            policies.iter().find(|(layers, known)| *layers == project.layers && known.is_current())
+        {
+            return known.clone();
+        }
+        let policy = Arc::new(Policy::load(self.dirs(), project, self.options.config.as_deref()));
+        policies.retain(|(layers, _)| *layers != project.layers);
+        policies.truncate(POLICY_LIMIT);
+        if self.options.long_lived && policy.is_settled() {
+            policies.insert(0, (project.layers.clone(), policy.clone()));
+        }
+        policy
+    }
+
+    /// Compiles a wasm hook's plugin if need be, and checks that it accepts its config and that
+    /// its grants can be given in this project.
+    pub async fn prepare(&self, hook: &Hook, project: &Project) -> Result<()> {
+        self.wasm.check(hook, project).await
+    }
+
+    /// Saves the thread that keeps time. The program must call [`Self::tick`] every [`TICK`](crate::TICK).
+    #[must_use]
+    pub fn without_clock(mut self) -> Self {
+        self.wasm.needs_clock = false;
+        self
+    }
+
+    /// Makes running plugins yield, which lets their timeouts fire. It is safe in a signal handler.
+    pub fn tick(&self) {
+        self.wasm.tick();
+    }
+
+    /// Waits for compiling that a deadline has left behind. Call it before the program exits.
+    pub fn finish(&self) {
+        self.wasm.finish_compiling();
+    }
+}

@@ -1,0 +1,161 @@
+//! Chooses the hooks for a call.
+
+use super::Hookbox;
+use crate::backend::Runner;
+use crate::settings::{Hook, Policy, Standing};
+use crate::store::memo::Note;
+use hookbox_agents::Call;
+use hookbox_common::{Error, Result, error, without_panic};
+use std::sync::Arc;
+use std::time::Instant;
+
+/// A call with the hooks that match it, ready to run.
+pub struct Plan {
+    pub(super) call: Call,
+    pub(super) policy: Arc<Policy>,
+    pub(super) steps: Vec<Step>,
+    /// Messages for the user about the settings.
+    pub(super) notices: Vec<String>,
+    /// Why nothing can be judged.
+    pub(super) fault: Option<Error>,
+    /// The results that this event carries to the model: those that have no event of their own, and
+    /// those in a batch whose events could not leave word of a halt.
+    pub(super) results: Vec<Plan>,
+    pub(super) started: Instant,
+}
+
+/// One matching hook.
+pub(super) struct Step {
+    /// Its place in the policy.
+    pub index: usize,
+    pub runner: Result<Runner>,
+}
+
+impl Plan {
+    pub(super) fn new(host: &Hookbox, call: Call) -> Self {
+        let mut plan = Self {
+            started: Instant::now(),
+            fault: call.fault().cloned(),
+            call,
+            policy: Arc::default(),
+            steps: Vec::new(),
+            notices: Vec::new(),
+            results: Vec::new(),
+        };
+        if let Err(fault) = without_panic(|| plan.choose(host)) {
+            plan.fault = Some(fault);
+        }
+        plan
+    }
+
+    fn choose(&mut self, host: &Hookbox) {
+        self.policy = host.policy(self.call.project());
+        let policy = self.policy.clone();
+        self.fault = self.fault.take().or_else(|| policy.faults.first().cloned());
+        if self.call.fault().is_some() {
+            return;
+        }
+        self.notices.extend(policy.problems.iter().map(|problem| format!("Hookbox: {problem}")));
+        for (file, _) in &policy.unapproved_problems {
+            self.notice(format!("Hookbox: {} has mistakes. Run `hookbox check` to see them.", file.display()));
+        }
+        for (index, hook) in policy.hooks.iter().enumerate() {
+            if !hook.listens_to(&self.call) {
+                continue;
+            }
+            // Nothing that the repository wrote is shown or even compiled, not a name nor a matcher.
+            if matches!(hook.standing, Standing::Waiting) {
+                let file = hook.origin.file.display();
+                self.notice(format!(
+                    "Hookbox skipped the unapproved hooks in {file}. Run `hookbox trust` to review them."
+                ));
+                continue;
+            }
+            let runner = match hook.matches(&self.call) {
+                Ok(false) => continue,
+                Ok(true) => hook.fault.clone().map_or_else(|| self.runner(host, hook), Err),
+                Err(fault) => Err(hook.unjudged(error!("{}: {fault}", hook.place()))),
+            };
+            // A command that could not have run anyway is not missed.
+            let runner = runner.map_err(|fault| if is_switched_off(&policy, hook) { fault.of_hook() } else { fault });
+            self.steps.push(Step { index, runner });
+        }
+        self.drop_borrowed_duplicates();
+        if self.call.is_batch() && !Note::can_be_left(host.dirs()) {
+            self.results = self.call.batched_results().into_iter().map(|call| Self::new(host, call)).collect();
+        }
+        if let Some(call) = self.call.carried_output() {
+            let mut carried = Self::new(host, call);
+            let policy = carried.policy.clone();
+            carried.steps.retain(|step| policy.hooks[step.index].may_redact());
+            self.results.push(carried);
+        }
+    }
+
+    /// Drops a hook of Claude Code's that the calling agent has among its own, if that agent does so.
+    fn drop_borrowed_duplicates(&mut self) {
+        let agent = self.call.agent().name();
+        let own_hooks = self.steps.iter().map(|step| &self.policy.hooks[step.index]);
+        let own_hooks: Vec<&Hook> = own_hooks.filter(|hook| hook.definition.agent.as_deref() == Some(agent)).collect();
+        self.steps.retain(|step| {
+            let hook = &self.policy.hooks[step.index];
+            let is_same =
+                |own: &&Hook| own.entry().command == hook.entry().command && own.entry().args == hook.entry().args;
+            let may_drop = hook.borrower(&self.call).is_some_and(|borrower| borrower.drops_duplicates);
+            !(may_drop && !hook.is_wasm() && own_hooks.iter().any(is_same))
+        });
+    }
+
+    fn runner(&mut self, host: &Hookbox, hook: &Hook) -> Result<Runner> {
+        if !hook.is_wasm() {
+            return Ok(Runner::Command);
+        }
+        if let Some(what) = hook.change() {
+            let name = hook.name();
+            self.notice(format!(
+                "Hookbox runs `{name}` as last approved, because {what} has changed. Run `hookbox trust` to review it."
+            ));
+        }
+        host.wasm.load(hook).map(Runner::Wasm)
+    }
+
+    fn notice(&mut self, notice: String) {
+        if !self.notices.contains(&notice) {
+            self.notices.push(notice);
+        }
+    }
+
+    pub(super) fn hooks(&self) -> impl Iterator<Item = &Hook> {
+        self.steps.iter().map(|step| &self.policy.hooks[step.index])
+    }
+
+    /// The call that it is for.
+    pub fn call(&self) -> &Call {
+        &self.call
+    }
+
+    /// Gives the plan up as Hookbox's own failure. No hook runs.
+    pub fn abandon(&mut self, fault: Error) {
+        self.steps.clear();
+        self.results.iter_mut().for_each(|result| result.abandon(fault.clone()));
+        self.fault = Some(fault);
+    }
+
+    /// Whether a plugin needs the compiler or the network, which [`Hookbox::precompiled`] lacks.
+    pub fn needs_full_host(&self) -> bool {
+        (self.steps.iter()).any(|step| step.runner.as_ref().is_ok_and(Runner::needs_full_host))
+            || self.results.iter().any(Self::needs_full_host)
+    }
+
+    /// Whether running it starts processes.
+    pub fn has_commands(&self) -> bool {
+        self.hooks().any(|hook| !hook.is_wasm()) || self.results.iter().any(Self::has_commands)
+    }
+}
+
+/// Whether `commandHooks` in the hook's own file, or in an earlier one, keeps it from running.
+fn is_switched_off(policy: &Policy, hook: &Hook) -> bool {
+    let own_file = policy.roots.iter().position(|(file, _)| **file == *hook.origin.file);
+    let binding = &policy.roots[..own_file.map_or(policy.roots.len(), |place| place + 1)];
+    !hook.is_wasm() && binding.iter().any(|(_, keys)| keys.command_hooks == Some(false))
+}

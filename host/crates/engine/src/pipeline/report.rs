@@ -1,0 +1,56 @@
+//! What happened to one call.
+
+use crate::settings::Layer;
+use hookbox_agents::{Answer, Call, Decision, Outcome};
+use hookbox_common::Error;
+use std::time::Duration;
+
+/// The decision on a call, and how it came about.
+#[derive(Debug)]
+pub struct Report {
+    /// The call, with all rewrites applied.
+    pub call: Call,
+    /// The decision, fitted to what the agent can do.
+    pub decision: Decision,
+    /// Each run of a hook, in order. After a rewrite, a hook may appear again.
+    pub runs: Vec<HookRun>,
+    /// Why Hookbox itself could not judge the call.
+    pub fault: Option<Error>,
+    /// The time from planning to deciding.
+    pub elapsed: Duration,
+}
+
+impl Report {
+    /// The decision in the agent's protocol.
+    pub fn answer(&self) -> Answer {
+        super::recover::answer(&self.call, &self.decision)
+    }
+}
+
+/// One run of one hook.
+#[derive(Debug)]
+pub struct HookRun {
+    /// The hook's name.
+    pub name: String,
+    /// The layer that it came from.
+    pub layer: Layer,
+    /// Whether it only observes, so that its answer changed nothing.
+    pub observed: bool,
+    /// What it answered.
+    pub result: RunResult,
+    /// What it logged.
+    pub log: String,
+    /// How long it ran, compiling apart.
+    pub elapsed: Duration,
+}
+
+/// How a run ended.
+#[derive(Debug)]
+pub enum RunResult {
+    /// The hook answered.
+    Answered(Box<Outcome>),
+    /// The hook failed.
+    Failed(Error),
+    /// It is a command, and this host runs none.
+    Skipped,
+}

@@ -1,0 +1,317 @@
+//! Runs a plan's hooks in order, until each has judged every form that the input has taken.
+
+use super::memory::Memory;
+use super::merge::{self, Merge};
+use super::{HookRun, Hookbox, Plan, RunResult, fit, recover};
+use crate::backend::{Finished, Runner};
+use crate::settings::{Hook, Policy};
+use futures_util::future::join_all;
+use hookbox_agents::{Ability, Call, Decision, Outcome, Rewrite, Verdict};
+use hookbox_common::{Error, error};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// One matching hook's progress.
+struct Progress<'a> {
+    /// Its place in the policy.
+    index: usize,
+    hook: &'a Hook,
+    runner: &'a hookbox_common::Result<Runner>,
+    /// The first form of the input that it has yet to judge. The agent's own is 0.
+    next_input: usize,
+    has_rewritten: bool,
+    has_asked: bool,
+    /// Whether its approval holds for the input as it is now.
+    approval: Option<String>,
+    has_spoken: bool,
+}
+
+/// How one hook's turn ended.
+enum Turn {
+    /// It ran. `key` is what to remember its answer by.
+    Ran {
+        finished: Finished,
+        key: Option<String>,
+    },
+    /// It has answered these facts on an earlier event.
+    Recalled(Outcome),
+    Skipped,
+    OutOfTime,
+}
+
+pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
+    let mut memory = Memory::open(host.dirs(), plan, deadline).await.unwrap_or_default();
+    let Plan { call, policy, steps, notices, fault, .. } = plan;
+    let mut merge = Merge::default();
+    if let Some(fault) = fault {
+        merge.decision = merge::own_failure(call, fault);
+    }
+    if memory.is_first_event() {
+        notices.iter().for_each(|notice| merge.decision.tell_user(notice));
+    }
+    let rewriters = memory.rewriters(call);
+    let hooks = steps.iter().map(|step| Progress {
+        index: step.index,
+        hook: &policy.hooks[step.index],
+        runner: &step.runner,
+        next_input: 0,
+        has_rewritten: rewriters.contains(&step.index),
+        has_asked: false,
+        approval: None,
+        has_spoken: false,
+    });
+    let hooks = hooks.collect();
+    let mut round = Round { hooks, call, earlier_inputs: Vec::new(), memory: &mut memory, merge, runs: Vec::new() };
+    round.run(host, policy, deadline).await;
+    round.lift_allowed_ask(host);
+    let rewriters = round.delivered_rewriters();
+    let judged = round.finish();
+    memory.save(host.dirs(), plan, rewriters);
+    judged
+}
+
+struct Round<'a> {
+    hooks: Vec<Progress<'a>>,
+    call: &'a mut Call,
+    /// The call as it was before each rewrite of its input.
+    earlier_inputs: Vec<Call>,
+    memory: &'a mut Memory,
+    merge: Merge,
+    runs: Vec<HookRun>,
+}
+
+impl Round<'_> {
+    async fn run(&mut self, host: &Hookbox, policy: &Arc<Policy>, deadline: Option<Instant>) {
+        let mut next = 0;
+        while let Some(batch) = self.next_batch(next) {
+            let is_catching_up = self.hooks[batch[0]].next_input < self.current_input();
+            next = if is_catching_up { next } else { batch[batch.len() - 1] + 1 };
+            let turns = join_all(batch.iter().map(|place| self.turn(host, policy, *place, deadline))).await;
+            let late = self.take(&batch, turns);
+            if !late.is_empty() {
+                return self.out_of_time(&late);
+            }
+        }
+    }
+
+    fn current_input(&self) -> usize {
+        self.earlier_inputs.len()
+    }
+
+    /// A deny ends the list, but never before output has been past every redactor.
+    fn is_due(&self, place: usize) -> bool {
+        let progress = &self.hooks[place];
+        let is_over = self.merge.decision.is_denied() || self.merge.decision.halt;
+        let may_redact = self.call.event().kind.has_output() && progress.hook.may_redact();
+        progress.next_input <= self.current_input() && (!is_over || may_redact)
+    }
+
+    /// The next due hook from `start` on and round again, with its parallel neighbours. Those that
+    /// have an earlier input to judge go first.
+    fn next_batch(&self, start: usize) -> Option<Vec<usize>> {
+        let count = self.hooks.len();
+        let first = (start..count).chain(0..start).find(|place| self.is_due(*place))?;
+        let neighbours = (first..count).take_while(|place| self.hooks[*place].hook.entry().parallel);
+        let mut batch: Vec<usize> = neighbours.filter(|place| self.is_due(*place)).collect();
+        let Some(oldest) = batch.iter().map(|place| self.hooks[*place].next_input).min() else {
+            return Some(vec![first]);
+        };
+        batch.retain(|place| self.hooks[*place].next_input == oldest);
+        Some(batch)
+    }
+
+    async fn turn(&self, host: &Hookbox, policy: &Arc<Policy>, place: usize, deadline: Option<Instant>) -> Turn {
+        let Progress { index, hook, runner, next_input, .. } = self.hooks[place];
+        let call = self.earlier_inputs.get(next_input).unwrap_or(self.call);
+        let runner = match runner {
+            Ok(Runner::Command) if !host.options.run_commands => return Turn::Skipped,
+            Ok(runner) => runner,
+            Err(fault) => return Turn::Ran { finished: Finished::failed(fault.clone()), key: None },
+        };
+        let key = self.memory.key(index, hook, call);
+        if let Some(outcome) = key.as_ref().and_then(|key| self.memory.recall(key)) {
+            return Turn::Recalled(outcome);
+        }
+        let running = async {
+            let finished = recover::catch_panic(runner.run(&host.wasm, hook, call, policy)).await;
+            Turn::Ran { finished: finished.unwrap_or_else(Finished::failed), key }
+        };
+        match deadline {
+            Some(deadline) => tokio::time::timeout_at(deadline.into(), running).await.unwrap_or(Turn::OutOfTime),
+            None => running.await,
+        }
+    }
+
+    /// Takes a batch's answers in order, and returns the hooks that the deadline cut short.
+    fn take(&mut self, batch: &[usize], turns: Vec<Turn>) -> Vec<usize> {
+        let changes_before = self.merge.changes;
+        let mut late = Vec::new();
+        for (&place, turn) in batch.iter().zip(turns) {
+            let hook = self.hooks[place].hook;
+            let is_stale = self.merge.changes != changes_before || self.hooks[place].next_input < self.current_input();
+            self.hooks[place].next_input += 1;
+            match turn {
+                Turn::OutOfTime => late.push(place),
+                Turn::Skipped => _ = self.record(hook, RunResult::Skipped),
+                Turn::Recalled(outcome) => _ = self.apply(place, Ok(outcome), is_stale),
+                Turn::Ran { finished, key } => {
+                    if let (Some(key), Ok(outcome)) = (key, &finished.result) {
+                        self.memory.remember(&key, outcome);
+                    }
+                    let result = match self.apply(place, finished.result, is_stale) {
+                        Ok(outcome) => RunResult::Answered(outcome.into()),
+                        Err(fault) => RunResult::Failed(fault),
+                    };
+                    let run = self.record(hook, result);
+                    run.log = finished.log;
+                    run.elapsed = finished.elapsed;
+                }
+            }
+        }
+        late
+    }
+
+    fn apply(
+        &mut self,
+        place: usize,
+        result: hookbox_common::Result<Outcome>,
+        is_stale: bool,
+    ) -> hookbox_common::Result<Outcome> {
+        let hook = self.hooks[place].hook;
+        if hook.entry().observe {
+            return result;
+        }
+        let result = result.and_then(|outcome| self.accept(place, outcome, is_stale));
+        if let Err(fault) = &result {
+            self.hooks[place].approval = None;
+            self.merge.hook_failure(self.call, hook, fault);
+        }
+        result
+    }
+
+    /// Takes one outcome in. `is_stale` says that the event has changed since the form that it is about.
+    fn accept(&mut self, place: usize, mut outcome: Outcome, is_stale: bool) -> hookbox_common::Result<Outcome> {
+        let current_input = self.current_input();
+        let progress = &mut self.hooks[place];
+        let will_run_again = progress.next_input <= current_input;
+        self.merge.verdict(progress.hook, &outcome);
+        progress.has_asked |= outcome.verdict == Verdict::Ask;
+        let has_content = outcome.context.is_some() || outcome.message.is_some() || !outcome.native.is_empty();
+        if has_content && !progress.has_spoken && (!will_run_again || outcome.refuses()) {
+            progress.has_spoken = true;
+            self.merge.content(&outcome);
+        }
+        if progress.has_rewritten || will_run_again {
+            outcome.rewrite = None;
+        }
+        match outcome.rewrite.clone() {
+            Some(Rewrite::ToolSelection(selection)) => self.merge.narrow_tools(self.call, selection)?,
+            // It would undo a parallel neighbour's change, so the hook gets to make it afresh.
+            Some(_) if is_stale => progress.next_input = current_input,
+            Some(rewrite) => self.rewrite(place, rewrite)?,
+            None => {}
+        }
+        // A hook that approves as it rewrites has approved the new input.
+        if outcome.verdict == Verdict::Approve && !is_stale && self.hooks[place].hook.may_approve(self.call) {
+            self.hooks[place].approval = Some(outcome.reason.clone().unwrap_or_default());
+        }
+        Ok(outcome)
+    }
+
+    fn rewrite(&mut self, place: usize, rewrite: Rewrite) -> hookbox_common::Result<()> {
+        let before = rewrite.changes_input().then(|| self.call.clone());
+        if !self.merge.rewrite(self.call, rewrite)? {
+            return Ok(());
+        }
+        self.hooks[place].has_rewritten = true;
+        if let Some(before) = before {
+            self.earlier_inputs.push(before);
+            self.hooks.iter_mut().for_each(|progress| progress.approval = None);
+        }
+        Ok(())
+    }
+
+    fn out_of_time(&mut self, late: &[usize]) {
+        let kind = self.call.event().kind;
+        let waiting: Vec<&Hook> = (0..self.hooks.len())
+            .filter(|place| self.is_due(*place) && !late.contains(place))
+            .map(|place| self.hooks[place].hook)
+            .filter(|hook| !hook.entry().observe)
+            .collect();
+        // A hook that never got its turn has not failed, so its `onFailure` cannot excuse it.
+        let waiting_blocks = waiting.iter().any(|hook| hook.blocks_unjudged(self.call));
+        for &place in late {
+            let hook = self.hooks[place].hook;
+            let fault = self.hooks[place].deadline_fault();
+            let counts = !hook.entry().observe;
+            if counts || !waiting.is_empty() {
+                let blocks = kind.is_gate() || waiting_blocks || hook.blocks_on_failure(self.call);
+                self.merge.failure(self.call, "Hookbox ran out of time", &fault, blocks);
+            }
+            self.record(hook, RunResult::Failed(fault));
+        }
+    }
+
+    fn record(&mut self, hook: &Hook, result: RunResult) -> &mut HookRun {
+        self.runs.push_mut(HookRun {
+            name: hook.name(),
+            layer: hook.origin.layer,
+            observed: hook.entry().observe,
+            result,
+            log: String::new(),
+            elapsed: Duration::ZERO,
+        })
+    }
+
+    fn indices(&self, is_wanted: impl Fn(&Progress) -> bool) -> Vec<usize> {
+        self.hooks.iter().filter(|progress| is_wanted(progress)).map(|progress| progress.index).collect()
+    }
+
+    /// Lifts an ask that the user has answered with `hookbox allow`, on this event or an earlier one.
+    fn lift_allowed_ask(&mut self, host: &Hookbox) {
+        if self.merge.decision.verdict != Verdict::Ask || self.merge.decision.halt {
+            return;
+        }
+        let askers = self.indices(|progress| progress.has_asked);
+        let decision = &mut self.merge.decision;
+        if !self.memory.has_consent(self.call, &askers) {
+            if !fit::spend_consent(decision, self.call, host.dirs()) {
+                return;
+            }
+            self.memory.add_consent(self.call, askers);
+            decision.tell_user("Hookbox let this through once, as you allowed.");
+        }
+        decision.verdict = Verdict::NoOpinion;
+        decision.reason.clear();
+        self.hooks.iter_mut().for_each(|progress| progress.approval = None);
+    }
+
+    /// The hooks whose new input the agent will use.
+    fn delivered_rewriters(&self) -> Vec<usize> {
+        let decision = &self.merge.decision;
+        if decision.arguments.is_none() || decision.is_denied() || !self.call.can(Ability::RewriteInput) {
+            return Vec::new();
+        }
+        self.indices(|progress| progress.has_rewritten)
+    }
+
+    fn finish(mut self) -> (Decision, Vec<HookRun>) {
+        for reason in self.hooks.iter().filter_map(|progress| progress.approval.as_ref()) {
+            self.merge.decision.judge(Verdict::Approve, reason);
+        }
+        (self.merge.decision, self.runs)
+    }
+}
+
+impl Progress<'_> {
+    fn deadline_fault(&self) -> Error {
+        let name = self.hook.public_name();
+        if self.runner.as_ref().is_ok_and(Runner::is_compiling) {
+            error!("`{name}` was still being compiled at the deadline. That goes on, so try again in a moment")
+        } else {
+            error!(
+                "`{name}` was still running at the deadline. Lower its `timeout`, or raise the agent's and `--deadline`"
+            )
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! All that the small executable does: it runs plugins that are already compiled, and leaves the rest
+//! to `hookbox-full`.
+#![allow(unsafe_code, reason = "it reads the C library's arguments")]
+
+#[cfg(unix)]
+use crate::{dispositions, signals};
+use crate::{event, full, stdio};
+use hookbox_agents::Agent;
+use hookbox_engine::Hookbox;
+use std::ffi::{OsString, c_char, c_int};
+use std::io::IsTerminal;
+use std::process::exit;
+
+/// The whole life of the process.
+///
+/// # Safety
+/// `values` must point to `count` C strings.
+pub unsafe fn main(count: c_int, values: *const *const c_char) -> ! {
+    crate::prepare_process();
+    #[cfg(unix)]
+    signals::ignore_broken_pipes();
+    #[cfg(windows)]
+    full::keep_pipes_from_children();
+    // SAFETY: the caller vouches for them.
+    let words = unsafe { arguments(count, values) };
+    exit(event::exit_code_of(|| answer_event(words)).into())
+}
+
+/// Without Rust's start-up, only some C libraries let `std::env` know the arguments. musl does not.
+///
+/// # Safety
+/// `values` must point to `count` C strings.
+#[cfg(unix)]
+unsafe fn arguments(count: c_int, values: *const *const c_char) -> Vec<OsString> {
+    use std::ffi::{CStr, OsStr};
+    use std::os::unix::ffi::OsStrExt;
+    let word = |index| OsStr::from_bytes(unsafe { CStr::from_ptr(*values.add(index)) }.to_bytes()).into();
+    (1..count as usize).map(word).collect()
+}
+
+#[cfg(not(unix))]
+unsafe fn arguments(_count: c_int, _values: *const *const c_char) -> Vec<OsString> {
+    std::env::args_os().skip(1).collect()
+}
+
+fn answer_event(mut words: Vec<OsString>) -> u8 {
+    if words.is_empty() && is_started_as_hook() {
+        words = ["run", "--agent", Agent::LENDER.name()].map(Into::into).into();
+    }
+    let Some(args) = plain_run(&words) else {
+        full::take_over(&words);
+    };
+    let deadline = args.deadline();
+    let host = Hookbox::precompiled(args.options());
+    let host = Box::leak(Box::new(if cfg!(unix) { host.without_clock() } else { host }));
+    let mut plan = host.plan(args.call_from_stdin(deadline));
+    #[cfg(unix)]
+    if plan.has_commands() {
+        dispositions::allow_waiting_for_children();
+    }
+    if plan.needs_full_host() {
+        match full::relay(&args, plan.call(), deadline) {
+            Ok(answer) => return event::deliver(Ok(Some(answer))),
+            Err(fault) => plan.abandon(fault),
+        }
+    }
+    #[cfg(unix)]
+    if let Err(fault) = signals::start_clock(host) {
+        plan.abandon(hookbox_common::Error::new(format_args!("cannot start the sandbox's clock: {fault}")));
+    }
+    event::deliver(event::judge(host, plan, deadline, false))
+}
+
+/// Other agents and editors run the hooks in Claude Code's settings, but drop their arguments. They
+/// would take the exit code of a usage error for a refusal of every tool.
+fn is_started_as_hook() -> bool {
+    let has_variable = Agent::LENDER.project_variable().and_then(std::env::var_os).is_some();
+    !std::io::stdin().is_terminal() && (has_variable || stdio::has_input())
+}
+
+/// Reads `run` with well-formed options. Building a full parser would cost a tenth of the whole
+/// run, so help and errors are left to the one in `hookbox-full`.
+fn plain_run(words: &[OsString]) -> Option<event::Args> {
+    let mut words = words.iter().map(|word| word.to_str());
+    words.next()?.filter(|command| *command == "run")?;
+    let (mut agent, mut config, mut event, mut deadline) = (None, None, None, None);
+    while let Some(word) = words.next() {
+        let (option, value) = word?.split_once('=').or_else(|| Some((word?, words.next()??)))?;
+        let slot = match option {
+            "--agent" => &mut agent,
+            "--config" => &mut config,
+            "--event" => &mut event,
+            "--deadline" => &mut deadline,
+            _ => return None,
+        };
+        if value.starts_with('-') || slot.replace(value).is_some() {
+            return None;
+        }
+    }
+    Some(event::Args {
+        agent: agent?.parse().ok()?,
+        config: config.map(Into::into),
+        event: event.map(Into::into),
+        deadline: deadline.map(str::parse).transpose().ok()?,
+        stream: false,
+        relay: false,
+    })
+}

@@ -1,0 +1,20 @@
+"""How to start each agent for one turn, with no account and a model on loopback."""
+
+from rig.agents.base import Agent, Start, installed
+from rig.agents.with_hooks import (
+    Claude,
+    Codex,
+    Copilot,
+    CopilotOnGpt,
+    Gemini,
+    Grok,
+    Hermes,
+    Kimi,
+    Qwen,
+)
+from rig.agents.with_plugins import Cline, Kilo, OpenClaw, OpenCode, Pi
+
+__all__ = ["ALL", "Agent", "CopilotOnGpt", "Start", "installed"]
+
+ALL = [Claude(), Gemini(), Codex(), Copilot(), Grok(), Qwen(), Kimi(), Hermes()]
+ALL += [OpenCode(), Kilo(), Pi(), OpenClaw(), Cline()]
