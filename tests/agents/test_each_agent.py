@@ -10,12 +10,18 @@ from rig.machine import puppet
 each_agent = pytest.mark.parametrize("agent", agents.ALL, ids=lambda agent: agent.name)
 
 
+NO_PROJECT_FILE = ("kimi", "hermes", "openclaw")
+TAKES_EVERY_PROMPT = ("hermes",)
+
+
 @each_agent
 def test_a_project_install_from_a_path_with_spaces_refuses_a_prompt(machine, agent):
+    if agent.name in TAKES_EVERY_PROMPT:
+        pytest.skip("it lets no hook refuse a prompt")
     machine.run("git", "init")
     machine.move_hookbox(machine.home / "it's my bin")
     machine.policy(BeforeAgent=[puppet(when="forbidden", verdict="deny", reason="not-this")])
-    machine.hookbox("install", agent.name, "--project")
+    machine.hookbox("install", agent.name, *([] if agent.name in NO_PROJECT_FILE else ["--project"]))
     model = machine.turn(agent, {"touch": agent.shell("touch ran")}, prompt="A forbidden one").model
     assert "not-this" in machine.hookbox("log", "--agent", agent.name, "--verdict", "deny")
     assert not machine.has("ran")
@@ -24,7 +30,7 @@ def test_a_project_install_from_a_path_with_spaces_refuses_a_prompt(machine, age
 
 @each_agent
 def test_no_tool_runs_once_the_executable_is_gone(machine, agent):
-    folder = machine.move_hookbox(machine.home / "bin")
+    folder = machine.move_hookbox(machine.home / "it's my bin")
     machine.hookbox("install", agent.name)
 
     def remove_hookbox(model):
@@ -46,6 +52,8 @@ OWN_HOOKS = [
     (agents.Gemini(), ".gemini/settings.json", "BeforeTool", "shell", BLOCK),
     (agents.Codex(), ".codex/hooks.json", "PreToolUse", "Bash", NESTED),
     (agents.Copilot(), ".copilot/hooks/own.json", "PreToolUse", "Bash", f"{{{DENY}}}"),
+    (agents.Grok(), ".grok/hooks/own.json", "PreToolUse", "Bash", NESTED),
+    (agents.Qwen(), ".qwen/settings.json", "PreToolUse", "run_shell_command", NESTED),
 ]
 
 

@@ -9,11 +9,19 @@ import pytest
 from rig import agents
 from rig.machine import Machine, puppet
 
+# What each agent was seen to lack. It is written out here so that the profiles are held to it.
+ASKS_BY_ITSELF = ("claude", "copilot", "qwen")
+KEEPS_INPUT = ("qwen", "hermes")
+KEEPS_OUTPUT = ("hermes",)
+NO_CONTEXT_ON_A_PROMPT = ("grok",)
+NO_CONTEXT_AFTER_A_TOOL = ("kimi", "hermes")
+CONTEXT_BEFORE_A_TOOL = ("claude", "codex", "copilot", "grok")
+
 
 @pytest.fixture(scope="module", params=agents.ALL, ids=lambda agent: agent.name)
 def run(request, tmp_path_factory):
     agent, machine = request.param, Machine(tmp_path_factory.mktemp("policy").resolve())
-    machine.hookbox("install", agent.name)
+    told = machine.hookbox("install", agent.name)
     # Written after the install, which must not need repeating.
     machine.policy(
         BeforeAgent=[puppet(context="prompt-context")],
@@ -55,7 +63,9 @@ def run(request, tmp_path_factory):
         "crash in a redactor": agent.shell("cat poison"),
     }
     model = machine.turn(agent, script).model
-    return SimpleNamespace(name=agent.name, machine=machine, model=model, ran_unasked=ran_unasked)
+    return SimpleNamespace(
+        name=agent.name, machine=machine, model=model, ran_unasked=ran_unasked, told=told
+    )
 
 
 def test_a_harmless_command_runs(run):
@@ -72,7 +82,7 @@ def test_a_deny_stops_the_tool_and_tells_the_model_why(run):
 def test_an_ask_holds_the_tool_until_the_user_allows_it_once(run):
     assert run.ran_unasked == [False]
     assert "the-ask-reason" in run.model.result("ask")
-    if run.name in ("claude", "copilot"):
+    if run.name in ASKS_BY_ITSELF:
         # They ask by themselves, and with nobody there that is a no.
         assert "hookbox allow" not in run.model.result("ask")
         assert not run.machine.has("asked")
@@ -82,20 +92,27 @@ def test_an_ask_holds_the_tool_until_the_user_allows_it_once(run):
 
 
 def test_rewritten_input_runs_in_place_of_the_original(run):
-    assert run.machine.has("rewritten")
     assert not run.machine.has("original")
+    if run.name in KEEPS_INPUT:
+        assert "touch rewritten" in run.model.result("rewrite")
+    else:
+        assert run.machine.has("rewritten")
 
 
 def test_redacted_output_never_reaches_the_model(run):
+    if run.name in KEEPS_OUTPUT:
+        assert "cannot redact" in run.told
+        assert "not enforced" in run.machine.hookbox("log", "-n", "0", "--event", "AfterTool")
+        return
     assert "one [hidden] two" in run.model.result("redact")
     assert "one [hidden] two" in run.model.result("redact MCP")
     assert not run.model.saw("swordfish")
 
 
 def test_context_reaches_the_model(run):
-    assert run.model.saw("prompt-context")
-    assert run.model.saw("after-context")
-    assert run.model.saw("before-context") == (run.name not in ("gemini", "opencode"))
+    assert run.model.saw("prompt-context") == (run.name not in NO_CONTEXT_ON_A_PROMPT)
+    assert run.model.saw("after-context") == (run.name not in NO_CONTEXT_AFTER_A_TOOL)
+    assert run.model.saw("before-context") == (run.name in CONTEXT_BEFORE_A_TOOL)
 
 
 def test_a_crashing_guard_stops_the_tool(run):
@@ -104,6 +121,8 @@ def test_a_crashing_guard_stops_the_tool(run):
 
 
 def test_a_crashing_redactor_withholds_the_output(run):
+    if run.name in KEEPS_OUTPUT:
+        pytest.skip("it lets no hook change an output")
     assert "withheld" in run.model.result("crash in a redactor")
     assert not run.model.saw("marlin")
 

@@ -12,8 +12,14 @@ pub(super) fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Opti
         return (code == 2 && !stdout.trim_start().starts_with(['{', '['])).then(|| stdout.into());
     }
     let answer: Value = serde_json::from_str(stdout).ok()?;
-    if agent == "claude" && event.starts_with("Task") {
-        return (code == 2).then(|| text(&answer["reason"]).into());
+    let reads_exit_code = match agent {
+        "claude" => event.starts_with("Task"),
+        "droid" => matches!(event, "PreToolUse" | "UserPromptSubmit"),
+        _ => false,
+    };
+    if reads_exit_code {
+        let reason = answer.pointer("/hookSpecificOutput/permissionDecisionReason").unwrap_or(&answer["reason"]);
+        return (code == 2).then(|| text(reason).into());
     }
     let specific = &answer["hookSpecificOutput"];
     let is_void = match agent {
@@ -32,7 +38,8 @@ pub(super) fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Opti
         _ => false,
     };
     let (is_refused, reason) = match (agent, event.to_lowercase().as_str()) {
-        ("claude" | "codex" | "grok", "pretooluse") => {
+        ("kimi", "posttooluse") => (true, &specific["updatedToolOutput"]),
+        ("claude" | "codex" | "grok" | "qwen", "pretooluse") | ("kimi", _) => {
             (specific["permissionDecision"] == "deny", &specific["permissionDecisionReason"])
         }
         ("claude" | "codex", "permissionrequest") => {
@@ -40,7 +47,10 @@ pub(super) fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Opti
         }
         ("copilot", "pretooluse") => (answer["permissionDecision"] == "deny", &answer["permissionDecisionReason"]),
         ("copilot", "permissionrequest") => (answer["behavior"] == "deny", &answer["message"]),
-        ("claude" | "codex" | "copilot" | "grok", _) => (answer["decision"] == "block", &answer["reason"]),
+        ("qwen", "posttooluse") => (answer["continue"] == false, &answer["stopReason"]),
+        ("antigravity", "stop") => (answer["decision"] == "continue", &answer["reason"]),
+        ("antigravity", _) => (answer["decision"] == "deny", &answer["reason"]),
+        ("claude" | "codex" | "copilot" | "grok" | "qwen" | "droid" | "hermes", _) => (answer["decision"] == "block", &answer["reason"]),
         ("gemini", "beforetoolselection") => (specific["toolConfig"]["mode"] == "NONE", &answer["reason"]),
         ("gemini", _) => (answer["decision"] == "deny", &answer["reason"]),
         ("cursor", "stop" | "subagentstop") => (true, &answer["followup_message"]),
@@ -91,11 +101,13 @@ fn no_opinion_is_an_empty_answer_on_every_event() {
     let world = World::new();
     for sample in SAMPLED.into_iter().flat_map(samples) {
         let answer = decode(&world, &sample).answer(&Decision::default());
-        assert_eq!(
-            (&*answer.stdout, answer.exit_code),
-            (if sample.starts_with("claw") { "" } else { "{}" }, 0),
-            "{sample}"
-        );
+        let needs_decision = ["antigravity/PreToolUse", "antigravity/Stop"].iter().any(|name| sample.starts_with(name));
+        let expected = match sample.split('/').next() {
+            Some("claw") => "",
+            _ if needs_decision => r#"{"decision":"allow"}"#,
+            _ => "{}",
+        };
+        assert_eq!((&*answer.stdout, answer.exit_code), (expected, 0), "{sample}");
     }
 }
 

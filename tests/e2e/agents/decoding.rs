@@ -3,8 +3,11 @@
 use super::*;
 use hookbox_agents::{Agent, Call, EventKind, Place};
 
-/// The agents that have a wire format of their own, and so samples.
-pub(super) const SAMPLED: [&str; 8] = ["claude", "gemini", "codex", "copilot", "cursor", "deepv", "claw", "grok"];
+/// The agents that start Hookbox as a command, and so have a wire format of their own.
+pub(super) const SAMPLED: [&str; 13] = [
+    "claude", "gemini", "codex", "copilot", "cursor", "deepv", "claw", "grok", "qwen", "kimi", "hermes", "droid",
+    "antigravity",
+];
 
 pub(super) fn decode(world: &World, sample: &str) -> Call {
     let agent: Agent = sample.split('/').next().unwrap().parse().unwrap();
@@ -32,6 +35,10 @@ fn every_sample_is_the_event_that_its_file_is_named_for() {
         let call = decode(&world, &sample);
         assert_eq!(call.fault(), None, "{sample}");
         let named = sample.rsplit('/').next().unwrap().split('.').next().unwrap();
+        if sample == "qwen/UserPromptSubmit.continuation.json" {
+            assert_eq!(call.event().kind, EventKind::Other, "it follows a tool's result, and holds no prompt");
+            continue;
+        }
         let spec = call.agent().event(named).unwrap_or_else(|| panic!("{sample} is not in the table"));
         assert!(spec.names().any(|name| name == call.name()), "{sample} was taken for {}", call.name());
         let event = call.event();
@@ -86,6 +93,12 @@ fn tools_have_portable_names_commands_and_paths() {
         ("cursor/beforeShellExecution", "run_shell_command cargo test"),
         ("deepv/BeforeTool", "read_file Read:./README.md"),
         ("claw/PostToolUseFailure", "read_file Read:./missing.txt"),
+        ("kimi/PreToolUse.Bash", "run_shell_command touch m_plain"),
+        ("kimi/PreToolUse.mcp__demo__echo_text", "demo__echo_text"),
+        ("qwen/PreToolUse.mcp__demo__echo_text", "demo__echo_text"),
+        ("droid/PreToolUse.Create", "write_file Write:./notes.txt"),
+        ("antigravity/PreToolUse.run_command", "run_shell_command echo hello"),
+        ("antigravity/PreToolUse.write_to_file", "write_file Write:./notes.txt"),
     ];
     for (sample, expected) in cases {
         assert_eq!(action(&world, &decode(&world, &format!("{sample}.json"))), expected, "{sample}");

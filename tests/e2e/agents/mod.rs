@@ -2,13 +2,21 @@
 
 mod answers;
 mod carried;
+mod conformance;
 mod decoding;
+mod dialects;
+mod manual;
 mod results;
 mod tools;
 
 use crate::support::*;
 use serde_json::Value;
 use serde_json::json;
+
+/// Every agent but `generic`, which has neither files nor a wire format of its own.
+fn real_agents() -> impl Iterator<Item = hookbox_agents::Agent> {
+    hookbox_agents::Agent::ALL.into_iter().filter(|agent| *agent != hookbox_agents::Agent::GENERIC)
+}
 
 /// The agent's event before one of its own tools.
 fn before(agent: &str, name: &str, arguments: Value) -> Value {

@@ -1,7 +1,6 @@
 //! Registering with the agents, their protocols, and the log.
 
 mod allow;
-mod docs;
 mod doctor;
 #[cfg(unix)]
 mod hook_commands;
