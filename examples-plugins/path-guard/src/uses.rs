@@ -184,7 +184,10 @@ fn copy(command: &Command, visit: Visit) {
         visit(Use::Write, destination);
     }
     for source in options.operands {
-        let source = source.split_once(':').filter(|_| !path::has_drive(source)).map_or(source, |(_, remote)| remote);
+        let source = match source.split_once(':') {
+            Some((_host, remote)) if !path::has_drive(source) => remote,
+            _ => source,
+        };
         visit(Use::Read, source);
         if command.program == "mv" {
             visit(Use::Replace, source);

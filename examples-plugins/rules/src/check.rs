@@ -44,7 +44,8 @@ impl<'a> Checker<'a> {
                     }
                     _ => self.check(&select.operand)?,
                 };
-                return Ok(field(part.id, owner, &select.field)?.filter(|_| !select.test));
+                let example = field(part.id, owner, &select.field)?;
+                return Ok(if select.test { None } else { example });
             }
             Expr::Call(call) => return self.call(part.id, call),
             Expr::Comprehension(each) => {
@@ -104,7 +105,7 @@ impl<'a> Checker<'a> {
             return Err(Fault(id, format!("unknown function `{name}`")));
         }
 
-        let target = call.target.as_deref().filter(|_| namespace.is_none());
+        let target = if namespace.is_none() { call.target.as_deref() } else { None };
         let operands: Vec<_> = target.into_iter().chain(&call.args).collect();
         let examples = operands.iter().map(|operand| self.check(operand));
         let examples = examples.collect::<Result<Vec<_>, _>>()?;

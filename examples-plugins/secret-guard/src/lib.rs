@@ -103,7 +103,10 @@ impl SecretGuard {
     }
 
     fn overwrite(&self, event: &Event, tool: &ToolCall) -> Option<Fault> {
-        let text = tool.text.as_ref().filter(|_| !self.is_ignored(event, tool));
+        let text = match &tool.text {
+            Some(text) if !self.is_ignored(event, tool) => Some(text),
+            _ => None,
+        };
         let arguments = (!places::is_local(tool) && tool.text.is_none()).then_some(&tool.arguments);
         let mut written = [text, tool.command.as_ref(), arguments].into_iter().flatten();
         let rule = &rules::OVERWRITE;

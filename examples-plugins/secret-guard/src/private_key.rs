@@ -92,7 +92,10 @@ fn before_footer(text: &[u8], window: Range<usize>) -> Option<Range<usize>> {
         }
         line_end = line_start.saturating_sub(1);
     }
-    let body = first.filter(|_| size >= SHORTEST_KEY)?..window.end;
+    if size < SHORTEST_KEY {
+        return None;
+    }
+    let body = first?..window.end;
     Some(body.start..body.start + trim_end(&text[body]).len())
 }
 

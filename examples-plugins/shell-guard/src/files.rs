@@ -115,11 +115,13 @@ impl Files<'_, '_> {
         let Some(destination) = options.take_destination() else {
             return;
         };
-        for source in options.operands.iter().filter(|_| self.command.program == "mv") {
-            if destination == "/dev/null" {
-                self.delete(source, true);
-            } else if !source.contains(mark::ALL) {
-                self.displace(source);
+        if self.command.program == "mv" {
+            for source in &options.operands {
+                if destination == "/dev/null" {
+                    self.delete(source, true);
+                } else if !source.contains(mark::ALL) {
+                    self.displace(source);
+                }
             }
         }
         self.overwrite(destination);

@@ -167,8 +167,8 @@ fn classify(target: &str, home: &str, project: &str) -> Place {
             || is_in(&SYSTEM_FOLDERS, &path) && !path.contains(mark::SOME)
     };
     // An agent started in the home folder has no project that it may clear out.
-    let in_project = path::below(folder, project)
-        .filter(|_| path::below(home, project).is_none() && !matches!(project, "/etc" | "/usr" | "/var"));
+    let has_project = path::below(home, project).is_none() && !matches!(project, "/etc" | "/usr" | "/var");
+    let in_project = if has_project { path::below(folder, project) } else { None };
     let in_home = path::below(folder, home).is_some() && !path::matches(TEMP_IN_HOME, &plain(target)) && home != "/tmp";
     match in_project {
         _ if folder.is_empty() || path::covers(folder, home) => Place::System,

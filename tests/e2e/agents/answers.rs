@@ -50,7 +50,9 @@ pub(super) fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Opti
         ("qwen", "posttooluse") => (answer["continue"] == false, &answer["stopReason"]),
         ("antigravity", "stop") => (answer["decision"] == "continue", &answer["reason"]),
         ("antigravity", _) => (answer["decision"] == "deny", &answer["reason"]),
-        ("claude" | "codex" | "copilot" | "grok" | "qwen" | "droid" | "hermes", _) => (answer["decision"] == "block", &answer["reason"]),
+        ("claude" | "codex" | "copilot" | "grok" | "qwen" | "droid" | "hermes", _) => {
+            (answer["decision"] == "block", &answer["reason"])
+        }
         ("gemini", "beforetoolselection") => (specific["toolConfig"]["mode"] == "NONE", &answer["reason"]),
         ("gemini", _) => (answer["decision"] == "deny", &answer["reason"]),
         ("cursor", "stop" | "subagentstop") => (true, &answer["followup_message"]),
@@ -83,7 +85,7 @@ fn no_encoder_turns_a_deny_into_a_pass() {
                 reason: reason.clone(),
                 context: context.clone(),
                 message: message.clone(),
-                output: output.clone().filter(|_| call.event().kind == EventKind::AfterTool),
+                output: if call.event().kind == EventKind::AfterTool { output.clone() } else { None },
                 halt,
                 ..Decision::default()
             };

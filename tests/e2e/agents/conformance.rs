@@ -44,7 +44,7 @@ fn sample_with_command(world: &World, agent: Agent, command: &str) -> Call {
 fn samples_with_token(world: &World, agent: Agent) -> Vec<Call> {
     let with_token = |sample: Call| {
         let planted = string_pointers(sample.payload(), "").into_iter().map(|pointer| {
-            let mut payload = sample.payload().clone();
+            let mut payload = Value::clone(sample.payload());
             *payload.pointer_mut(&pointer).unwrap() = format!("key {}", token()).into();
             call(world, agent, payload)
         });

@@ -5,7 +5,18 @@ use hookbox_agents::{Agent, Call, EventKind, Place};
 
 /// The agents that start Hookbox as a command, and so have a wire format of their own.
 pub(super) const SAMPLED: [&str; 13] = [
-    "claude", "gemini", "codex", "copilot", "cursor", "deepv", "claw", "grok", "qwen", "kimi", "hermes", "droid",
+    "claude",
+    "gemini",
+    "codex",
+    "copilot",
+    "cursor",
+    "deepv",
+    "claw",
+    "grok",
+    "qwen",
+    "kimi",
+    "hermes",
+    "droid",
     "antigravity",
 ];
 
@@ -60,7 +71,8 @@ fn every_sample_is_the_event_that_its_file_is_named_for() {
                 || sample.contains(".error.")
                 || sample.starts_with("gemini") && sample.contains("nonzero");
             assert_eq!(tool.is_error, has_failed, "{sample}");
-            assert_eq!(tool.command.is_some(), tool.name == "run_shell_command", "{sample}");
+            let runs_code = tool.name == "run_shell_command" || tool.name == "execute_code";
+            assert_eq!(tool.command.is_some(), runs_code, "{sample}");
         }
     }
 }

@@ -14,7 +14,8 @@ pub(crate) fn shell(command: &str) -> Value {
 /// A `generic` event after a shell command.
 pub(crate) fn after_shell(output: &str) -> Value {
     let mut event = shell("ls");
-    (event["event"], event["tool"]["output"]) = ("AfterTool".into(), output.into());
+    event["event"] = "AfterTool".into();
+    event["tool"]["output"] = output.into();
     event
 }
 

@@ -80,7 +80,7 @@ impl From<Fields> for Value {
     }
 }
 
-/// For agents that replace a tool's output only by blocking it: the text that the model gets.
+/// The text that the model gets from an agent that replaces a tool's output only by blocking it.
 pub(super) fn result_in_place(decision: &Decision) -> Option<String> {
     let objection = decision.is_denied().then_some(decision.reason.as_str());
     match (objection, decision.output.as_deref()) {

@@ -95,7 +95,10 @@ impl Call {
             None => guess(),
         };
         let spec = spec.unwrap_or(&EventSpec::UNKNOWN);
-        let own_name = name.filter(|_| own.is_some() || spec.name.is_empty()).unwrap_or(spec.name);
+        let own_name = match name {
+            Some(name) if own.is_some() || spec.name.is_empty() => name,
+            _ => spec.name,
+        };
         Self {
             agent,
             registered_with: agent,
@@ -126,8 +129,9 @@ impl Call {
         }
         let (name, agent) = (self.name.clone(), self.agent);
         let is_gate = |other: &Agent| other.event(&name).is_some_and(|spec| spec.kind.is_gate());
-        let is_misspelt = |known: &&str| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()) < 2;
-        let near = agent.events().iter().flat_map(EventSpec::names).filter(|_| name.len() < 64).find(is_misspelt);
+        let is_misspelt =
+            |known: &&str| name.len() < 64 && strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()) < 2;
+        let near = agent.events().iter().flat_map(EventSpec::names).find(is_misspelt);
         let is_word =
             !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-:".contains(&byte));
         let hint = match (Agent::ALL.into_iter().find(is_gate), near) {
@@ -148,7 +152,9 @@ impl Call {
     }
 
     fn refresh(&mut self) -> Result<()> {
-        (self.event, self.project) = decode::view(self.agent.0, &self.name, self.spec, &self.payload, &self.place)?;
+        let (event, project) = decode::view(self.agent.0, &self.name, self.spec, &self.payload, &self.place)?;
+        self.event = event;
+        self.project = project;
         Ok(())
     }
 
@@ -285,7 +291,7 @@ impl Call {
         let (input, output) = self.tool_fields().map(|fields| (fields.input, fields.output)).unzip();
         let (request, response) = self.agent.0.model_fields;
         let slot = match (&rewrite, self.event.kind) {
-            (Rewrite::Command(_), BeforeTool) => input.filter(|_| self.event.command().is_some()),
+            (Rewrite::Command(_), BeforeTool) if self.event.command().is_some() => input,
             (Rewrite::Arguments(Value::Object(_)), BeforeTool) => input,
             (Rewrite::Output(_) | Rewrite::Response(_), AfterTool) => output,
             (Rewrite::ModelRequest(Value::Object(_)), BeforeModel) => Some(request),
@@ -337,7 +343,7 @@ impl Call {
         }
     }
 
-    /// Words a fitted decision in the agent's protocol.
+    /// Words a decision in the agent's protocol. It must ask only for what the event allows.
     pub fn answer(&self, decision: &Decision) -> Answer {
         let mut answer = (self.agent.0.encode)(self, decision);
         if !self.can(Ability::Message) && answer.stderr.is_empty() {

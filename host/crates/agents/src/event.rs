@@ -169,7 +169,7 @@ pub enum Shell {
 pub struct TouchedPath {
     /// What the call does to it.
     pub access: Access,
-    /// As the agent wrote it.
+    /// The path as the agent wrote it.
     pub written: String,
     /// Absolute, with `..` and symlinks followed.
     #[serde(default)]

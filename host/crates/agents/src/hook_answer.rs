@@ -128,8 +128,11 @@ fn steering(specific: &Value, kind: EventKind) -> Option<Rewrite> {
                 required: config["mode"] == "ANY",
             })
         }),
-        EventKind::BeforeModel | EventKind::AfterModel => (field("llm_response").map(Rewrite::ModelResponse))
-            .or_else(|| field("llm_request").filter(|_| kind == EventKind::BeforeModel).map(Rewrite::ModelRequest)),
+        EventKind::BeforeModel => match field("llm_response") {
+            Some(response) => Some(Rewrite::ModelResponse(response)),
+            None => field("llm_request").map(Rewrite::ModelRequest),
+        },
+        EventKind::AfterModel => field("llm_response").map(Rewrite::ModelResponse),
         _ => None,
     }
 }
@@ -154,8 +157,10 @@ impl Exit {
 
     /// Plain stdout as Claude Code and Codex treat it: context at the start of a session or turn.
     pub(super) fn plain_context(&self, call: &Call) -> Outcome {
-        let counts = matches!(call.event().kind, EventKind::SessionStart | EventKind::BeforeAgent);
-        Outcome { context: non_empty(&self.stdout).filter(|_| counts), ..Outcome::default() }
+        if !matches!(call.event().kind, EventKind::SessionStart | EventKind::BeforeAgent) {
+            return Outcome::default();
+        }
+        Outcome { context: non_empty(&self.stdout), ..Outcome::default() }
     }
 }
 
@@ -185,11 +190,11 @@ pub fn portable(call: &Call, exit: &Exit) -> Result<Outcome> {
             let plain = if answer.is_null() { exit.stdout.as_str() } else { "" };
             let stated = outcome.reason.as_deref().or(json::first_text(&answer, &["reason", "systemMessage"]));
             let said = format!("{}\n{}", stated.unwrap_or(plain), exit.stderr);
-            Ok(Outcome {
-                verdict: Deny,
-                reason: non_empty(said.trim()).or_else(|| non_empty(&exit.stdout).filter(|_| answer != json!({}))),
-                ..outcome
-            })
+            let mut reason = non_empty(said.trim());
+            if reason.is_none() && answer != json!({}) {
+                reason = non_empty(&exit.stdout);
+            }
+            Ok(Outcome { verdict: Deny, reason, ..outcome })
         }
         _ => Err(exit.failure()),
     }
@@ -230,7 +235,8 @@ fn read_stdout(call: &Call, stdout: &str) -> (Outcome, Option<Error>) {
             Err(error) if starts_line => fault = Some(error),
             _ => plain.push_str(text),
         }
-        (rest, answers) = (after, answers + 1);
+        rest = after;
+        answers += 1;
     }
     plain.push_str(rest);
     let plain = plain.trim();

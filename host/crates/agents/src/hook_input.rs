@@ -100,8 +100,11 @@ fn documented_fields(call: &Call) -> Vec<(&str, Field<'_>)> {
     if let Some(tool) = &event.tool {
         fields.push(("tool_output", tool.output.as_ref().map_or(owned(Value::Null), text)));
         fields.push(("tool_result_is_error", owned(tool.is_error)));
-        let response = call.tool_output().filter(|_| tool.output.is_some());
-        fields.extend(response.map(|response| ("tool_response", Field::Json(response))));
+        if tool.output.is_some()
+            && let Some(response) = call.tool_output()
+        {
+            fields.push(("tool_response", Field::Json(response)));
+        }
     }
     fields
 }

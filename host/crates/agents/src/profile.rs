@@ -78,11 +78,11 @@ pub(super) struct Profile {
     pub action_key: fn(&Call) -> Option<String>,
     /// What is the same in an event and the later one that enforces its decision.
     pub carry_key: fn(&Call) -> Option<String>,
-    /// For output that travels in an event of another kind, a payload that says so.
+    /// Makes an after-tool payload from output that travels in an event of another kind.
     pub carried_output: fn(&Call) -> Option<Value>,
     /// What no hook can do, because the agent has left a part of this payload out.
     pub unseen: fn(&Value) -> Option<&'static str>,
-    /// Words a decision that has been fitted to the event's abilities.
+    /// Words a decision, which asks only for what the event allows.
     pub encode: fn(&Call, &Decision) -> Answer,
 
     /// The agent's own matcher rule, for groups written for it.

@@ -1,4 +1,4 @@
-//! For programs that have no protocol of their own: the portable event in, the decision out.
+//! A program that has no protocol of its own sends the portable event, and gets the decision.
 
 use super::prelude::*;
 use crate::{ModelCall, TouchedPath};

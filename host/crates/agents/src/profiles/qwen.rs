@@ -51,7 +51,7 @@ pub(crate) const QWEN: Profile = Profile {
             && payload["transcript_path"].as_str().is_some_and(|path| path.contains(".qwen"))
     },
     renamed_event,
-    tool_fields: GEMINI.tool_fields,
+    tool_fields: |_, payload| Some(ToolFields { unseen_output: &["returnDisplay"], ..ToolFields::usual(payload)? }),
     refine,
     localise: GEMINI.localise,
     carried_output: USUAL.carried_output,

@@ -140,7 +140,7 @@ impl Reading<'_> {
     }
 }
 
-/// For a subagent whose prompt has the files that it names as `@path` attached. The model wrote
+/// Some agents attach each file that a subagent's prompt names as `@path`. The model wrote
 /// that prompt, so each is a read of its own. A relative path may start at the repository's root.
 pub(super) fn attached_files(reading: &mut Reading) -> Result<()> {
     let root = reading.cwd.ancestors().find(|folder| folder.join(".git").exists());

@@ -78,13 +78,13 @@ const DIALECT: Dialect = Dialect {
 fn action_key(call: &Call) -> Option<String> {
     let payload = call.payload();
     let is_inner = payload["tool_name"] == "apply_patch" && payload["parent_tool_use_id"].is_string();
-    let patch = shell_patch(payload).or(command(payload).filter(|_| is_inner))?;
+    let patch = if is_inner { command(payload)? } else { shell_patch(payload)? };
     (call.event().kind == Kind::BeforeTool).then(|| patch.trim().into())
 }
 
 fn carry_key(call: &Call) -> Option<String> {
     let (payload, tool) = (call.payload(), call.event().tool.as_ref()?);
-    let own_command = command(payload).filter(|_| tool.mcp_server.is_none());
+    let own_command = if tool.mcp_server.is_none() { command(payload) } else { None };
     let input = shell_patch(payload).or(own_command).unwrap_or(&tool.arguments);
     Some(format!("{} {}", tool.name, input.trim()))
 }
@@ -183,5 +183,8 @@ fn command(payload: &Value) -> Option<&str> {
 }
 
 fn shell_patch(payload: &Value) -> Option<&str> {
-    patches::in_shell(command(payload).filter(|_| payload["tool_name"] == "Bash")?)
+    if payload["tool_name"] != "Bash" {
+        return None;
+    }
+    patches::in_shell(command(payload)?)
 }

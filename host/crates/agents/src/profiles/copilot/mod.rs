@@ -160,7 +160,9 @@ fn encode(call: &Call, decision: &Decision) -> Answer {
         fields = claude::stand_in(decision).unwrap_or_default();
     } else if decision.is_denied() && call.can(Deny) {
         fields.decision("block", &answer::result_in_place(decision).unwrap_or_default());
-    } else if let Some(output) = decision.output.as_ref().filter(|_| call.can(RewriteOutput)) {
+    } else if call.can(RewriteOutput)
+        && let Some(output) = &decision.output
+    {
         fields.set("modifiedResult", json!({"resultType": "success", "textResultForLlm": output}));
     }
     if call.can(Context) {

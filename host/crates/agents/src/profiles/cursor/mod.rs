@@ -141,8 +141,8 @@ fn action_key(call: &Call) -> Option<String> {
     let subject = match &event.tool {
         // The two events give a file's path in different arguments.
         Some(tool) if tool.mcp_server.is_none() && !tool.paths.is_empty() => {
-            let text = tool.text.as_ref().filter(|_| event.kind.is_gate());
-            format!("{} {:?} {text:?}", tool.name, tool.paths)
+            let text = if event.kind.is_gate() { tool.text.as_ref() } else { None };
+            json!([tool.name, tool.paths, text]).to_string()
         }
         Some(tool) => format!("{} {}", tool.name.rsplit("__").next()?, tool.essence()),
         None => event.prompt.clone().unwrap_or_default(),

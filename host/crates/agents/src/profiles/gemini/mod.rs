@@ -97,7 +97,9 @@ fn localise(payload: &mut Value) {
 
 fn encode(call: &Call, decision: &Decision) -> Answer {
     let (mut fields, mut specific) = (Fields::default(), Fields::default());
-    if let Some(reason) = answer::result_in_place(decision).filter(|_| call.can(Deny)) {
+    if call.can(Deny)
+        && let Some(reason) = answer::result_in_place(decision)
+    {
         fields.decision("deny", &reason);
     }
     specific.set("tool_input", decision.arguments.clone());
