@@ -150,3 +150,36 @@ def test_results_and_the_whole_list_of_tools_are_understood(machine, agent):
     offered = {name for name in model.offered() if "read_note" not in name}
     assert len(offered) > 3
     assert machine.unknown_tools(agent, [*offered, "made_up"]) == ["made_up"]
+
+
+def test_a_secret_in_qwens_failed_command_ends_the_turn(machine):
+    qwen = agents.Qwen()
+    machine.write(machine.project / "notes", TOKEN)
+    machine.hookbox("install", "qwen")
+    script = {"fine": qwen.shell("touch ran; false"), "leak": qwen.shell("cat notes; false")}
+    model = machine.turn(qwen, script).model
+    assert machine.has("ran")
+    assert "secret-guard" in machine.hookbox("log", "--event", "AfterTool")
+    assert not model.saw(TOKEN)
+
+
+def test_a_secret_past_what_kimi_shows_of_a_read_is_kept_from_the_model(machine):
+    padding = "padding\n" * 600
+    machine.write(machine.project / "secret", padding + TOKEN)
+    machine.write(machine.project / "plain", padding + "marlin")
+    machine.hookbox("install", "kimi")
+    script = {name: Call("Read", {"path": name}) for name in ("plain", "secret")}
+    model = machine.turn(agents.Kimi(), script).model
+    assert "marlin" in model.result("plain")
+    assert model.result("secret")
+    assert not model.saw(TOKEN)
+
+
+def test_grok_is_judged_once_with_its_own_entry_and_claudes(machine):
+    grok = agents.Grok()
+    machine.policy(BeforeTool=[{"type": "command", "command": "echo x >> ~/runs"}])
+    machine.hookbox("install", "claude")
+    machine.hookbox("install", "grok")
+    machine.turn(grok, {"touch": grok.shell("touch ran")})
+    assert machine.has("ran")
+    assert (machine.home / "runs").read_text() == "x\n"
