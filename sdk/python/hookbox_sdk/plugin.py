@@ -53,18 +53,23 @@ class Host(Protocol):
 
     def project_roots(self) -> list[str]:
         """Where the hook's relative paths start, then the same folder in each other worktree."""
+        return [self.resolve(".")]
 
     def agent_files(self, kind: FileKind) -> list[str]:
         """The usual places of the agents' settings or logins, or the files that hooks run."""
+        return []
 
     def relocations(self, paths: Sequence[str]) -> list[tuple[str, str]]:
         """What a symlink or a variable moves, on the way to a path or in it: `(usual, real)`."""
+        return []
 
     def is_folder(self, path: str) -> bool:
         """Whether a path leads to a folder."""
+        return False
 
     def kept_shell(self) -> ShellCall | None:
         """The call, if it goes to a shell that stays wherever earlier commands have left it."""
+        return None
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         """Reads private state. Reading and then writing within one event is atomic."""

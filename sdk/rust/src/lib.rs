@@ -65,6 +65,9 @@ pub trait Plugin: Sized {
 pub struct NoConfig {}
 
 /// What Hookbox offers every hook. In unit tests, pass a [`testing::FakeHost`].
+///
+/// A method that a release adds has a default, so your own implementation keeps compiling. The
+/// defaults describe a project at the event's folder, with no agents' files, links or subfolders.
 pub trait Host {
     /// Adds a line to the hook's trace, which `hookbox try` shows.
     fn log(&self, message: &str);
@@ -83,21 +86,31 @@ pub trait Host {
 
     /// The folder at which the hook's relative paths start, and then the same folder in each other
     /// worktree of its repository.
-    fn project_roots(&self) -> Vec<String>;
+    fn project_roots(&self) -> Vec<String> {
+        vec![self.resolve(".")]
+    }
 
     /// The usual places of the agents' settings or logins, or the resolved files that the user's and
     /// the system's hooks run. A place that starts with neither `/` nor `~/` counts in any folder.
-    fn agent_files(&self, kind: FileKind) -> Vec<String>;
+    fn agent_files(&self, _kind: FileKind) -> Vec<String> {
+        Vec::new()
+    }
 
     /// What a symlink or a variable puts elsewhere, on the way to one of the paths or directly in it.
     /// Each pair is the usual place and the real one.
-    fn relocations(&self, paths: &[String]) -> Vec<(String, String)>;
+    fn relocations(&self, _paths: &[String]) -> Vec<(String, String)> {
+        Vec::new()
+    }
 
     /// Whether a path leads to a folder.
-    fn is_folder(&self, path: &str) -> bool;
+    fn is_folder(&self, _path: &str) -> bool {
+        false
+    }
 
     /// The call, if it goes to a shell that stays wherever earlier commands have left it.
-    fn kept_shell(&self) -> Option<ShellCall>;
+    fn kept_shell(&self) -> Option<ShellCall> {
+        None
+    }
 
     /// Reads private state. Reading and then writing within one event is atomic.
     fn get_state(&self, scope: Scope, key: &str) -> Option<String>;
