@@ -55,8 +55,8 @@ jobs:
           GH_REPO: ${{ github.repository }}
         run: |
           mkdir release
-          # Both Linux jobs make the crate package, and one copy is enough.
-          rm built/ubuntu-22.04-arm/*.crate
+          # Both Linux jobs make the source archive, and one copy is enough.
+          rm built/ubuntu-22.04-arm/hookbox-source-*
           cp built/*/* release
           cd release
           sha256sum -- * >../SHA256SUMS
