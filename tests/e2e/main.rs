@@ -3,6 +3,7 @@
 
 mod agents;
 mod authoring;
+mod compat;
 mod guards;
 mod packages;
 mod pipeline;
