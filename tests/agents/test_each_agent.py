@@ -21,7 +21,9 @@ def test_a_project_install_from_a_path_with_spaces_refuses_a_prompt(machine, age
     machine.run("git", "init")
     machine.move_hookbox(machine.home / "it's my bin")
     machine.policy(BeforeAgent=[puppet(when="forbidden", verdict="deny", reason="not-this")])
-    machine.hookbox("install", agent.name, *([] if agent.name in NO_PROJECT_FILE else ["--project"]))
+    machine.hookbox(
+        "install", agent.name, *([] if agent.name in NO_PROJECT_FILE else ["--project"])
+    )
     model = machine.turn(agent, {"touch": agent.shell("touch ran")}, prompt="A forbidden one").model
     assert "not-this" in machine.hookbox("log", "--agent", agent.name, "--verdict", "deny")
     assert not machine.has("ran")

@@ -170,6 +170,7 @@ class Grok(Agent):
         lines += ["[mcp_servers.demo]", f'command = "{sys.executable}"', f'args = ["{MCP_SCRIPT}"]']
         config.write_text("\n".join(lines))
         argv = [installed("@xai-official/grok-linux-*/bin/grok"), "-p", start.prompt, "-m", "mock"]
+        argv += ["--trust"]
         argv += ["--always-approve"] if start.preapproved else []
         return Launch(argv, {})
 
