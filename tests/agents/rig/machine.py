@@ -77,7 +77,7 @@ class Machine:
         self.write(self.home / ".config/hookbox/settings.json", {"hooks": hooks})
 
     def unknown_tools(self, agent: Agent, names: Iterable[str]) -> list[str]:
-        """Those of an agent's tools that `doctor` lists as unknown, once the log has calls of them."""
+        """Logs a call of each tool, and returns those that `doctor` then lists as unknown."""
         log = self.home / ".local/state/hookbox/log.jsonl"
         line = json.loads(log.read_text().splitlines()[-1])
         with log.open("a") as file:

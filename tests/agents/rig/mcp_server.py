@@ -19,7 +19,7 @@ NOTE = {"content": [{"type": "text", "text": "one swordfish two"}]}
 CHOSEN = Path("result.json")
 
 for request in map(json.loads, sys.stdin):
-    results = {
+    results: dict[str, object] = {
         "initialize": {
             "protocolVersion": (request.get("params") or {}).get("protocolVersion"),
             "capabilities": {"tools": {}},

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,11 +34,11 @@ def installed(pattern: str) -> str:
     return str(min(Path(os.environ["AGENTS_DIR"], "node_modules").glob(pattern)))
 
 
-def add_settings(file: Path, keys: dict[str, object]) -> None:
+def add_settings(file: Path, keys: Mapping[str, object]) -> None:
     """Adds root keys to a JSON file, which may hold Hookbox's entries already."""
     file.parent.mkdir(parents=True, exist_ok=True)
     earlier = json.loads(file.read_text()) if file.exists() else {}
-    file.write_text(json.dumps(earlier | keys))
+    file.write_text(json.dumps(earlier | dict(keys)))
 
 
 class Agent:

@@ -46,7 +46,7 @@ class Claude(Agent):
 
 class Gemini(Agent):
     name = "gemini"
-    api = Google()
+    api: Api = Google()
     read_note = Call("mcp_demo_read_note", {})
 
     def launch(self, start: Start) -> Launch:
