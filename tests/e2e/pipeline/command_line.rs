@@ -87,7 +87,7 @@ fn try_knows_whose_a_payload_is() {
 }
 
 #[test]
-fn check_passes_good_settings_and_doubts_odd_ones() {
+fn check_passes_good_settings_and_warns_of_odd_ones() {
     let world = World::new();
     assert_eq!(
         world.hookbox(&["check", "--json"]).succeeds().json(),
@@ -101,7 +101,7 @@ fn check_passes_good_settings_and_doubts_odd_ones() {
 }
 
 #[test]
-fn check_doubts_a_matcher_that_is_nearly_a_tools_name() {
+fn check_warns_of_a_matcher_that_is_nearly_a_tools_name() {
     let world = World::new();
     for (matcher, warnings) in [
         ("Run_Shell_Command", 1),

@@ -101,7 +101,10 @@ fn streams_that_do_not_block_carry_the_whole_event_and_answer() {
 fn an_event_whose_output_cannot_be_replaced_ends_neither_a_run_nor_a_stream() {
     let world = bare_world();
     let event = json!({"event": "AfterModel", "model": "gpt-5"});
-    assert_verdict(&world.decide(&event), "deny", &[]);
+    assert_verdict(&world.decide(&event), "no-opinion", &[]);
+    // The failure withholds the response, and this event has no place for another.
+    world.only("AfterModel", &[with(command("exit 1"), json!({"onFailure": "block"}))]);
+    assert_verdict(&world.decide(&event), "deny", &["withheld"]);
     let lines = format!("{event}\n{}\n", shell("ls"));
     let ran = finish(&mut world.command(&["run", "--agent", "generic", "--stream"]), lines.as_bytes()).succeeds();
     let verdicts = ran.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["verdict"].clone());

@@ -4,7 +4,7 @@ use super::Call;
 use crate::Verdict::{self, Approve, Ask, Deny, NoOpinion};
 use crate::{EventKind, Outcome, Rewrite, ToolSelection};
 use hookbox_common::scrub::{scrub, scrub_lines};
-use hookbox_common::{Error, Result, bail, error, json};
+use hookbox_common::{Error, Result, error, json};
 use serde_json::{Map, Value, json};
 
 /// How a command ended, with both streams trimmed.
@@ -93,7 +93,7 @@ impl Dialect {
                 Some(_) => {}
                 None => {
                     let (field, word) = (&field[1..], scrub(&word.to_string()));
-                    unknown_word = Some(error!("it answered with an unknown value for `{field}`: {word}"));
+                    unknown_word = Some(error!("it answered with an unknown value for `{field}`").with_detail(word));
                 }
             }
         }
@@ -150,7 +150,7 @@ impl Exit {
             code => format!("it exited with code {code}"),
         };
         match non_empty(&self.stderr).or_else(|| non_empty(&self.stdout)) {
-            Some(said) => error!("{cause}: {}", scrub_lines(&said)),
+            Some(said) => error!("{cause}").with_detail(scrub_lines(&said)),
             None => error!("{cause}"),
         }
     }
@@ -312,7 +312,7 @@ fn read_object(answer: &Value, call: &Call) -> Result<Outcome> {
             outcome.rewrite = Some(Rewrite::ModelResponse(changes.remove("response").unwrap_or_default()));
         }
         Some(_) if outcome.verdict >= Ask => {}
-        Some(other) => bail!("it answered with an unknown action: {}", scrub(other)),
+        Some(other) => return Err(error!("it answered with an unknown action").with_detail(scrub(other))),
     }
     Ok(outcome)
 }

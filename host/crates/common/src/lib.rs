@@ -9,7 +9,7 @@ pub mod project;
 pub mod scrub;
 pub mod text;
 
-pub use error::{Context, Error, Result};
+pub use error::{Context, Error, ErrorKind, Result};
 pub use panic::without_panic;
 
 /// The settings of every property test, which make it repeatable.

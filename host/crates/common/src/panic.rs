@@ -11,5 +11,5 @@ pub fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
 /// The error for a panic that has been caught.
 pub fn describe(panic: &(dyn std::any::Any + Send)) -> Error {
     let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-    error!("Hookbox has a bug, which is worth reporting: {}", message.unwrap_or("a panic")).own()
+    error!("Hookbox has a bug, which is worth reporting").with_detail(message.unwrap_or("a panic")).own()
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-/// As on Linux. Opening a path with more links fails, so the rest can be taken as written.
+/// This is Linux's limit. Opening a path with more links fails, so the rest can be taken as written.
 const LINK_LIMIT: usize = 40;
 
-/// Stands for the home folder where there is none. A relative one would lead into a repository,
+/// This stands for the home folder where there is none. A relative one would lead into a repository,
 /// which must not supply settings or native code.
 pub const NO_HOME: &str = "/nonexistent";
 

@@ -3,16 +3,18 @@
 
 pub mod audit;
 mod backend;
+mod description;
 pub mod fuzzing;
 mod pipeline;
+pub mod plugin;
+mod policy;
+mod recover;
+mod report;
 pub mod settings;
 pub mod store;
 pub mod trust;
 
 pub use backend::wasm::{TICK, tls_client};
-pub use pipeline::{HookRun, Hookbox, Options, Plan, Report, RunResult};
-
-/// Reading a plugin without running it.
-pub mod plugin {
-    pub use crate::backend::wasm::{Description, Inspection, SECTION, damaged_state, inspect, is_cached};
-}
+pub use pipeline::{Hookbox, Options, Plan};
+pub use policy::Policy;
+pub use report::{HookRun, Report, RunResult};

@@ -7,7 +7,7 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
-/// Enough for the default policy. Whatever does not fit goes to the usual allocator.
+/// This is enough for the default policy. Whatever does not fit goes to the usual allocator.
 const SIZE: usize = 512 << 10;
 const BATCH: usize = 64 << 10;
 const SMALL: usize = 16 << 10;

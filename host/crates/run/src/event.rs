@@ -55,9 +55,7 @@ impl Args {
         }
         match read {
             Ok(_) => self.call(&event),
-            Err(fault) => {
-                self.call(&event).with_fault(Error::new(format_args!("the event could not be read: {fault}")))
-            }
+            Err(fault) => self.call(&event).with_fault(Error::new("the event could not be read").with_detail(fault)),
         }
     }
 }
@@ -81,7 +79,7 @@ pub fn judge(
     // Tokio panics if it gets no descriptors for its signals.
     let started = hookbox_common::without_panic(|| runtime(with_io).map_err(Error::new)).flatten();
     let runtime = started.or_else(|fault| {
-        plan.abandon(Error::new(format_args!("Hookbox could not start: {fault}")));
+        plan.abandon(Error::new("Hookbox could not start").with_detail(fault));
         // This kind needs no descriptors, so the refusal can still be in the agent's protocol.
         runtime(false)
     })?;

@@ -7,6 +7,7 @@ use crate::{dispositions, signals};
 use crate::{event, full, stdio};
 use hookbox_agents::Agent;
 use hookbox_engine::Hookbox;
+use lexopt::Arg::Long;
 use std::ffi::{OsString, c_char, c_int};
 use std::io::IsTerminal;
 use std::process::exit;
@@ -66,7 +67,7 @@ fn answer_event(mut words: Vec<OsString>) -> u8 {
     }
     #[cfg(unix)]
     if let Err(fault) = signals::start_clock(host) {
-        plan.abandon(hookbox_common::Error::new(format_args!("cannot start the sandbox's clock: {fault}")));
+        plan.abandon(hookbox_common::Error::new("cannot start the sandbox's clock").with_detail(fault));
     }
     event::deliver(event::judge(host, plan, deadline, false))
 }
@@ -81,27 +82,34 @@ fn is_started_as_hook() -> bool {
 /// Reads `run` with well-formed options. Building a full parser would cost a tenth of the whole
 /// run, so help and errors are left to the one in `hookbox-full`.
 fn plain_run(words: &[OsString]) -> Option<event::Args> {
-    let mut words = words.iter().map(|word| word.to_str());
-    words.next()?.filter(|command| *command == "run")?;
-    let (mut agent, mut config, mut event, mut deadline) = (None, None, None, None);
-    while let Some(word) = words.next() {
-        let (option, value) = word?.split_once('=').or_else(|| Some((word?, words.next()??)))?;
+    let (command, options) = words.split_first()?;
+    if command != "run" {
+        return None;
+    }
+    let mut agent = None;
+    let mut config = None;
+    let mut event = None;
+    let mut deadline = None;
+    let mut parser = lexopt::Parser::from_args(options);
+    while let Some(option) = parser.next().ok()? {
         let slot = match option {
-            "--agent" => &mut agent,
-            "--config" => &mut config,
-            "--event" => &mut event,
-            "--deadline" => &mut deadline,
+            Long("agent") => &mut agent,
+            Long("config") => &mut config,
+            Long("event") => &mut event,
+            Long("deadline") => &mut deadline,
             _ => return None,
         };
-        if value.starts_with('-') || slot.replace(value).is_some() {
+        let value = parser.value().ok()?.into_string().ok()?;
+        if value.starts_with('-') || slot.is_some() {
             return None;
         }
+        *slot = Some(value);
     }
     Some(event::Args {
         agent: agent?.parse().ok()?,
         config: config.map(Into::into),
-        event: event.map(Into::into),
-        deadline: deadline.map(str::parse).transpose().ok()?,
+        event,
+        deadline: deadline.map(|limit| limit.parse()).transpose().ok()?,
         stream: false,
         relay: false,
     })

@@ -1,7 +1,8 @@
 //! What `test` and `replay` share: telling the user where a rehearsal differs from the real thing.
 
 use crate::ui;
-use hookbox_engine::settings::{Policy, Standing};
+use hookbox_engine::Policy;
+use hookbox_engine::settings::Standing;
 use std::collections::BTreeSet;
 
 /// Warnings, each given once.

@@ -57,7 +57,7 @@ impl Findings {
         let mut findings = Self {
             hooks: policy.hooks.len(),
             errors: policy.faults.iter().chain(loaded.problems()).map(ToString::to_string).collect(),
-            warnings: policy.doubts.iter().map(ToString::to_string).collect(),
+            warnings: policy.warnings.iter().map(ToString::to_string).collect(),
         };
         for concern in concern::all(loaded, &[]) {
             let list = if concern.severity == Severity::Error { &mut findings.errors } else { &mut findings.warnings };

@@ -75,7 +75,7 @@ pub(super) fn policy(site: &Site, met_tools: &[&str]) -> Vec<Finding> {
     let (mut findings, policy) = (health::policy(site), &site.loaded.policy);
     let mend = "mend the settings; `hookbox check` says more";
     findings.extend(policy.unapproved_problems.iter().map(|(_, problem)| Finding::fault(problem.to_string(), mend)));
-    findings.extend(policy.doubts.iter().map(|ignored| Finding::warning(ignored.to_string(), mend)));
+    findings.extend(policy.warnings.iter().map(|ignored| Finding::warning(ignored.to_string(), mend)));
     for concern in concern::all(&site.loaded, met_tools) {
         findings.push(match concern.severity {
             Severity::Warning => Finding::warning(concern.text, concern.fix),

@@ -7,9 +7,9 @@ mod journal;
 
 pub use journal::Journal;
 
+use crate::report::{HookRun, Report, RunResult};
 use crate::settings::{Layer, LogSettings};
 use crate::store::Dirs;
-use crate::{HookRun, Report, RunResult};
 use hookbox_agents::{Event, Verdict};
 use hookbox_common::scrub::scrub;
 use jiff::Timestamp;
@@ -115,7 +115,7 @@ impl<'a> Line<'a> {
             tool: event.tool.as_ref().map(|tool| short(&tool.name)),
             verdict: decision.verdict,
             halt: decision.halt,
-            fault: report.fault.as_ref().map(|fault| fault.headline().into()),
+            fault: report.fault.as_ref().map(|fault| fault.summary().into()),
             not_enforced: decision.not_enforced.as_slice().into(),
             ms: milliseconds(report.elapsed),
             hooks: report.runs.iter().map(|run| HookLine::of(run, event)).collect(),
@@ -133,7 +133,7 @@ impl HookLine {
         };
         let (outcome, reason, effects) = match &run.result {
             RunResult::Skipped => ("skipped", None, Vec::new()),
-            RunResult::Failed(fault) => ("failed", Some(fault.headline().into()), Vec::new()),
+            RunResult::Failed(fault) => ("failed", Some(fault.summary().into()), Vec::new()),
             RunResult::Answered(outcome) => {
                 let effects = [
                     ("halt", outcome.halt),
@@ -163,7 +163,9 @@ pub(crate) fn write(dirs: &Dirs, settings: &LogSettings, report: &Report, payloa
     if settings.enabled {
         _ = Journal::decisions(dirs).append(&Line::of(report), limit);
     }
-    if let Some(payload) = payload.filter(|_| report.call.fault().is_none()) {
+    if let Some(payload) = payload
+        && report.call.fault().is_none()
+    {
         let recording = Recording {
             decided: Line::of(report),
             name: report.call.name().into(),

@@ -3,9 +3,10 @@
 pub(crate) mod command;
 pub(crate) mod wasm;
 
-use crate::settings::{Hook, Policy};
+use crate::policy::Policy;
+use crate::settings::Hook;
 use hookbox_agents::{Call, Outcome};
-use hookbox_common::{Error, Result};
+use hookbox_common::{Error, ErrorKind, Result, error};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -36,7 +37,7 @@ impl Runner {
         call: &Call,
         policy: &Arc<Policy>,
     ) -> Finished {
-        // Boxed, so that neither back end's state weighs on the other's stack.
+        // The futures are boxed, so that neither back end's state weighs on the other's stack.
         match self {
             Self::Command => Box::pin(command::run(hook, call)).await,
             Self::Wasm(loading) => Box::pin(runtime.run(loading, hook, call, policy)).await,
@@ -53,5 +54,6 @@ impl Runner {
 }
 
 fn timed_out(hook: &Hook) -> Error {
-    hookbox_common::error!("it timed out after {} ms (`timeout` raises the limit)", hook.timeout().as_millis())
+    error!("it timed out after {} ms (`timeout` raises the limit)", hook.timeout().as_millis())
+        .of_kind(ErrorKind::Timeout)
 }

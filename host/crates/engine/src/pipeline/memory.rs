@@ -4,7 +4,8 @@
 //! given to the same facts, so remembering saves work and changes no decision.
 
 use super::Plan;
-use crate::settings::{Hook, Policy};
+use crate::policy::Policy;
+use crate::settings::Hook;
 use crate::store::Dirs;
 use crate::store::memo::{ActionFile, ActionMemo, Consent, Rewritten};
 use hookbox_agents::{Ability, Call, Outcome, ToolCall, hook_input};
@@ -42,7 +43,7 @@ impl Memory {
         self.memo.routes.is_empty()
     }
 
-    /// Stands for one hook, by its place in the policy, and all that it is told of this call.
+    /// The key stands for one hook, by its place in the policy, and all that it is told of this call.
     pub(super) fn key(&self, index: usize, hook: &Hook, call: &Call) -> Option<String> {
         self.file.as_ref()?;
         Some(text::key([&index.to_le_bytes()[..], &facts(hook, call)?]))

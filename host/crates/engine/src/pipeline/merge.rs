@@ -64,12 +64,14 @@ impl Merge {
 
     /// Applies a rewrite to the call, and returns whether that changed anything.
     pub(super) fn rewrite(&mut self, call: &mut Call, rewrite: Rewrite) -> Result<bool> {
-        let (is_input, is_model) = (rewrite.changes_input(), call.event().model.is_some());
+        let is_input = rewrite.changes_input();
+        let is_model = call.event().model.is_some();
         if !call.rewrite(rewrite)? {
             return Ok(false);
         }
         self.changes += 1;
-        let (decision, event) = (&mut self.decision, call.event());
+        let decision = &mut self.decision;
+        let event = call.event();
         match (is_model, is_input) {
             (true, true) => decision.model_request = event.model.as_ref().and_then(|model| model.request.clone()),
             (true, false) => decision.model_response = event.model.as_ref().and_then(|model| model.response.clone()),
@@ -92,7 +94,9 @@ impl Merge {
     pub(super) fn failure(&mut self, call: &mut Call, what: &str, fault: &Error, blocks: bool) {
         let mut cause = text::printable(fault.to_string().trim_end_matches('.')).into_owned();
         text::cut(&mut cause, FAULT_LIMIT);
-        cause.extend((!cause.ends_with('?')).then_some('.'));
+        if !cause.ends_with('?') {
+            cause.push('.');
+        }
         self.decision.tell_user(&format!("{what}: {cause}"));
         if !blocks {
             return;
@@ -102,7 +106,7 @@ impl Merge {
             return self.decision.judge(Verdict::Deny, &format!("{what}, so it is blocked: {cause} {advice}"));
         }
         // A crashing redactor may print the very text that it was to hide.
-        let notice = format!("{what}, so the output is withheld: {}. {advice}", fault.headline());
+        let notice = format!("{what}, so the output is withheld: {}. {advice}", fault.summary());
         self.decision.judge(Verdict::Deny, &notice);
         let blank = match call.event().kind {
             EventKind::AfterModel => {

@@ -1,20 +1,19 @@
 //! From a call to a decision: which hooks run, in what order, and what their answers add up to.
 
-mod fit;
+mod adapt;
 mod memory;
 mod merge;
 mod plan;
-mod recover;
-mod report;
 mod run;
 
 pub use plan::Plan;
-pub use report::{HookRun, Report, RunResult};
 
-use crate::audit;
 use crate::backend::wasm::{Runtime, Toolchain};
-use crate::settings::{Hook, Policy};
+use crate::policy::Policy;
+use crate::report::{HookRun, Report};
+use crate::settings::{Hook, InMemory};
 use crate::store::Dirs;
+use crate::{audit, recover};
 use hookbox_agents::{Agent, Call, Decision};
 use hookbox_common::project::Project;
 use hookbox_common::{Context, Result, without_panic};
@@ -49,9 +48,10 @@ impl Default for Options {
 /// notices by itself when settings change.
 pub struct Hookbox {
     options: Options,
+    in_memory: Option<InMemory>,
     wasm: Runtime,
     policies: Mutex<Vec<(Vec<PathBuf>, Arc<Policy>)>>,
-    /// Stands in for the runtime folder in a rehearsal.
+    /// A rehearsal uses this as its runtime folder.
     scratch: Option<tempfile::TempDir>,
 }
 
@@ -76,7 +76,13 @@ impl Hookbox {
     }
 
     fn with_toolchain(options: Options, toolchain: Option<&'static Toolchain>) -> Self {
-        Self { wasm: Runtime::new(&options, toolchain), options, policies: Mutex::default(), scratch: None }
+        Self {
+            wasm: Runtime::new(&options.dirs, options.long_lived, toolchain),
+            options,
+            in_memory: None,
+            policies: Mutex::default(),
+            scratch: None,
+        }
     }
 
     /// Judges one event of an agent. This never fails: whatever goes wrong is part of the decision.
@@ -94,7 +100,7 @@ impl Hookbox {
         let recorded = plan.policy.log.record.then(|| plan.call.payload().clone());
         let judged = recover::catch_panic(self.judge(&mut plan, deadline)).await;
         let mut runs = Vec::new();
-        let fitted = without_panic(|| {
+        let adapted = without_panic(|| {
             let mut decision = match judged {
                 Ok((decision, judged_runs)) => {
                     runs = judged_runs;
@@ -102,10 +108,10 @@ impl Hookbox {
                 }
                 Err(fault) => merge::own_failure(&mut plan.call, plan.fault.insert(fault)),
             };
-            fit::fit(&mut decision, &plan.call, self.dirs());
+            adapt::to_agent(&mut decision, &plan.call, self.dirs());
             decision
         });
-        let decision = fitted.unwrap_or_else(|fault| recover::plain_refusal(&plan.call, plan.fault.insert(fault)));
+        let decision = adapted.unwrap_or_else(|fault| recover::plain_refusal(&plan.call, plan.fault.insert(fault)));
         let report = Report { elapsed: plan.started.elapsed(), call: plan.call, fault: plan.fault, decision, runs };
         if self.scratch.is_none() {
             // A log that cannot be written changes no decision.
@@ -119,9 +125,9 @@ impl Hookbox {
         for result in &mut plan.results {
             let (on_result, more_runs) = Box::pin(run::judge(self, result, deadline)).await;
             if plan.call.is_batch() {
-                fit::halt_for_result(&mut decision, &result.call, on_result);
+                adapt::halt_for_result(&mut decision, &result.call, on_result);
             } else {
-                fit::deny_for_result(&mut decision, &plan.call, on_result);
+                adapt::deny_for_result(&mut decision, &plan.call, on_result);
             }
             runs.extend(more_runs);
         }
@@ -141,7 +147,8 @@ impl Hookbox {
         {
             return known.clone();
         }
-        let policy = Arc::new(Policy::load(self.dirs(), project, self.options.config.as_deref()));
+        let policy =
+            Arc::new(Policy::load(self.dirs(), project, self.options.config.as_deref(), self.in_memory.as_ref()));
         policies.retain(|(layers, _)| *layers != project.layers);
         policies.truncate(POLICY_LIMIT);
         if self.options.long_lived && policy.is_settled() {
@@ -154,6 +161,13 @@ impl Hookbox {
     /// its grants can be given in this project.
     pub async fn prepare(&self, hook: &Hook, project: &Project) -> Result<()> {
         self.wasm.check(hook, project).await
+    }
+
+    /// Uses these settings in place of the user's file.
+    #[must_use]
+    pub fn with_user_settings(mut self, settings: InMemory) -> Self {
+        self.in_memory = Some(settings);
+        self
     }
 
     /// Saves the thread that keeps time. The program must call [`Self::tick`] every [`TICK`](crate::TICK).

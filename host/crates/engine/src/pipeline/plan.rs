@@ -2,10 +2,11 @@
 
 use super::Hookbox;
 use crate::backend::Runner;
-use crate::settings::{Hook, Policy, Standing};
+use crate::policy::Policy;
+use crate::settings::{Hook, Standing};
 use crate::store::memo::Note;
 use hookbox_agents::Call;
-use hookbox_common::{Error, Result, error, without_panic};
+use hookbox_common::{Error, ErrorKind, Result, without_panic};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -35,7 +36,7 @@ impl Plan {
     pub(super) fn new(host: &Hookbox, call: Call) -> Self {
         let mut plan = Self {
             started: Instant::now(),
-            fault: call.fault().cloned(),
+            fault: call.fault().cloned().map(as_event_fault),
             call,
             policy: Arc::default(),
             steps: Vec::new(),
@@ -51,7 +52,7 @@ impl Plan {
     fn choose(&mut self, host: &Hookbox) {
         self.policy = host.policy(self.call.project());
         let policy = self.policy.clone();
-        self.fault = self.fault.take().or_else(|| policy.faults.first().cloned());
+        self.fault = self.fault.take().or_else(|| policy.faults.first().map(as_settings_fault));
         if self.call.fault().is_some() {
             return;
         }
@@ -73,8 +74,11 @@ impl Plan {
             }
             let runner = match hook.matches(&self.call) {
                 Ok(false) => continue,
-                Ok(true) => hook.fault.clone().map_or_else(|| self.runner(host, hook), Err),
-                Err(fault) => Err(hook.unjudged(error!("{}: {fault}", hook.place()))),
+                Ok(true) => match &hook.fault {
+                    Some(fault) => Err(as_settings_fault(fault)),
+                    None => self.runner(host, hook),
+                },
+                Err(fault) => Err(hook.unjudged(Error::new(hook.place()).with_detail(fault))),
             };
             // A command that could not have run anyway is not missed.
             let runner = runner.map_err(|fault| if is_switched_off(&policy, hook) { fault.of_hook() } else { fault });
@@ -137,7 +141,9 @@ impl Plan {
     /// Gives the plan up as Hookbox's own failure. No hook runs.
     pub fn abandon(&mut self, fault: Error) {
         self.steps.clear();
-        self.results.iter_mut().for_each(|result| result.abandon(fault.clone()));
+        for result in &mut self.results {
+            result.abandon(fault.clone());
+        }
         self.fault = Some(fault);
     }
 
@@ -151,6 +157,15 @@ impl Plan {
     pub fn has_commands(&self) -> bool {
         self.hooks().any(|hook| !hook.is_wasm()) || self.results.iter().any(Self::has_commands)
     }
+}
+
+/// A call can also carry trouble of Hookbox's own, which keeps its kind.
+fn as_event_fault(fault: Error) -> Error {
+    if fault.is_own() { fault } else { fault.of_kind(ErrorKind::Event) }
+}
+
+fn as_settings_fault(fault: &Error) -> Error {
+    fault.clone().of_kind(ErrorKind::Settings)
 }
 
 /// Whether `commandHooks` in the hook's own file, or in an earlier one, keeps it from running.

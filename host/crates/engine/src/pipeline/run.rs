@@ -2,12 +2,15 @@
 
 use super::memory::Memory;
 use super::merge::{self, Merge};
-use super::{HookRun, Hookbox, Plan, RunResult, fit, recover};
+use super::{Hookbox, Plan, adapt};
 use crate::backend::{Finished, Runner};
-use crate::settings::{Hook, Policy};
+use crate::policy::Policy;
+use crate::recover;
+use crate::report::{HookRun, RunResult};
+use crate::settings::Hook;
 use futures_util::future::join_all;
 use hookbox_agents::{Ability, Call, Decision, Outcome, Rewrite, Verdict};
-use hookbox_common::{Error, error};
+use hookbox_common::{Error, ErrorKind, error};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -23,7 +26,7 @@ struct Progress<'a> {
     has_asked: bool,
     /// Whether its approval holds for the input as it is now.
     approval: Option<String>,
-    has_spoken: bool,
+    has_given_text: bool,
 }
 
 /// How one hook's turn ended.
@@ -47,7 +50,9 @@ pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Inst
         merge.decision = merge::own_failure(call, fault);
     }
     if memory.is_first_event() {
-        notices.iter().for_each(|notice| merge.decision.tell_user(notice));
+        for notice in notices {
+            merge.decision.tell_user(notice);
+        }
     }
     let rewriters = memory.rewriters(call);
     let hooks = steps.iter().map(|step| Progress {
@@ -58,7 +63,7 @@ pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Inst
         has_rewritten: rewriters.contains(&step.index),
         has_asked: false,
         approval: None,
-        has_spoken: false,
+        has_given_text: false,
     });
     let hooks = hooks.collect();
     let mut round = Round { hooks, call, earlier_inputs: Vec::new(), memory: &mut memory, merge, runs: Vec::new() };
@@ -197,8 +202,8 @@ impl Round<'_> {
         self.merge.verdict(progress.hook, &outcome);
         progress.has_asked |= outcome.verdict == Verdict::Ask;
         let has_content = outcome.context.is_some() || outcome.message.is_some() || !outcome.native.is_empty();
-        if has_content && !progress.has_spoken && (!will_run_again || outcome.refuses()) {
-            progress.has_spoken = true;
+        if has_content && !progress.has_given_text && (!will_run_again || outcome.refuses()) {
+            progress.has_given_text = true;
             self.merge.content(&outcome);
         }
         if progress.has_rewritten || will_run_again {
@@ -275,7 +280,7 @@ impl Round<'_> {
         let askers = self.indices(|progress| progress.has_asked);
         let decision = &mut self.merge.decision;
         if !self.memory.has_consent(self.call, &askers) {
-            if !fit::spend_consent(decision, self.call, host.dirs()) {
+            if !adapt::spend_consent(decision, self.call, host.dirs()) {
                 return;
             }
             self.memory.add_consent(self.call, askers);
@@ -306,12 +311,13 @@ impl Round<'_> {
 impl Progress<'_> {
     fn deadline_fault(&self) -> Error {
         let name = self.hook.public_name();
-        if self.runner.as_ref().is_ok_and(Runner::is_compiling) {
+        let fault = if self.runner.as_ref().is_ok_and(Runner::is_compiling) {
             error!("`{name}` was still being compiled at the deadline. That goes on, so try again in a moment")
         } else {
             error!(
                 "`{name}` was still running at the deadline. Lower its `timeout`, or raise the agent's and `--deadline`"
             )
-        }
+        };
+        fault.of_kind(ErrorKind::Deadline)
     }
 }

@@ -4,7 +4,7 @@ use super::Grants;
 use super::hook::{Hook, Layer, Origin, Standing};
 use super::parse::Listed;
 use super::types::{Defaults, Definition, Entry, EntryKind};
-use hookbox_common::{Result, bail, text};
+use hookbox_common::{Context, Result, text};
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
@@ -17,19 +17,21 @@ pub const GUARDS: [(&str, &[&str], &str); 3] = [
 ];
 
 /// One file's `defaults` key.
-pub(super) type Choices<'a> = Option<(&'a Defaults, &'a Path)>;
+pub(crate) type Choices<'a> = Option<(&'a Defaults, &'a Path)>;
 
-pub(super) fn validate(defaults: &Defaults, file: &Path) -> Result<()> {
+pub(crate) fn validate(defaults: &Defaults, file: &Path) -> Result<()> {
     let Defaults::Each(guards) = defaults else {
         return Ok(());
     };
     let known = GUARDS.map(|(name, ..)| name);
     for (name, choice) in guards {
         if !known.contains(&name.as_str()) {
-            bail!("{}: `defaults` has no guard `{name}`{}", file.display(), text::suggestion(name, known));
+            let mistake = format!("`defaults` has no guard `{name}`{}", text::suggestion(name, known));
+            return Err(mistake).context(file.display());
         }
         if !choice.is_boolean() && !choice.is_object() {
-            bail!("{}: `defaults.{name}` must be `true`, `false` or the guard's config", file.display());
+            let mistake = format!("`defaults.{name}` must be `true`, `false` or the guard's config");
+            return Err(mistake).context(file.display());
         }
     }
     Ok(())
@@ -37,7 +39,7 @@ pub(super) fn validate(defaults: &Defaults, file: &Path) -> Result<()> {
 
 /// The guards in force. A guard that the system file turns on runs as that file has it. The
 /// user's config for it then runs as well, so it can only be stricter.
-pub(super) fn hooks(system: Choices, user: Choices, on_by_default: bool) -> Vec<Hook> {
+pub(crate) fn hooks(system: Choices, user: Choices, on_by_default: bool) -> Vec<Hook> {
     let mut hooks = Vec::new();
     for (name, events, matcher) in GUARDS {
         let choice = |choices: Choices| match choices? {

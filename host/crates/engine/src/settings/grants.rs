@@ -78,8 +78,16 @@ impl Grant<'_> {
 
 impl std::fmt::Display for Grant<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let variant = format!("{:?}", self.name);
-        write!(formatter, "{}{}", variant[..1].to_lowercase(), &variant[1..])?;
+        formatter.write_str(match self.name {
+            GrantName::Read => "read",
+            GrantName::Write => "write",
+            GrantName::Env => "env",
+            GrantName::Http => "http",
+            GrantName::Approve => "approve",
+            GrantName::ModifyInput => "modifyInput",
+            GrantName::ModifyOutput => "modifyOutput",
+            GrantName::Context => "context",
+        })?;
         self.item.map_or(Ok(()), |item| write!(formatter, " {item}"))
     }
 }

@@ -1,8 +1,8 @@
 //! A hook as the pipeline sees it: its definition, where it came from, and whether it may run.
 
 use super::parse::Listed;
+use super::pins::Pins;
 use super::types::{Definition, Entry, EntryKind, OnFailure};
-use crate::trust::Pins;
 use hookbox_agents::borrowed::Borrower;
 use hookbox_agents::{Agent, Call, EventKind, matcher};
 use hookbox_common::project::Project;

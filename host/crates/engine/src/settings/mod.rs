@@ -1,15 +1,20 @@
-//! Settings files, and the policy that their layers add up to.
+//! Settings files, and the hooks that they define.
 
-mod defaults;
+pub(crate) mod defaults;
 mod grants;
 mod hook;
+mod in_memory;
 pub mod module;
 pub mod parse;
-mod policy;
+mod pins;
+mod read;
 mod types;
 
 pub use defaults::GUARDS;
 pub use grants::{AllowedGrants, Grant, GrantName, Grants};
 pub use hook::{Hook, Layer, Origin, Standing};
-pub use policy::{Policy, read};
+pub use in_memory::InMemory;
+pub use pins::{ModulePin, Pins};
+pub(crate) use read::PAUSE;
+pub use read::read;
 pub use types::{Defaults, Definition, Entry, EntryKind, Group, Limits, LogSettings, OnFailure, Root};

@@ -56,7 +56,9 @@ impl Dirs {
         let path = self.state.join("edit.lock");
         let locked =
             files::open_private(&path, File::options().write(true)).and_then(|file| file.lock().map(|()| file));
-        locked.map_err(|fault| error!("cannot write in {}: {fault}{}", self.state.display(), owner::advice(&path)))
+        locked.map_err(|fault| {
+            error!("cannot write in {}", self.state.display()).with_detail(fault).followed_by(owner::advice(&path))
+        })
     }
 
     /// Where the settings are. A system file in another than the standard folder stands for itself
@@ -108,7 +110,9 @@ fn folder(xdg_variable: &str, in_home: &str, windows_variable: &str, on_windows:
     if let Some(base) = absolute_variable(xdg_variable) {
         return base.join("hookbox");
     }
-    if let Some(base) = absolute_variable(windows_variable).filter(|_| cfg!(windows)) {
+    if cfg!(windows)
+        && let Some(base) = absolute_variable(windows_variable)
+    {
         return base.join("hookbox").join(on_windows);
     }
     paths::home().join(in_home).join("hookbox")

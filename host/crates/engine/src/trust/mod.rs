@@ -5,12 +5,12 @@ mod pins;
 #[doc(hidden)]
 pub mod shell_words;
 
-pub use pins::{ModulePin, Pins};
+pub use crate::settings::{ModulePin, Pins};
 
 use crate::settings::parse::Listed;
 use crate::settings::{Definition, Standing};
 use crate::store::{Dirs, files, owner};
-use hookbox_common::{Context, Result, bail, error, text};
+use hookbox_common::{Context, Result, bail, text};
 use serde::{Deserialize, Serialize};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -69,7 +69,8 @@ impl Approvals {
             bail!("these hooks are larger than the limit of {}", text::size(SIZE_LIMIT));
         }
         files::write_private(&path, &json)
-            .map_err(|fault| error!("cannot write {}: {fault}{}", path.display(), owner::advice(&path)))
+            .map_err(|fault| format!("{fault}{}", owner::advice(&path)))
+            .context(format_args!("cannot write {}", path.display()))
     }
 
     /// Lays the project's file beside the approvals: first the approved hooks, in their approved

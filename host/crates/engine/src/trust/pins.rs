@@ -1,53 +1,23 @@
-//! The contents that an approval covers, and how a change in them is noticed.
+//! Pins the contents that an approval covers, and notices a change in them.
 
 use super::named_files;
 use crate::settings::module::{self, Module, Source};
-use crate::settings::{Hook, Standing};
+use crate::settings::{Hook, ModulePin, Pins, Standing};
 use crate::store::Dirs;
 use crate::store::files::{self, Stamp};
 use hookbox_common::{Context, Result, bail, paths, text};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
 const FILE_LIMIT: usize = 256 << 20;
 const FOLDER_LIMIT: usize = 10_000;
 
-/// The contents that were approved with an entry.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Pins {
-    /// For a wasm hook, its file. Built-ins and addresses are pinned by the entry itself.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub module: Option<ModulePin>,
-    /// For a command, the project files that it names or lists, each with its digest.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub files: BTreeMap<String, String>,
-    /// For a wasm hook, each granted folder that is reached through a symlink, with where it leads.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub links: BTreeMap<String, String>,
-}
-
-/// An approved module.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct ModulePin {
-    /// Its digest, under which Hookbox keeps the copy that runs.
-    pub sha256: String,
-    /// The project's file as it was then, so that an unchanged one need not be read.
-    stamp: Option<Stamp>,
-}
-
-impl PartialEq for ModulePin {
-    fn eq(&self, other: &Self) -> bool {
-        self.sha256 == other.sha256
-    }
-}
-
 impl Pins {
     /// Pins what a project's hook would run now. It only reads, so it needs no consent.
     pub fn take(hook: &Hook, dirs: &Dirs) -> Result<Self> {
-        let (mut pins, root, entry) = (Self::default(), root_of(hook), hook.entry());
+        let mut pins = Self::default();
+        let root = root_of(hook);
+        let entry = hook.entry();
         if !hook.is_wasm() {
             if let Some(pattern) = entry.files.iter().find(|name| name.contains(['*', '?'])) {
                 bail!("`files` takes files and folders, not a pattern such as `{pattern}`");
@@ -59,13 +29,15 @@ impl Pins {
         }
         if let Source::File(_) = Source::of(hook)? {
             let (bytes, stamp) = listed_module(hook, dirs)?.read()?;
-            crate::plugin::inspect(&bytes).context(entry.module.as_deref().unwrap_or_default())?;
+            crate::description::inspect(&bytes).context(entry.module.as_deref().unwrap_or_default())?;
             pins.module = Some(ModulePin { sha256: text::sha256(bytes), stamp });
         }
         for folder in entry.grants.read.iter().chain(&entry.grants.write) {
             let named = paths::normalise(&paths::absolute(folder, root, &paths::home()));
             let real = paths::resolve(&named);
-            pins.links.extend((real != named).then(|| (folder.clone(), paths::portable(&real))));
+            if real != named {
+                pins.links.insert(folder.clone(), paths::portable(&real));
+            }
         }
         Ok(pins)
     }

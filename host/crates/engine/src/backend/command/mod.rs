@@ -51,7 +51,7 @@ async fn execute(hook: &Hook, call: &Call, log: &mut String) -> Result<Outcome> 
             cause => cause,
         };
         match cause {
-            Some(cause) if !fault.is_own() => error!("{cause}: {fault}"),
+            Some(cause) if !fault.is_own() => Error::new(cause).with_detail(fault),
             _ => fault,
         }
     };
@@ -142,7 +142,7 @@ fn refusal_despite(fault: Error, hook: &Hook, call: &Call, exit: &Exit) -> Resul
         return Err(fault);
     }
     outcome.rewrite = None;
-    let failure = scrub_lines(fault.headline());
+    let failure = scrub_lines(fault.summary());
     outcome.message = Some(format!("The hook `{}` ({}) also failed: {failure}.", hook.public_name(), hook.place()));
     Ok(outcome)
 }
@@ -214,7 +214,7 @@ fn shell(hook: &Hook, call: &Call, text: &str) -> Command {
         Some(_) => call.agent().hook_shell(),
         None => vec!["sh".into(), if hook.definition.bare { "-lc" } else { "-c" }.into()],
     };
-    // By its full path, so that it starts whatever PATH holds.
+    // The shell is named by its full path, so that it starts whatever PATH holds.
     let mut command = Command::new(if words[0] == "sh" { "/bin/sh" } else { &words[0] });
     command.args(&words[1..]).arg(text);
     command

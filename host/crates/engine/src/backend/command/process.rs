@@ -96,9 +96,9 @@ fn spawn(mut command: Command) -> Result<Box<dyn ChildWrapper>> {
     command.wrap(process_wrap::tokio::JobObject);
     command.spawn().map_err(|fault| {
         if is_programs_fault(&fault) {
-            error!("its program `{}` could not be started: {fault}", scrub_lines(&program))
+            error!("its program `{}` could not be started", scrub_lines(&program)).with_detail(fault)
         } else {
-            error!("Hookbox could not start a process for it: {fault}").own()
+            error!("Hookbox could not start a process for it").with_detail(fault).own()
         }
     })
 }

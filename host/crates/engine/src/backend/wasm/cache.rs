@@ -49,13 +49,17 @@ pub(super) struct Recipe {
 impl Recipe {
     pub(super) fn new(module: Module, hook: &Hook, runtime: &Runtime) -> Self {
         let entry = hook.entry();
+        let link_http = match runtime.toolchain {
+            Some(toolchain) if !entry.grants.http.is_empty() => Some(toolchain.link_http),
+            _ => None,
+        };
         Self {
             module,
             config: entry.config.as_ref().map_or_else(|| "{}".into(), ToString::to_string),
             limits: entry.limits,
             timeout: hook.timeout(),
             imports: runtime.imports.clone(),
-            link_http: runtime.toolchain.filter(|_| !entry.grants.http.is_empty()).map(|toolchain| toolchain.link_http),
+            link_http,
         }
     }
 
@@ -65,11 +69,16 @@ impl Recipe {
         text::key(ENGINE.into_iter().chain([FORMAT_VERSION, sha256, &self.config, uses_http, checks_bounds]))
     }
 
-    /// Also stands for the checks that the module has passed: its digest, keys and size.
+    /// This key also stands for the checks that the module has passed: its digest, keys and size.
     pub(super) fn quick_key(&self, stamp: Option<Stamp>) -> String {
         match &self.module {
             Module::Builtin(builtin) => self.content_key(builtin.sha256),
-            file => self.content_key(&format!("{file:?} {stamp:?}")),
+            Module::File { path, sha256, copy, trusted_keys, limit, remedy: _ } => {
+                // JSON keeps the parts apart, whatever they hold.
+                let copy = copy.as_deref().map(Path::to_string_lossy);
+                let parts = serde_json::json!([path.to_string_lossy(), sha256, copy, trusted_keys, limit, stamp]);
+                self.content_key(&parts.to_string())
+            }
         }
     }
 }
@@ -82,7 +91,7 @@ pub(super) struct Compiled {
 #[derive(Clone)]
 pub(super) struct Cache {
     dirs: Arc<Dirs>,
-    /// Chosen when the first plugin is loaded.
+    /// It is chosen when the first plugin is loaded.
     folder: OnceLock<PathBuf>,
 }
 

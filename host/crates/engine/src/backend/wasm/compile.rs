@@ -4,8 +4,9 @@ use super::bindings::Hook as Exports;
 use super::cache::{COMPILER_PATIENCE, Cache, Compiled, Recipe};
 use super::guest::Guest;
 use super::integrity::Verify;
+use super::link;
 use super::plugin::{self, Plugin};
-use super::{description, link};
+use crate::description;
 use crate::store::lease::Lease;
 use hookbox_common::{Context, Result, text, without_panic};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -64,7 +65,10 @@ fn build(engine: &Engine, bytes: &[u8], recipe: &Recipe) -> Result<Compiled> {
         return compile(bytes).map(plain).context(format_args!("{} is not a valid component", recipe.module));
     };
     let snapshot = async {
-        let mut configured = tokio::time::timeout(recipe.timeout, configure(&instrumented, recipe)).await.ok()??;
+        let Ok(Some(mut configured)) = tokio::time::timeout(recipe.timeout, configure(&instrumented, recipe)).await
+        else {
+            return None;
+        };
         compile(&wizer.snapshot_component(&context, &mut configured).await.ok()?).ok()
     };
     let runtime =

@@ -42,8 +42,13 @@ pub(super) fn new(can_compile: bool, is_pooled: bool) -> Result<Engine> {
         config.memory_reservation(0).memory_reservation_for_growth(64 << 20).memory_guard_size(64 << 10);
     }
     // A pool needs a terabyte of address space, which not every system gives.
-    let pooled = (is_pooled && !*IS_CRAMPED).then(|| Engine::new(config.clone().allocation_strategy(pool())).ok());
-    pooled.flatten().map_or_else(|| Engine::new(&config), Ok).context("cannot start Wasmtime")
+    if is_pooled
+        && !*IS_CRAMPED
+        && let Ok(pooled) = Engine::new(config.clone().allocation_strategy(pool()))
+    {
+        return Ok(pooled);
+    }
+    Engine::new(&config).context("cannot start Wasmtime")
 }
 
 fn pool() -> PoolingAllocationConfig {

@@ -24,7 +24,7 @@ const UNSEEN_REFUSALS: [(&[&str], &str); 3] = [
 pub(super) fn is_shortage(fault: &dyn Display) -> bool {
     #[cfg(unix)]
     const CODES: [i32; 4] = [libc::EMFILE, libc::ENFILE, libc::ENOMEM, libc::EAGAIN];
-    /// Too many open files, not enough memory, no system resources, and the commitment limit.
+    /// These mean too many open files, not enough memory, no system resources, and the commitment limit.
     #[cfg(not(unix))]
     const CODES: [i32; 4] = [4, 8, 1450, 1455];
     let text = format!("{fault:#}");
@@ -48,8 +48,8 @@ pub(super) fn with_refusal(fault: Error, guest: &Guest) -> Error {
     let said = fault.to_string().to_lowercase();
     let unseen = UNSEEN_REFUSALS.iter().find(|(symptoms, _)| symptoms.iter().any(|symptom| said.contains(symptom)));
     match (&guest.refusal, unseen) {
-        (Some(refusal), _) => error!("{fault} (before that, {refusal})"),
-        (None, Some((_, rule))) => error!("{fault} ({rule})"),
+        (Some(refusal), _) => fault.followed_by(format_args!(" (before that, {refusal})")),
+        (None, Some((_, rule))) => fault.followed_by(format_args!(" ({rule})")),
         (None, None) => fault,
     }
 }
@@ -57,7 +57,7 @@ pub(super) fn with_refusal(fault: Error, guest: &Guest) -> Error {
 fn cause_of(trap: &wasmtime::Error, guest: &Guest) -> Error {
     let cause = trap.root_cause().to_string();
     if is_shortage(trap) || trap.is::<wasmtime::OutOfMemory>() {
-        return error!("Hookbox ran short of memory, threads or open files: {trap:#}").own();
+        return error!("Hookbox ran short of memory, threads or open files").with_detail(trap).own();
     }
     // Wasmtime gives these limits no type of their own.
     if cause.contains("fuel allocated for hostcalls") {
@@ -78,21 +78,26 @@ fn cause_of(trap: &wasmtime::Error, guest: &Guest) -> Error {
         return error!("it asked for too many random bytes at once ({cause})");
     }
     let log = guest.log.text();
-    let panic = log.rfind("panicked at ").map(|start| &log[start..]);
+    let panic = log.rsplit_once("panicked at ").map(|(_, rest)| rest);
     match (trap.downcast_ref(), trap.downcast_ref(), panic) {
         (Some(I32Exit(code)), ..) => {
-            error!("it called exit with status {code} instead of answering{}", last_words(&log))
+            error!("it called exit with status {code} instead of answering").followed_by(last_words(&log))
         }
         (_, Some(Trap::StackOverflow), _) => error!("it overflowed its stack"),
         (_, Some(Trap::UnreachableCodeReached), Some(panic)) => {
             let mut lines = panic.lines().filter(|line| !line.starts_with("note: run with"));
             let place = lines.next().unwrap_or_default().trim_end_matches(':');
-            error!("it {place}: {}", lines.collect::<Vec<_>>().join(" ").trim())
+            let message = lines.collect::<Vec<_>>().join(" ");
+            // The place comes from the guest's log, so it is a detail too.
+            error!("it panicked").followed_by(format_args!(" at {place}")).with_detail(message.trim())
         }
         (_, Some(Trap::MemoryOutOfBounds), _) => {
-            error!("it reached outside its memory, as when its stack overflows{}", last_words(&log))
+            error!("it reached outside its memory, as when its stack overflows").followed_by(last_words(&log))
         }
-        _ => error!("it crashed ({}){}", cause.trim_start_matches("wasm trap: "), last_words(&log)),
+        (_, Some(_), _) => {
+            error!("it crashed ({})", cause.trim_start_matches("wasm trap: ")).followed_by(last_words(&log))
+        }
+        _ => error!("it crashed").followed_by(format_args!(" ({cause}){}", last_words(&log))),
     }
 }
 

@@ -46,7 +46,7 @@ async fn open(mut store: Store<'_>, call: (Handle, PathFlags, String, OpenFlags,
         kind,
         None | Some(DescriptorType::RegularFile | DescriptorType::Directory | DescriptorType::SymbolicLink)
     ) {
-        return Err(error!("it tried to open a FIFO, socket or device: {path}").into());
+        return Err(error!("it tried to open a FIFO, socket or device").with_detail(path).into());
     }
     let opened = guest.filesystem().open_at(folder, path_flags, path.clone(), open_flags, flags).await;
     let writes =
@@ -59,7 +59,7 @@ async fn rename(mut store: Store<'_>, (folder, from, to_folder, to): (Handle, St
     let guest = store.data_mut();
     refuse_protected(&to)?;
     if !matches!(kind_of(guest, &folder, PathFlags::empty(), &from).await, None | Some(DescriptorType::RegularFile)) {
-        return Err(error!("it tried to move a folder or symlink, and may move only files: {from}").into());
+        return Err(error!("it tried to move a folder or symlink, and may move only files").with_detail(from).into());
     }
     let renamed = guest.filesystem().rename_at(folder, from, to_folder, to.clone()).await;
     answer_for(guest, renamed, "write", &to)
@@ -75,7 +75,7 @@ async fn create_folder(mut store: Store<'_>, (folder, path): (Handle, String)) -
 
 fn refuse_protected(path: &str) -> wasmtime::Result<()> {
     if path.split(['/', '\\']).any(folders::is_protected_name) {
-        return Err(error!("it tried to create git's, an agent's or Hookbox's own files: {path}").into());
+        return Err(error!("it tried to create git's, an agent's or Hookbox's own files").with_detail(path).into());
     }
     Ok(())
 }

@@ -7,7 +7,8 @@ use super::bindings::{self, host, types};
 use super::limits::{Log, Meter};
 use super::state::State;
 use super::{Runtime, disk, folders, http};
-use crate::settings::{Hook, Limits, Policy};
+use crate::policy::Policy;
+use crate::settings::{Hook, Limits};
 use crate::store::Dirs;
 use hookbox_agents::{Call, files};
 use hookbox_common::{Context, Result, error, paths, project};
@@ -33,7 +34,7 @@ pub(super) struct Guest {
     pub disk: disk::Budget,
     /// The last thing that it was told it may not do. Its own error rarely says why.
     pub refusal: Option<String>,
-    /// Made on first use. Seeding its generators takes longer than a small guest does to run.
+    /// It is made on first use. Seeding its generators takes longer than a small guest does to run.
     wasi: Option<Box<WasiCtx>>,
     meter: Meter,
     event_size: usize,

@@ -20,7 +20,7 @@ const MARKER_LIFE: Duration = Duration::from_secs(10 * 60);
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Verify {
     Always,
-    /// Only if it has changed, or was last hashed a while ago or before the machine started.
+    /// The entry is hashed only if it has changed, or was last hashed a while ago or before the machine started.
     IfDue,
 }
 

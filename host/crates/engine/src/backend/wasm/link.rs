@@ -5,6 +5,7 @@ use super::bindings::{HookPre, host};
 use super::cache::Recipe;
 use super::file_rules;
 use super::guest::Guest;
+use crate::description::{PACKAGE, VERSION};
 use hookbox_common::{Result, error};
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -15,10 +16,6 @@ use wasmtime_wasi::clocks::{WasiClocks, WasiClocksView};
 use wasmtime_wasi::filesystem::{WasiFilesystem, WasiFilesystemView};
 use wasmtime_wasi::p2::bindings::{cli, clocks, filesystem, io, random};
 use wasmtime_wasi::random::{WasiRandom, WasiRandomView};
-
-/// The interface that this Hookbox implements.
-pub(super) const PACKAGE: &str = "hookbox:hook";
-pub(super) const VERSION: &str = "0.1.";
 
 struct Io;
 
@@ -32,7 +29,8 @@ pub(super) struct Imports(Mutex<Option<(Linker<Guest>, BTreeSet<String>)>>);
 
 pub(super) fn link(component: &Component, recipe: &Recipe) -> Result<HookPre<Guest>> {
     let linked = link_imports(component, recipe).and_then(HookPre::new);
-    linked.map_err(|fault| error!("{} does not fit the interface {PACKAGE}@{VERSION}x: {fault:#}", recipe.module))
+    linked
+        .map_err(|fault| error!("{} does not fit the interface {PACKAGE}@{VERSION}x", recipe.module).with_detail(fault))
 }
 
 fn link_imports(component: &Component, recipe: &Recipe) -> wasmtime::Result<InstancePre<Guest>> {

@@ -3,7 +3,6 @@
 mod bindings;
 mod cache;
 mod compile;
-mod description;
 mod disk;
 mod engine;
 mod failure;
@@ -20,15 +19,14 @@ mod state;
 mod state_files;
 mod timeout;
 
-pub use description::{Description, Inspection, SECTION, inspect};
 pub use engine::TICK;
 pub use http::tls_client;
 pub use state_files::damaged_state;
 
 use super::Finished;
-use crate::pipeline::Options;
+use crate::policy::Policy;
+use crate::settings::Hook;
 use crate::settings::module::Module;
-use crate::settings::{Hook, Policy};
 use crate::store::Dirs;
 use cache::{Cache, Recipe};
 use futures_util::FutureExt;
@@ -90,8 +88,8 @@ impl Loading {
 
 /// Whether the cache holds a wasm hook's compiled plugin, undamaged.
 pub fn is_cached(hook: &Hook, dirs: &Dirs) -> bool {
-    let options = Options { config: None, dirs: dirs.clone(), run_commands: false, long_lived: false };
-    let runtime = Runtime::new(&options, Some(&Toolchain::FULL));
+    let is_pooled = false;
+    let runtime = Runtime::new(dirs, is_pooled, Some(&Toolchain::FULL));
     let Ok(module) = Module::of(hook, dirs) else {
         return false;
     };
@@ -101,13 +99,13 @@ pub fn is_cached(hook: &Hook, dirs: &Dirs) -> bool {
 
 pub(crate) struct Runtime {
     dirs: Arc<Dirs>,
-    /// Resolved when a plugin first asks.
+    /// These are resolved when a plugin first asks.
     own_folders: Arc<OnceLock<Vec<String>>>,
     cache: Cache,
     toolchain: Option<&'static Toolchain>,
     is_pooled: bool,
     pub needs_clock: bool,
-    /// Made on first use: an event that no plugin matches never pays for it.
+    /// It is made on first use, so an event that no plugin matches never pays for it.
     engine: OnceLock<Result<Engine>>,
     imports: Arc<link::Imports>,
     loaded: Mutex<BTreeMap<String, Loading>>,
@@ -116,14 +114,14 @@ pub(crate) struct Runtime {
 }
 
 impl Runtime {
-    pub(crate) fn new(options: &Options, toolchain: Option<&'static Toolchain>) -> Self {
-        let dirs = Arc::new(options.dirs.clone());
+    pub(crate) fn new(dirs: &Dirs, is_pooled: bool, toolchain: Option<&'static Toolchain>) -> Self {
+        let dirs = Arc::new(dirs.clone());
         Self {
             cache: Cache::new(dirs.clone()),
             dirs,
             own_folders: Arc::default(),
             toolchain,
-            is_pooled: options.long_lived,
+            is_pooled,
             needs_clock: true,
             engine: OnceLock::new(),
             imports: Arc::default(),
@@ -179,7 +177,7 @@ impl Runtime {
         }
     }
 
-    /// On a thread of its own, so that it is finished even if the deadline passes.
+    /// Compiles on a thread of its own, so that the work is finished even if the deadline passes.
     fn start_compiling(&self, toolchain: &'static Toolchain, engine: Engine, recipe: Recipe) -> Result<Loading> {
         let (sender, receiver) = oneshot::channel();
         let cache = self.cache.clone();

@@ -62,9 +62,10 @@ impl Plugin {
             return Err(violation);
         }
         let answer = answer.map_err(|trap| failure::explain(&trap, guest))?;
-        let outcome = bindings::outcome(
-            answer.map_err(|message| failure::with_refusal(error!("it reported an error: {message}"), guest))?,
-        )?;
+        let outcome =
+            bindings::outcome(answer.map_err(|message| {
+                failure::with_refusal(error!("it reported an error").with_detail(message), guest)
+            })?)?;
         if let Some(grant) = hook.entry().grants.missing_for(&outcome) {
             bail!("its answer needs the grant `{grant}`, which its entry does not give");
         }
@@ -77,6 +78,6 @@ impl Plugin {
 
 pub(super) async fn configure(exports: &Exports, store: &mut Store<Guest>, config: &str) -> Result<()> {
     let answer = exports.call_configure(&mut *store, &config.into()).await;
-    let answer = answer.map_err(|trap| error!("in `configure`, {}", failure::explain(&trap, store.data())))?;
-    answer.map_err(|message| error!("it rejected its config: {message}"))
+    let answer = answer.map_err(|trap| failure::explain(&trap, store.data()).preceded_by("in `configure`, "))?;
+    answer.map_err(|message| error!("it rejected its config").with_detail(message))
 }

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
-/// A message quotes the file, and each hook of a spoilt group gets a copy.
+/// A message quotes the file, and each hook of an unreadable group gets a copy.
 const MESSAGE_LIMIT: usize = 500;
 
 /// JSON with comments and trailing commas, and none of the parser's other liberties.
@@ -86,18 +86,20 @@ impl<'a> Reader<'a> {
     pub fn at(&self, node: &impl Ranged, message: impl Display) -> Error {
         let mut message = message.to_string();
         text::cut(&mut message, MESSAGE_LIMIT);
-        error!("{}:{}: {message}", self.path.display(), self.line(node))
+        error!("{}:{}", self.path.display(), self.line(node)).with_detail(message)
     }
 
     /// Deserialises the properties that `is_wanted`, and points at the one that is wrong.
     pub fn typed<T: DeserializeOwned>(&self, object: &Object, is_wanted: fn(&str, &Node) -> bool) -> Result<T> {
         serde_path_to_error::deserialize(self.properties(object, is_wanted)?).map_err(|fault| {
-            let (mut place, mut inside) = (object.range, Some(object));
+            let mut place = object.range;
+            let mut inside = Some(object);
             for segment in fault.path() {
                 if let (Segment::Map { key }, Some(outer)) = (segment, inside)
                     && let Some(property) = outer.get(key)
                 {
-                    (place, inside) = (property.name.range(), property.value.as_object());
+                    place = property.name.range();
+                    inside = property.value.as_object();
                 }
             }
             self.at(&place, explain(&fault))

@@ -1,4 +1,4 @@
-//! Reads one settings file. A mistake in an entry spoils that entry alone.
+//! Reads one settings file. A mistake in an entry makes only that entry fail.
 
 pub mod jsonc;
 
@@ -20,7 +20,7 @@ const FORMAT_VERSION: u32 = 1;
 const BARE_TIMEOUT_MS: u32 = 30_000;
 
 /// What one file says.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct SettingsFile {
     /// The root keys other than `hooks`.
     pub root: Root,
@@ -137,7 +137,7 @@ impl Parser<'_> {
         entries.iter().try_for_each(|entry| self.unreadable(place.clone(), entry, fault.clone()))
     }
 
-    /// All but its entries, which are read one by one.
+    /// Checks all of a group but its entries, which are read one by one.
     fn check_group(&self, object: &ast::Object) -> Result<()> {
         let at_group = |fault: &dyn std::fmt::Display| self.reader.at(object, fault);
         let lists = object.properties.iter().filter(|property| property.name.as_str() == "hooks").count();
@@ -173,7 +173,9 @@ impl Parser<'_> {
             entry.kind = EntryKind::Wasm;
         }
         let text = |key: &str| stated[key].as_str().map(String::from);
-        (entry.name, entry.module, entry.command) = (text("name"), text("module"), text("command"));
+        entry.name = text("name");
+        entry.module = text("module");
+        entry.command = text("command");
         entry.grants.modify_output = source.replace(['_', '-'], "").contains("\"modifyout");
         entry.observe = stated["observe"] == true;
         let says_warn = stated["onFailure"] == "warn" || entry.on_failure == Some(OnFailure::Warn);

@@ -1,8 +1,9 @@
 //! The files that the user's and the system's hooks run. No approval pins them, so whoever can
 //! change one can switch its hook off.
 
+use crate::policy::Policy;
 use crate::settings::module::Source;
-use crate::settings::{Hook, Layer, Policy};
+use crate::settings::{Hook, Layer};
 use crate::trust::named_files::{self, SCRIPT_ENDINGS};
 use hookbox_common::paths;
 use std::path::{Path, PathBuf};

@@ -10,7 +10,7 @@ use std::time::Duration;
 pub struct Report {
     /// The call, with all rewrites applied.
     pub call: Call,
-    /// The decision, fitted to what the agent can do.
+    /// The decision, adapted to what the agent can do.
     pub decision: Decision,
     /// Each run of a hook, in order. After a rewrite, a hook may appear again.
     pub runs: Vec<HookRun>,
@@ -23,7 +23,7 @@ pub struct Report {
 impl Report {
     /// The decision in the agent's protocol.
     pub fn answer(&self) -> Answer {
-        super::recover::answer(&self.call, &self.decision)
+        crate::recover::answer(&self.call, &self.decision)
     }
 }
 

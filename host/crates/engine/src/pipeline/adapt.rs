@@ -1,4 +1,4 @@
-//! Fits a decision to what the agent can do. What it cannot do gets stricter, never looser.
+//! Adapts a decision to what the agent can do. What it cannot do gets stricter, never looser.
 
 use crate::store::memo::{self, Note};
 use crate::store::{Dirs, once};
@@ -14,23 +14,25 @@ const CONTINUE_LIMIT: u32 = 5;
 const HALT_WITHOUT_REASON: &str = "Hookbox ended the turn before the model saw a failed tool's output, because a hook \
     objected to it. The output is still in the conversation: clear or rewind it before you go on.";
 
-pub(super) fn fit(decision: &mut Decision, call: &Call, dirs: &Dirs) {
+pub(super) fn to_agent(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     if call.can(Ability::Enforces) {
         take_deferred(decision, call, dirs);
     }
     if matches!(call.event().kind, EventKind::SessionStart | EventKind::SessionEnd) {
         memo::remove_expired(dirs);
     }
-    fit_rewrites(decision, call);
-    fit_halt(decision, call, dirs);
-    fit_ask(decision, call, dirs);
-    fit_approval(decision, call, dirs);
+    adapt_rewrites(decision, call);
+    adapt_halt(decision, call, dirs);
+    adapt_ask(decision, call, dirs);
+    adapt_approval(decision, call, dirs);
     if call.ends_turn() && call.can(Ability::Deny) {
         cap_continuing(decision, call, dirs);
     }
     if decision.is_denied() {
-        (decision.arguments, decision.command, decision.model_request) = (None, None, None);
-        fit_deny(decision, call);
+        decision.arguments = None;
+        decision.command = None;
+        decision.model_request = None;
+        adapt_deny(decision, call);
     }
     if let Some(what) = call.unseen()
         && decision.output.is_none()
@@ -79,7 +81,7 @@ fn enforce_halt(decision: &mut Decision, reason: &str) {
 
 /// Ends the turn at a batch if the decision on one of its results would have deferred a halt.
 pub(super) fn halt_for_result(decision: &mut Decision, result: &Call, mut on_result: Decision) {
-    fit_rewrites(&mut on_result, result);
+    adapt_rewrites(&mut on_result, result);
     if on_result.halt {
         enforce_halt(decision, &on_result.reason);
     }
@@ -97,7 +99,7 @@ pub(super) fn deny_for_result(decision: &mut Decision, call: &Call, on_result: D
     decision.judge(Verdict::Deny, reason.trim_end());
 }
 
-fn fit_rewrites(decision: &mut Decision, call: &Call) {
+fn adapt_rewrites(decision: &mut Decision, call: &Call) {
     let changes_input =
         decision.arguments.is_some() || decision.model_request.is_some() || decision.tool_selection.is_some();
     if changes_input && !call.can(Ability::RewriteInput) && !decision.is_denied() {
@@ -118,7 +120,7 @@ fn fit_rewrites(decision: &mut Decision, call: &Call) {
     }
 }
 
-fn fit_halt(decision: &mut Decision, call: &Call, dirs: &Dirs) {
+fn adapt_halt(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     if !decision.halt {
         return;
     }
@@ -156,7 +158,7 @@ pub(super) fn spend_consent(decision: &Decision, call: &Call, dirs: &Dirs) -> bo
     needs_allow_id(decision, call) && once::spend(dirs, call.event())
 }
 
-fn fit_ask(decision: &mut Decision, call: &Call, dirs: &Dirs) {
+fn adapt_ask(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     if needs_allow_id(decision, call) && call.can(Ability::Deny) {
         let how = match once::request(dirs, call.event(), &decision.reason) {
             Ok(id) => format!(
@@ -174,7 +176,7 @@ fn fit_ask(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     }
 }
 
-fn fit_approval(decision: &mut Decision, call: &Call, dirs: &Dirs) {
+fn adapt_approval(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     let is_approved = decision.verdict == Verdict::Approve;
     if call.can(Ability::Defers(&Ability::Approve))
         && let Some(note) = deferred_note(call, dirs)
@@ -208,7 +210,7 @@ fn cap_continuing(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     }
 }
 
-fn fit_deny(decision: &mut Decision, call: &Call) {
+fn adapt_deny(decision: &mut Decision, call: &Call) {
     if call.can(Ability::Deny) || (decision.halt && !call.event().kind.is_gate()) {
         return;
     }

@@ -1,23 +1,16 @@
 //! Adds the layers of settings up to one list of hooks.
 
-use super::defaults;
-use super::hook::{Hook, Layer, Origin, Standing};
-use super::parse::{self, Listed, SettingsFile};
-use super::types::{EntryKind, LogSettings, Root};
-use crate::store::files::{self, Stamp};
+use crate::settings::parse::{Listed, SettingsFile};
+use crate::settings::{EntryKind, Hook, InMemory, Layer, LogSettings, Origin, PAUSE, Root, Standing, defaults, read};
+use crate::store::files::Stamp;
 use crate::store::{Dirs, owner};
 use crate::trust::Approvals;
 use hookbox_common::project::{self, Project};
 use hookbox_common::{Error, Result, error, paths, text};
+use std::fmt::Write;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-/// How long to wait before looking again at a file that is being saved.
-const PAUSE: Duration = Duration::from_millis(20);
-/// How long saving may take on a busy machine.
-const SAVE_TIME: Duration = Duration::from_secs(1);
 
 /// Everything that the settings say for one project.
 #[derive(Debug, Default)]
@@ -32,28 +25,37 @@ pub struct Policy {
     /// since the text comes from the repository.
     pub unapproved_problems: Vec<(PathBuf, Error)>,
     /// Things that work but are probably not meant. Only `check` shows them.
-    pub doubts: Vec<Error>,
+    pub warnings: Vec<Error>,
     /// The decision log's settings.
     pub log: LogSettings,
     /// The root keys of the system and user files, or of `--config`'s, in that order.
     pub roots: Vec<(PathBuf, Root)>,
     watched: Vec<(PathBuf, Option<Stamp>)>,
+    /// The digest of the settings that came from memory, which have no stamp.
+    in_memory_digest: String,
 }
 
 impl Policy {
-    /// Reads all layers. `config` takes the place of the built-in, user and project hooks.
-    pub fn load(dirs: &Dirs, project: &Project, config: Option<&Path>) -> Self {
+    /// Reads all layers. `config` takes the place of the built-in, user and project hooks, and
+    /// `in_memory` that of the user's file.
+    pub fn load(dirs: &Dirs, project: &Project, config: Option<&Path>, in_memory: Option<&InMemory>) -> Self {
         let mut policy = Self::default();
-        let user_path = dirs.user_settings();
+        let user_path = in_memory.map_or_else(|| dirs.user_settings(), |settings| settings.path.clone());
         let system = policy.read_trusted(&dirs.system_settings, false);
-        let user = policy.read_trusted(&user_path, false);
+        let user = match in_memory {
+            Some(settings) => {
+                policy.in_memory_digest.clone_from(&settings.digest);
+                settings.file.clone()
+            }
+            None => policy.read_trusted(&user_path, false),
+        };
         policy.check_environment(dirs);
 
-        let choices = |file: &'_ SettingsFile| file.root.defaults.clone();
-        let (system_choices, user_choices) = (choices(&system), choices(&user).filter(|_| config.is_none()));
+        let system_choices = system.root.defaults.as_ref();
+        let user_choices = if config.is_none() { user.root.defaults.as_ref() } else { None };
         policy.hooks = defaults::hooks(
-            system_choices.as_ref().map(|choices| (choices, &*dirs.system_settings)),
-            user_choices.as_ref().map(|choices| (choices, &*user_path)),
+            system_choices.map(|choices| (choices, &*dirs.system_settings)),
+            user_choices.map(|choices| (choices, &*user_path)),
             config.is_none(),
         );
         policy.log = system.root.log.or(user.root.log).unwrap_or_default();
@@ -65,7 +67,9 @@ impl Policy {
             policy.add(Layer::Config, &config, file);
         } else {
             policy.add(Layer::User, &user_path, user);
-            project.layers.iter().for_each(|root| policy.add_project(dirs, root));
+            for root in &project.layers {
+                policy.add_project(dirs, root);
+            }
             policy.drop_hooks_that_the_worktree_repeats(project);
         }
         policy
@@ -84,7 +88,14 @@ impl Policy {
 
     /// Text that is the same for two policies read from the same files.
     pub(crate) fn fingerprint(&self) -> String {
-        format!("{:?}", self.watched)
+        let mut fingerprint = self.in_memory_digest.clone();
+        for (path, stamp) in &self.watched {
+            _ = write!(fingerprint, "\0{}\0", path.display());
+            if let Some(stamp) = stamp {
+                _ = write!(fingerprint, "{stamp}");
+            }
+        }
+        fingerprint
     }
 
     /// Whether [`Self::is_current`] can be relied on from now on.
@@ -108,7 +119,7 @@ impl Policy {
         } else if !was_read && !named.exists() {
             self.problems.push(error!("{names}, which does not exist; create it, or unset the variable"));
         } else if named != dirs.system_settings {
-            self.doubts.push(error!("{names}, which is not read because {} exists", dirs.system_settings.display()));
+            self.warnings.push(error!("{names}, which is not read because {} exists", dirs.system_settings.display()));
         }
     }
 
@@ -152,7 +163,7 @@ impl Policy {
     }
 
     fn add(&mut self, layer: Layer, path: &Path, file: SettingsFile) {
-        self.doubt_keys(layer, path, &file);
+        self.warn_of_ignored_keys(layer, path, &file);
         self.roots.push((path.into(), file.root));
         self.problems.extend(file.problems);
         self.add_hooks(layer, path, None, file.hooks.into_iter().map(|listed| (listed, Standing::Trusted)));
@@ -165,7 +176,7 @@ impl Policy {
             Ok(file) => (file, None),
             Err(fault) => (SettingsFile::default(), Some(fault)),
         };
-        self.doubt_keys(Layer::Project, &path, &file);
+        self.warn_of_ignored_keys(Layer::Project, &path, &file);
         if self.trusts(root) {
             self.faults.extend(fault);
             self.problems.append(&mut file.problems);
@@ -282,7 +293,7 @@ impl Policy {
         })
     }
 
-    fn doubt_keys(&mut self, layer: Layer, path: &Path, file: &SettingsFile) {
+    fn warn_of_ignored_keys(&mut self, layer: Layer, path: &Path, file: &SettingsFile) {
         for (key, line) in &file.keys {
             let is_ignored = match layer {
                 Layer::Project => Root::KEYS.contains(&key.as_str()),
@@ -290,7 +301,7 @@ impl Policy {
                 _ => false,
             };
             let known = Root::KEYS.into_iter().chain(["hooks"]);
-            let doubt = if is_ignored {
+            let warning = if is_ignored {
                 format!("`{key}` is ignored here; it counts only in the system and user settings")
             } else if known.clone().any(|known| known == key) {
                 continue;
@@ -301,8 +312,8 @@ impl Policy {
             };
             // A misspelt restriction restricts nothing, which must not go unnoticed.
             let near = text::nearest(key, ["commandHooks", "allowedGrants", "trustedKeys"]);
-            let list = if near.is_some() && layer != Layer::Project { &mut self.problems } else { &mut self.doubts };
-            list.push(error!("{}:{line}: {doubt}", path.display()));
+            let list = if near.is_some() && layer != Layer::Project { &mut self.problems } else { &mut self.warnings };
+            list.push(error!("{}:{line}", path.display()).with_detail(warning));
         }
     }
 }
@@ -331,55 +342,5 @@ fn nearest_existing(folder: &Path) -> Nearest {
     match Stamp::from_metadata(&metadata) {
         Ok(stamp) if place == folder => Nearest::Folder(stamp),
         _ => Nearest::Above,
-    }
-}
-
-/// Reads a settings file. A project's must lie inside its `root`.
-pub fn read(path: &Path, root: Option<&Path>) -> Result<SettingsFile> {
-    let attempt = || {
-        let bytes = match root {
-            Some(root) => files::read_beneath(root, path, parse::SIZE_LIMIT),
-            None => files::read(path, parse::SIZE_LIMIT),
-        };
-        let bytes = bytes.map_err(|fault| unreadable(path, &fault))?;
-        let text = parse::jsonc::decode(path, &bytes)?;
-        let mut file = parse::parse(path, &text)?;
-        // A power cut or a full disk can leave nothing of a file that held guards.
-        if text.trim().is_empty() {
-            let advice = "restore it, or write `{}` in it if it is meant to hold nothing";
-            file.problems.push(error!("{} is empty; {advice}", path.display()));
-        }
-        Ok(file)
-    };
-    // An editor that saves in place leaves the file empty or cut off for a moment. An empty one
-    // would read as having no guards, so it is given longer.
-    let started = Instant::now();
-    loop {
-        let before = Stamp::of(path).ok();
-        let file = attempt();
-        let patience = match &file {
-            Ok(file) if !file.keys.is_empty() => None,
-            Ok(_) if before.is_some_and(|stamp| stamp.is_empty()) => Some(SAVE_TIME),
-            _ => Some(PAUSE),
-        };
-        let is_moving = |patience| before.is_some_and(|stamp| stamp.age() < patience) || before != Stamp::of(path).ok();
-        if !patience.is_some_and(is_moving) || started.elapsed() > SAVE_TIME * 2 {
-            return file;
-        }
-        std::thread::sleep(PAUSE);
-    }
-}
-
-/// "No such file" would puzzle someone who can see the link.
-fn unreadable(path: &Path, fault: &std::io::Error) -> Error {
-    let file = path.display();
-    let mut missing = path.ancestors().take_while(|place| !place.exists());
-    match missing.find_map(|link| Some((link, link.read_link().ok()?))) {
-        Some((link, target)) if fault.kind() == ErrorKind::NotFound => error!(
-            "cannot read {file}: {} is linked to {}, which is missing; restore that, or remove the link",
-            link.display(),
-            target.display()
-        ),
-        _ => error!("cannot read {file}: {fault:#}{}", owner::advice(path)),
     }
 }

@@ -1,12 +1,14 @@
 //! What a plugin says about itself, and what it really imports, read without running it.
 
-use super::link::{PACKAGE, VERSION};
 use crate::settings::Grants;
 use hookbox_common::{Context, Result, bail, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wasmparser::{Parser, Payload};
 
+/// The interface that this Hookbox implements.
+pub(crate) const PACKAGE: &str = "hookbox:hook";
+pub(crate) const VERSION: &str = "0.1.";
 /// The custom section that holds a plugin's `plugin.json`.
 pub const SECTION: &str = "hookbox-plugin";
 
@@ -50,14 +52,14 @@ pub fn inspect(bytes: &[u8]) -> Result<Inspection> {
 }
 
 #[derive(Default)]
-pub(super) struct Outline<'a> {
+pub(crate) struct Outline<'a> {
     imports: Vec<&'a str>,
     exports: Vec<&'a str>,
     description: Option<&'a [u8]>,
 }
 
 /// Catches the usual wrong files in a millisecond, before any compiling.
-pub(super) fn check_interface(bytes: &[u8]) -> Result<Outline<'_>> {
+pub(crate) fn check_interface(bytes: &[u8]) -> Result<Outline<'_>> {
     if Parser::is_core_wasm(bytes) {
         bail!("it is a core WebAssembly module, not a component; build it with `hookbox plugin build`");
     }

@@ -6,16 +6,16 @@ use hookbox_common::{Error, Result, panic, without_panic};
 use std::panic::AssertUnwindSafe;
 
 /// Like [`without_panic`], for a future.
-pub(super) async fn catch_panic<T>(work: impl Future<Output = T>) -> Result<T> {
+pub(crate) async fn catch_panic<T>(work: impl Future<Output = T>) -> Result<T> {
     AssertUnwindSafe(work).catch_unwind().await.map_err(|caught| panic::describe(&*caught))
 }
 
 /// The decision when even the usual refusal has failed. It touches neither the payload nor the
 /// disk, so output is kept from the model by ending the turn.
-pub(super) fn plain_refusal(call: &Call, fault: &Error) -> Decision {
+pub(crate) fn plain_refusal(call: &Call, fault: &Error) -> Decision {
     let kind = call.event().kind;
     // The rest of the message may quote the event.
-    let reason = format!("{}.", fault.headline());
+    let reason = format!("{}.", fault.summary());
     let mut decision = Decision { message: reason.clone(), ..Decision::default() };
     if kind.is_gate() || kind.has_output() {
         decision.judge(Verdict::Deny, &reason);
@@ -25,7 +25,7 @@ pub(super) fn plain_refusal(call: &Call, fault: &Error) -> Decision {
 }
 
 /// Words a decision, or failing that a refusal.
-pub(super) fn answer(call: &Call, decision: &Decision) -> Answer {
+pub(crate) fn answer(call: &Call, decision: &Decision) -> Answer {
     without_panic(|| call.answer(decision))
         .or_else(|fault| without_panic(|| call.answer(&plain_refusal(call, &fault))))
         .unwrap_or_else(|fault| Answer::refusal(&fault))
