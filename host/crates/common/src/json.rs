@@ -42,7 +42,8 @@ pub fn parse_nested(text: &str) -> Option<Value> {
 
 /// Outside a string, one of three marks comes before each value.
 fn has_too_many_values(json: &[u8]) -> bool {
-    let (mut in_string, mut is_escaped) = (false, false);
+    let mut in_string = false;
+    let mut is_escaped = false;
     let starts_value = |byte: &&u8| {
         in_string ^= **byte == b'"' && !is_escaped;
         is_escaped = **byte == b'\\' && !is_escaped;

@@ -103,7 +103,8 @@ fn milliseconds(elapsed: Duration) -> f64 {
 impl<'a> Line<'a> {
     /// Sums a report up.
     pub fn of(report: &'a Report) -> Self {
-        let (event, decision) = (report.call.event(), &report.decision);
+        let event = report.call.event();
+        let decision = &report.decision;
         let short = |text: &'a str| Cow::Borrowed(&text[..text.floor_char_boundary(500)]);
         Self {
             v: FORMAT_VERSION,

@@ -54,7 +54,8 @@ pub(super) fn to_agent(decision: &mut Decision, call: &Call, dirs: &Dirs) {
 
 fn not_enforced(decision: &mut Decision, call: &Call, what: &str) {
     decision.not_enforced.push(what.into());
-    let (agent, event) = (call.agent(), call.name());
+    let agent = call.agent();
+    let event = call.name();
     let warning = format!("Hookbox: {agent} cannot enforce a hook's {what} on {event}. {}", decision.reason);
     decision.tell_user(warning.trim_end());
 }

@@ -104,7 +104,8 @@ impl Launch<'_> {
 }
 
 fn script_flaw(path: &Path, script: &str, said: &str) -> Option<String> {
-    let (file, said) = (paths::portable(&paths::normalise(path)), said.to_lowercase());
+    let file = paths::portable(&paths::normalise(path));
+    let said = said.to_lowercase();
     let first_line = script.split('\n').next()?;
     let interpreter = first_line.strip_prefix("#!").and_then(|line| line.split_whitespace().next());
     let is_not_found = said.contains("not found") || said.contains("no such file");

@@ -57,7 +57,8 @@ pub(super) async fn run(command: Command, input: &[u8], limit: usize, timeout: D
         return Err(error!("Hookbox could not open its pipes").own());
     };
     let relays = Relays::new(group, &stdin);
-    let (mut stdout, mut stderr) = (Stream::new(stdout, limit), Stream::new(stderr, limit));
+    let mut stdout = Stream::new(stdout, limit);
+    let mut stderr = Stream::new(stderr, limit);
 
     // A hook need not read its input, so a broken pipe is no error.
     let mut feeding = Box::pin(async move { _ = stdin.write_all(input).await });

@@ -181,7 +181,8 @@ impl Cache {
         if key == alias {
             return Ok(());
         }
-        let (entry, link) = (self.path(key, is_snapshot), self.path(alias, is_snapshot));
+        let entry = self.path(key, is_snapshot);
+        let link = self.path(alias, is_snapshot);
         _ = fs::remove_file(&link);
         // Some file systems have no hard links.
         fs::hard_link(&entry, &link).or_else(|_| files::write_private(&link, &fs::read(&entry)?))

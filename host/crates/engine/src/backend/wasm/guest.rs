@@ -115,7 +115,8 @@ impl Guest {
 
     pub(super) fn for_event(hook: &Hook, call: &Call, policy: &Arc<Policy>, runtime: &Runtime) -> Result<Self> {
         let Runtime { dirs, own_folders, .. } = runtime;
-        let (entry, event) = (hook.entry(), call.event());
+        let entry = hook.entry();
+        let event = call.event();
         let mut guest = Self::without_grants(entry.limits);
         guest.event_size = bindings::size(event);
         guest.meter = Meter::new(&entry.limits, guest.event_size);
@@ -151,7 +152,8 @@ impl Guest {
     }
 
     pub(super) fn into_store(self, engine: &Engine) -> Store<Self> {
-        let (result_limit, handles) = (self.result_limit(), self.limits.handles as usize);
+        let result_limit = self.result_limit();
+        let handles = self.limits.handles as usize;
         let mut store = Store::new(engine, self);
         store.limiter(|guest| &mut guest.meter);
         store.set_hostcall_fuel(result_limit);

@@ -83,7 +83,8 @@ impl Rules {
 
     async fn send(&self, request: http::Request<WasiBody>) -> Result<http::Response<WasiBody>, HttpError> {
         let url = reqwest::Url::parse(&request.uri().to_string()).map_err(|_| HttpError::HttpRequestUriInvalid)?;
-        let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());
+        let host = url.host_str().unwrap_or_default();
+        let port = url.port_or_known_default().unwrap_or_default();
         if !self.hosts.iter().any(|granted| covers(granted, host, port)) {
             return Err(self.refuse(error!("it tried to call {host}:{port}, which is not in its `http` grant")));
         }

@@ -34,7 +34,8 @@ pub(super) fn link(component: &Component, recipe: &Recipe) -> Result<HookPre<Gue
 }
 
 fn link_imports(component: &Component, recipe: &Recipe) -> wasmtime::Result<InstancePre<Guest>> {
-    let (engine, world) = (component.engine(), component.component_type());
+    let engine = component.engine();
+    let world = component.component_type();
     let mut shared = recipe.imports.0.lock().unwrap_or_else(PoisonError::into_inner);
     let (linker, defined) = shared.get_or_insert_with(|| (Linker::new(engine), BTreeSet::new()));
     linker.allow_shadowing(true);
@@ -57,7 +58,8 @@ fn link_imports(component: &Component, recipe: &Recipe) -> wasmtime::Result<Inst
 }
 
 fn define_network(linker: &mut Linker<Guest>, component: &Component, recipe: &Recipe) -> wasmtime::Result<()> {
-    let (engine, world) = (component.engine(), component.component_type());
+    let engine = component.engine();
+    let world = component.component_type();
     let mut resources = Vec::new();
     for (name, import) in world.imports(engine) {
         let ComponentItem::ComponentInstance(interface) = import.ty else {

@@ -129,7 +129,8 @@ impl<'a> Reader<'a> {
 
 /// Rewords one of serde's errors, adding the near spelling of an unknown word.
 fn explain(fault: &serde_path_to_error::Error<serde_json::Error>) -> String {
-    let (message, path) = (fault.inner().to_string(), fault.path().to_string());
+    let message = fault.inner().to_string();
+    let path = fault.path().to_string();
     let mut quoted = message.split('`').skip(1).step_by(2);
     match quoted.next() {
         Some(key) if message.starts_with("unknown field") => match text::suggestion(key, quoted.clone()) {

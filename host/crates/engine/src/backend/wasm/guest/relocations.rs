@@ -65,7 +65,8 @@ fn moved_places(home: &Path, cwd: &Path) -> Vec<(PathBuf, PathBuf)> {
             continue;
         }
         let place = |folder: &str| paths::absolute(folder, cwd, home).join(part).components().collect::<PathBuf>();
-        let (usual, named) = (place(usual), place(&value));
+        let usual = place(usual);
+        let named = place(&value);
         if named != usual {
             moved.push((usual, paths::resolve_near(&named, home)));
         }
@@ -89,7 +90,8 @@ struct Entry {
 impl Search {
     /// Follows `rest` from the folder whose usual name is `usual`, and which is really at `real`.
     fn follow(&mut self, usual: &Path, real: &Path, rest: &Path) {
-        let (mut usual, mut real) = (Cow::Borrowed(usual), Cow::Borrowed(real));
+        let mut usual = Cow::Borrowed(usual);
+        let mut real = Cow::Borrowed(real);
         for name in rest {
             let entries = self.list(&real);
             let exact = entries.iter().find(|entry| entry.name == name);
