@@ -5,6 +5,7 @@ mod agents;
 mod authoring;
 mod compat;
 mod guards;
+mod layout;
 mod packages;
 mod pipeline;
 mod releases;
