@@ -6,6 +6,7 @@ mod authoring;
 mod compat;
 mod guards;
 mod layout;
+mod library;
 mod packages;
 mod pipeline;
 mod releases;
