@@ -150,7 +150,8 @@ fn refusal_despite(fault: Error, hook: &Hook, call: &Call, exit: &Exit) -> Resul
 /// The process to start, and the variables whose values the environment cannot hold.
 fn command(launch: &Launch, call: &Call) -> (Command, Vec<&'static str>) {
     let hook = launch.hook;
-    let (entry, text) = (hook.entry(), hook.entry().command.as_deref().unwrap_or_default());
+    let entry = hook.entry();
+    let text = launch.command();
     let mut command = match &entry.args {
         Some(args) => {
             let fill = |word: &str| {
