@@ -3,6 +3,8 @@
 mod allow;
 mod doctor;
 #[cfg(unix)]
+mod formats;
+#[cfg(unix)]
 mod hook_commands;
 mod import;
 mod in_force;

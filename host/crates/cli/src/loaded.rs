@@ -2,7 +2,7 @@
 
 use crate::ui;
 use anyhow::{Result, ensure};
-use hookbox_agents::{EventKind, matcher};
+use hookbox_agents::{Agent, EventKind, matcher};
 use hookbox_common::Error;
 use hookbox_common::project::Project;
 use hookbox_engine::Policy;
@@ -71,8 +71,8 @@ impl Loaded {
     /// plugin says about itself.
     pub(crate) fn verify(&self, hook: &Hook) -> Result<Option<Description>> {
         self.prepare(hook)?;
-        // claw's matchers are not regular expressions.
-        if hook.definition.agent.as_deref() != Some("claw") {
+        let agent = hook.definition.agent.as_ref().and_then(|name| name.parse::<Agent>().ok());
+        if agent.is_none_or(|agent| agent.setup().has_regex_matchers) {
             matcher::check(&hook.definition.matcher)?;
         }
         if !hook.is_wasm() {

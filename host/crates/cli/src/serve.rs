@@ -60,7 +60,7 @@ fn stream(host: &Hookbox, args: &Args) -> Result<u8> {
                 }
             };
             let answer = report.answer();
-            // claw's answers are plain text and an exit code, which a line must carry too.
+            // Some agents' answers are plain text and an exit code, which a line must carry too.
             if answer.stdout.starts_with('{') {
                 writeln!(output, "{}", answer.stdout)?;
             } else {

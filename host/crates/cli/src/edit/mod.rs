@@ -5,6 +5,7 @@
 //! `["hooks", "BeforeTool", "0"]`.
 
 mod json;
+mod splice;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -1,11 +1,11 @@
 //! The three syntaxes in which agents keep their hooks.
 //!
-//! A change to TOML or YAML is read back before it counts, so a file that the library would get
+//! A change to TOML or YAML is read back before it counts, so a file that the edit would get
 //! wrong is refused and never damaged.
 
 use super::json::{self, Put};
-use super::{toml, yaml};
-use anyhow::{Result, bail, ensure};
+use super::{splice, toml, yaml};
+use anyhow::{Result, bail};
 use serde_json::{Map, Value};
 use std::path::Path;
 
@@ -36,45 +36,61 @@ impl Syntax {
 
     /// Appends to the list at a place. `None` is a file that is absent.
     pub(super) fn extend(self, text: Option<&str>, place: &[&str], items: &[Value]) -> Result<Option<String>> {
-        let edit = match self {
+        let push = match self {
             Self::Json => return json::put(text, place, Put::Items(items)).map(Some),
-            Self::Toml => toml::extend,
-            Self::Yaml => yaml::extend,
+            Self::Toml => toml::push,
+            Self::Yaml => yaml::push,
         };
-        self.checked(text, place, |text| edit(text, place, items), |list| list.extend_from_slice(items))
+        let mut expected = self.value(text.unwrap_or_default())?;
+        list_at(&mut expected, place)?.extend_from_slice(items);
+        self.edit(text, place, expected, |text| items.iter().try_for_each(|item| push(text, place, item)))
     }
 
     /// Removes items of the list at a place. With nothing left, there is no file.
     pub(super) fn remove_items(self, text: &str, place: &[&str], indices: &[usize]) -> Result<Option<String>> {
-        let edit = match self {
+        let remove = match self {
             Self::Json => return json::remove_items(text, place, indices),
-            Self::Toml => toml::remove_items,
-            Self::Yaml => yaml::remove_items,
+            Self::Toml => toml::remove,
+            Self::Yaml => yaml::remove,
         };
-        let remove = |list: &mut Vec<Value>| indices.iter().rev().for_each(|index| drop(list.remove(*index)));
-        self.checked(Some(text), place, |text| edit(text, place, indices), remove)
+        let mut expected = self.value(text)?;
+        let list = list_at(&mut expected, place)?;
+        for index in indices.iter().rev() {
+            list.remove(*index);
+        }
+        self.edit(Some(text), place, expected, |text| {
+            indices.iter().rev().try_for_each(|index| remove(text, place, *index))
+        })
     }
 
-    /// Makes an edit to the text, and the same change to the list in what it says, and compares the two.
-    fn checked(
+    /// Changes TOML or YAML, and refuses the result unless it says what is `expected`.
+    fn edit(
         self,
-        text: Option<&str>,
+        original: Option<&str>,
         place: &[&str],
-        edit: impl FnOnce(&str) -> Result<String>,
-        change: impl FnOnce(&mut Vec<Value>),
+        expected: Value,
+        change: impl FnOnce(&mut String) -> Result<()>,
     ) -> Result<Option<String>> {
-        let text = text.unwrap_or_default();
-        let mut expected = self.value(text)?;
-        change(list_at(&mut expected, place)?);
-        // Both libraries end the lines that they add with a bare newline.
-        let mut edited = edit(&text.replace("\r\n", "\n"))?;
-        if text.contains("\r\n") {
-            edited = edited.replace('\n', "\r\n");
+        // A file with no final line ending stays so. That also tells an empty file from one that Hookbox made.
+        let lacks_final_newline = original.is_some_and(|text| !text.ends_with('\n'));
+        let mut text = original.unwrap_or_default().to_owned();
+        let newline = splice::newline(&text);
+        if lacks_final_newline && !text.is_empty() {
+            text.push_str(newline);
         }
-        let is_right = self.value(&edited).is_ok_and(|value| without_empty(value) == without_empty(expected));
-        let place = place.join(".");
-        ensure!(is_right, "`{place}` is written in a way that Hookbox cannot edit safely, such as with an alias");
-        Ok(if edited.trim().is_empty() { None } else { Some(edited) })
+        let changed = change(&mut text);
+        if lacks_final_newline {
+            text = text.strip_suffix(newline).or(text.strip_suffix('\n')).unwrap_or(&text).to_owned();
+        }
+        let read_back = changed.and_then(|()| self.value(&text));
+        if !read_back.is_ok_and(|value| without_empty(value) == without_empty(expected)) {
+            let (cause, next_step) = match self {
+                Self::Toml => ("in an inline table", "give it a [table] of its own"),
+                _ => ("through an anchor, an alias or a merge key", "write it out in plain lines"),
+            };
+            bail!("`{}` cannot be edited safely as it is written, such as {cause}; {next_step}", place.join("."));
+        }
+        Ok(if text.is_empty() && !lacks_final_newline { None } else { Some(text) })
     }
 }
 

@@ -1,4 +1,5 @@
 use super::json::{Put, put, remove, remove_items, value};
+use super::syntax::Syntax;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
@@ -87,9 +88,102 @@ fn new_lines_look_like_the_old_ones() {
 }
 
 #[test]
-fn doubtful_places_are_refused() {
+fn ambiguous_places_are_refused() {
     let refusal = |text| put(Some(text), &["hooks", "E"], Put::Items(&[json!(1)])).unwrap_err().to_string();
     assert_eq!(refusal(r#"{"hooks": {}, "hooks": {}}"#), "`hooks` is given twice");
     assert_eq!(refusal(r#"{"hooks": []}"#), "`hooks` must be an object");
     assert_eq!(refusal(r#"{"hooks": {"E": {}}}"#), "`hooks.E` must be a list");
+}
+
+const TOML_SHAPES: &[&str] = &[
+    "~",
+    "~a = 'é'$~[b]$c = \"\"\"\n[[hooks]]\n\"\"\"$~",
+    "~hooks = []$~[b]$~",
+    "~hooks = [$~]$~",
+    "~hooks = [{x = 1}]$z = 1979-05-27$~",
+    "hooks = [$~  {x = 1},$~  {x = 2},$~]$",
+    "~[[hooks]]$~x = 1$~",
+    "~  [[ hooks ]]$  x.y = 1$~[hooks.env]$~[b]$c = 1$~[[hooks]]$~",
+];
+
+const YAML_SHAPES: &[&str] = &[
+    "~",
+    "---$~",
+    "~{}$~",
+    "~a: é$~b:$  - 1$~",
+    "%YAML 1.1\n---\n~a: &x {b: 1}$~c: *x$~...\n",
+    "~  a: |\n    hooks:\n\n    text\n  b: 1$~",
+    "~hooks:$~z: 1$~",
+    "a: 1$~hooks:$~",
+    "~hooks: {}$~z: 1$",
+    "~'hooks' : null$~",
+    "~hooks:$~  {}$~",
+    "~hooks:$~    E:$~    D: []$~z: 1$",
+    "~hooks:$~  E: []$~",
+    "~hooks:$~  D:$~  - x: 1$~z: 1$",
+    "~hooks:$~  E:$~  - x: 1$~    y: >-\n      one\n      two\n~z: 1$",
+    "~hooks: &all$~    E:$~        - &x$          x: 1$~        - *x$~",
+    "~hooks:$  E:$    -$      x: 1$      y:$~  D:$~",
+    "~hooks: {E: [{x: 1}], D: []}$~",
+    "~hooks: { E: [] }$~",
+    "{$~ \"hooks\": {$~  \"E\": [$~   {\"x\": 1}$~  ]$ }$}$",
+    "hooks:$  E: [$~    {x: 1},$~  ]$~",
+];
+
+/// A file in many layouts: each `$` ends a line, and each `~` becomes blank lines, comments or nothing.
+fn layouts(shapes: &'static [&'static str]) -> impl Strategy<Value = String> {
+    let line_ends = prop::sample::select(&["\n", "\n", "\r\n", " \n", " # c, ]\n"][..]);
+    let gaps = prop::sample::select(&["", "", "\n", "\n\n", "# d: 1\n", "\n  # - e\n"][..]);
+    let fillings = prop::collection::vec((line_ends, gaps), 32);
+    (prop::sample::select(shapes), fillings, any::<[bool; 2]>()).prop_map(|(shape, fillings, [is_crlf, is_cut])| {
+        let mut fillings = fillings.into_iter();
+        let fill = |character| match character {
+            '$' => fillings.next().unwrap().0.into(),
+            '~' => fillings.next().unwrap().1.into(),
+            other => String::from(other),
+        };
+        let mut text: String = shape.chars().map(fill).collect();
+        if is_crlf {
+            text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+        if is_cut { text.trim_end().into() } else { text }
+    })
+}
+
+/// Adds an item at each place, removes them again, and returns the text with and without them.
+fn add_and_remove(syntax: Syntax, text: &str, mut places: [&[&str]; 2], is_in_order: bool) -> [String; 2] {
+    let item = json!({"command": "a 'b' \"c\" \\ #d: {é}", "timeout": 5});
+    let list = |text: &str, place: &[&str]| {
+        let value = syntax.value(text).unwrap();
+        place.iter().fold(&value, |value, key| &value[key]).as_array().unwrap().clone()
+    };
+    let mut text = text.to_owned();
+    for place in places {
+        text = syntax.extend(Some(&text), place, std::slice::from_ref(&item)).unwrap().unwrap();
+        assert_eq!(list(&text, place).last(), Some(&item));
+    }
+    let filled = text.clone();
+    if !is_in_order {
+        places.reverse();
+    }
+    for place in places {
+        text = syntax.remove_items(&text, place, &[list(&text, place).len() - 1]).unwrap().unwrap();
+    }
+    [filled, text]
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 600, ..Config::default() })]
+
+    #[test]
+    fn removing_undoes_adding_in_toml(text in layouts(TOML_SHAPES)) {
+        let [filled, restored] = add_and_remove(Syntax::Toml, &text, [&["hooks"], &["hooks"]], true);
+        prop_assert_eq!(restored, text, "by way of {:?}", filled);
+    }
+
+    #[test]
+    fn removing_undoes_adding_in_yaml(text in layouts(YAML_SHAPES), is_in_order: bool) {
+        let [filled, restored] = add_and_remove(Syntax::Yaml, &text, [&["hooks", "E"], &["hooks", "F"]], is_in_order);
+        prop_assert_eq!(restored, text, "by way of {:?}", filled);
+    }
 }

@@ -1,67 +1,91 @@
-//! Edits TOML, and keeps its comments and layout.
+//! Edits a list in TOML. Every function takes text that is empty or ends with a line ending.
 
-use anyhow::{Context, Result, bail};
+use super::splice;
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Serialize;
 use serde_json::Value;
+use std::ops::Range;
 use toml_edit::ser::ValueSerializer;
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
+use toml_edit::{Array, Document, Item, Key, Table};
 
 pub(super) fn value(text: &str) -> Result<Value> {
-    Ok(toml_edit::de::from_str(text)?)
+    // The library's own message quotes the line, which may hold an agent's key.
+    toml_edit::de::from_str(text).map_err(|error| {
+        let line = text[..error.span().unwrap_or_default().start].matches('\n').count() + 1;
+        anyhow!("{} at line {line}", error.message())
+    })
 }
 
-/// Appends to the list at a place. A list that is new is written as `[[tables]]`.
-pub(super) fn extend(text: &str, place: &[&str], items: &[Value]) -> Result<String> {
-    let mut document: DocumentMut = text.parse()?;
-    let mut list = document.as_item_mut();
-    for key in place {
-        if list.is_none() {
-            let mut parent = Table::new();
-            parent.set_implicit(true);
-            *list = Item::Table(parent);
+/// Appends to the list at a place. Unless the list is in brackets, the item is a `[[table]]` at the end of the file.
+pub(super) fn push(text: &mut String, place: &[&str], item: &Value) -> Result<()> {
+    let document = Document::parse(text.clone())?;
+    let item = item.serialize(ValueSerializer::new())?;
+    if let Some(array) = find(&document, place).and_then(Item::as_array) {
+        match item_ranges(array).last() {
+            Some(last) => text.insert_str(last.end, &format!(", {item}")),
+            None => text.insert_str(array.span().unwrap_or_default().start + 1, &item.to_string()),
         }
-        list = child(list, key)?;
+        return Ok(());
     }
-    if list.is_none() {
-        *list = Item::ArrayOfTables(ArrayOfTables::new());
-    }
-    for item in items {
-        match (&mut *list, item.serialize(ValueSerializer::new())?) {
-            (Item::ArrayOfTables(tables), toml_edit::Value::InlineTable(table)) => {
-                tables.push(table.into_table());
-            }
-            (Item::Value(toml_edit::Value::Array(array)), value) => array.push(value),
-            _ => bail!("`{}` must be a list", place.join(".")),
-        }
-    }
-    Ok(document.to_string())
-}
-
-/// Removes items of the list at a place. The comments above a removed table stay.
-pub(super) fn remove_items(text: &str, place: &[&str], indices: &[usize]) -> Result<String> {
-    let mut document: DocumentMut = text.parse()?;
-    let list = place.iter().try_fold(document.as_item_mut(), |item, key| child(item, key))?;
-    let mut comments = String::new();
-    for index in indices.iter().rev() {
-        match list {
-            Item::ArrayOfTables(tables) => {
-                let above = tables.get(*index).and_then(|table| table.decor().prefix()?.as_str()).unwrap_or_default();
-                if above.contains('#') {
-                    comments.insert_str(0, above);
-                }
-                tables.remove(*index);
-            }
-            Item::Value(toml_edit::Value::Array(array)) => drop(array.remove(*index)),
-            _ => bail!("`{}` must be a list", place.join(".")),
-        }
-    }
-    Ok(format!("{document}{comments}"))
-}
-
-fn child<'a>(item: &'a mut Item, key: &str) -> Result<&'a mut Item> {
-    let found = match key.parse::<usize>() {
-        Ok(index) => item.get_mut(index),
-        Err(_) => item.get_mut(key),
+    let toml_edit::Value::InlineTable(table) = item else {
+        bail!("`{}` can hold only tables", place.join("."));
     };
-    found.with_context(|| format!("`{key}` is in something that is not a table"))
+    let keys: Vec<String> = place.iter().map(|key| Key::new(*key).to_string()).collect();
+    let blank_line = if text.is_empty() { "" } else { "\n" };
+    let end = text.len();
+    splice::insert(text, end, &format!("{blank_line}[[{}]]\n{}", keys.join("."), table.into_table()));
+    Ok(())
+}
+
+/// Removes an item of the list at a place. The comments above and below a table stay.
+pub(super) fn remove(text: &mut String, place: &[&str], index: usize) -> Result<()> {
+    let document = Document::parse(text.clone())?;
+    let list = find(&document, place).context("the list is not there")?;
+    if let Some(array) = list.as_array() {
+        splice::cut_between_commas(text, &item_ranges(array), index);
+        return Ok(());
+    }
+    let table = list.get(index).and_then(Item::as_table).context("the item is not there")?;
+    let mut sections = Vec::new();
+    collect_sections(table, &mut sections);
+    sections.sort_by_key(|section| section.start);
+    for section in sections.iter().rev() {
+        let mut start = splice::line_start(text, section.start);
+        let line_above = splice::line_start(text, start.saturating_sub(1));
+        if text[line_above..start].trim().is_empty() {
+            start = line_above;
+        }
+        let end = splice::next_line(text, section.end);
+        splice::cut(text, start..end);
+    }
+    Ok(())
+}
+
+fn find<'a>(document: &'a Document<String>, place: &[&str]) -> Option<&'a Item> {
+    place.iter().try_fold(document.as_item(), |item, key| match key.parse::<usize>() {
+        Ok(index) => item.get(index),
+        Err(_) => item.get(key),
+    })
+}
+
+fn item_ranges(array: &Array) -> Vec<Range<usize>> {
+    array.iter().filter_map(toml_edit::Value::span).collect()
+}
+
+/// Finds the text from header to last value, for a table and each table within it.
+fn collect_sections(table: &Table, sections: &mut Vec<Range<usize>>) {
+    if let Some(header) = table.span()
+        && !table.is_dotted()
+        && !table.is_implicit()
+    {
+        let values_end = table.get_values().iter().filter_map(|(_, value)| value.span()).map(|span| span.end).max();
+        sections.push(header.start..values_end.unwrap_or(header.end));
+    }
+    for (_, item) in table {
+        match item {
+            Item::Table(inner) => collect_sections(inner, sections),
+            Item::ArrayOfTables(list) => list.iter().for_each(|inner| collect_sections(inner, sections)),
+            Item::Value(_) | Item::None => {}
+        }
+    }
 }

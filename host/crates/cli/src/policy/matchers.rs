@@ -118,7 +118,7 @@ impl Group<'_> {
         Some((format!("no tool is known as `{part}`"), format!("did you mean `{near}`?")))
     }
 
-    /// An agent may have several tools for one job, such as Claude Code's three that run commands.
+    /// An agent may have several tools for one job, such as three that run commands.
     fn missed_tools(&self) -> Vec<Concern> {
         let mut concerns = Vec::new();
         let words = self.pattern.split(|letter: char| !letter.is_alphanumeric() && letter != '_');

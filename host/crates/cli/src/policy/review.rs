@@ -95,7 +95,7 @@ fn describe_command(definition: &Definition, pins: &Pins) -> Vec<String> {
     let entry = &definition.entry;
     let args = entry.args.iter().flatten().map(|arg| format!(" {arg:?}")).collect::<String>();
     let mut lines = vec![format!("Runs with all your rights: {}{args}", entry.command.as_deref().unwrap_or_default())];
-    lines.extend(definition.bare.then(|| "In a login shell, as claw runs it".into()));
+    lines.extend(definition.bare.then(|| "In a login shell".into()));
     lines.extend(entry.cwd.iter().map(|folder| format!("In the folder: {folder}")));
     lines.extend(entry.env.iter().map(|(name, value)| format!("With the variable: {name}={value}")));
     lines.extend(pins.files.iter().map(|(name, pin)| match hex::decode(pin) {

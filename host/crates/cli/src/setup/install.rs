@@ -44,7 +44,7 @@ pub(super) fn install(args: &Args) -> Result<ExitCode> {
     let site = Site::here()?;
     let chosen = agent_files::chosen(args.agent, &site)?;
     if chosen.is_empty() {
-        bail!("no agent was found on this machine; name one, as in `hookbox install claude`");
+        bail!("no agent was found on this machine; name one, as in `hookbox install {}`", Agent::ALL[0]);
     }
     let is_done = for_each(&chosen, |agent| install_in(agent, &site, &args.options));
     if !args.options.dry_run {
