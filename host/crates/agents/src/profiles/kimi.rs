@@ -50,6 +50,7 @@ pub(crate) const KIMI: Profile = Profile {
     gaps: &[
         "It shows hooks only the first 2,000 characters of an output. For a read, Hookbox checks the file itself. \
          The rest of any other output is not redacted, and is logged as not enforced.",
+        "The error of a tool that fails cannot be redacted.",
         "With `-p` it fires neither `Stop` nor `SessionEnd`.",
     ],
     recognises: |payload| payload["client_type"] == "kimi_code_cli",

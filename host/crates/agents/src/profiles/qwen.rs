@@ -42,7 +42,10 @@ pub(crate) const QWEN: Profile = Profile {
         EventSpec::observed("StopFailure"),
     ],
     tools: TOOLS,
-    gaps: &["What a `monitor` prints reaches the model unredacted."],
+    gaps: &[
+        "A failed tool's output cannot be redacted. If it holds a secret, Hookbox ends the turn.",
+        "What a `monitor` prints reaches the model unredacted.",
+    ],
     project_variable: Some("QWEN_PROJECT_DIR"),
     hook_shell: GEMINI.hook_shell,
     windows_shell: Shell::Cmd,

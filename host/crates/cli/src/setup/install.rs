@@ -128,13 +128,7 @@ pub(super) fn advise(agent: Agent, site: &Site, file: &File) {
 
 /// All that the agent never shows to a hook or cannot enforce, in sentences.
 pub(super) fn gaps(agent: Agent) -> Vec<&'static str> {
-    let mut all = limits(agent);
-    for gap in agent.gaps() {
-        if !all.contains(gap) {
-            all.push(gap);
-        }
-    }
-    all
+    [limits(agent).as_slice(), agent.gaps()].concat()
 }
 
 /// What the agent's table of events means for a policy.
@@ -143,8 +137,6 @@ fn limits(agent: Agent) -> Vec<&'static str> {
     let can = |kind, ability| of_kind(kind).next().is_some_and(|spec| spec.can(ability));
     let (stops, redacts) =
         (can(EventKind::BeforeTool, Ability::Deny), can(EventKind::AfterTool, Ability::RewriteOutput));
-    let failure = of_kind(EventKind::AfterTool).nth(1).filter(|spec| redacts && !spec.can(Ability::RewriteOutput));
-    let halts = failure.map(|spec| spec.can(Ability::Defers(&Ability::Halt)));
     let limits = [
         (!stops, "It cannot stop a tool: a deny is shown and logged, and the tool runs."),
         (
@@ -156,8 +148,6 @@ fn limits(agent: Agent) -> Vec<&'static str> {
             "It cannot change a tool's input: such a call is denied.",
         ),
         (!redacts, "It cannot redact a tool's output."),
-        (halts == Some(true), "It cannot redact a failed tool's output: the turn ends before the model sees it."),
-        (halts == Some(false), "It cannot redact a failed tool's error."),
         (!can(EventKind::BeforeAgent, Ability::Deny), "It cannot refuse a prompt."),
     ];
     limits.into_iter().filter_map(|(applies, limit)| applies.then_some(limit)).collect()

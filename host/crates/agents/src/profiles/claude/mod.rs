@@ -18,7 +18,7 @@ pub(crate) const CLAUDE: Profile = Profile {
     gaps: &[
         "The output of a skill's inline commands reaches the model with no event, so it is not redacted, and those \
          of a plugin's skill are not judged. The setting `disableSkillShellExecution` switches them off.",
-        "The output of a failed command, a `Monitor` or a background task cannot be redacted. If it holds a secret, \
+        "A failed tool's output, or a `Monitor`'s or a background task's, cannot be redacted. If it holds a secret, \
          Hookbox ends the turn or drops the notice.",
         "A file that you name as `@path` in a prompt reaches the model with no tool event.",
     ],
