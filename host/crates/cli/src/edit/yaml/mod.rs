@@ -8,6 +8,7 @@ mod tree;
 use super::splice;
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::{Value, json};
+use serde_saphyr::NonFiniteFloatPolicy;
 use tree::{Node, Style};
 
 /// It turns the old value, such as `{}` or `null`, into a comment.
@@ -15,8 +16,9 @@ const WAS_EMPTY: &str = " # before Hookbox:";
 const INDENT: usize = 2;
 
 pub(super) fn value(text: &str) -> Result<Value> {
+    let options = serde_saphyr::options! { non_finite_float_policy: NonFiniteFloatPolicy::AsString };
     // The library's snippet quotes the lines around, which may hold an agent's keys.
-    match serde_saphyr::from_str(text).map_err(|error| anyhow!("{}", error.without_snippet()))? {
+    match serde_saphyr::from_str_with_options(text, options).map_err(|error| anyhow!("{}", error.without_snippet()))? {
         Value::Null => Ok(json!({})),
         mapping @ Value::Object(_) => Ok(mapping),
         _ => bail!("it is not a mapping of keys to values"),
