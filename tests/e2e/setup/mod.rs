@@ -14,6 +14,7 @@ mod interrupted;
 #[cfg(unix)]
 mod links;
 mod log;
+mod plugins;
 mod returning;
 mod slips;
 

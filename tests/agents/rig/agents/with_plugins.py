@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from rig.agents.base import (
@@ -14,12 +15,12 @@ from rig.agents.base import (
     add_settings,
     installed,
 )
-from rig.apis import Anthropic, Call, ChatCompletions
+from rig.apis import Anthropic, Api, Call, ChatCompletions, Json
 
 
 class OpenCode(Agent):
     name = "opencode"
-    api = Anthropic()
+    api: Api = Anthropic()
     read_note = Call("demo_read_note", {})
 
     def launch(self, start: Start) -> Launch:
@@ -46,6 +47,21 @@ class OpenCode(Agent):
 
     def write(self, path: Path, text: str) -> Call:
         return Call("write", {"filePath": str(path), "content": text})
+
+
+class OpenCode2(OpenCode):
+    read_note = Call("execute", {"code": "return await tools.demo.read_note({})"})
+
+    def launch(self, start: Start) -> Launch:
+        first = super().launch(start)
+        program = installed("@opencode/cli-linux-*/bin/opencode")
+        return Launch([program, *first.argv[1:], "--standalone", "--auto"], first.env)
+
+    def shell(self, command: str) -> Call:
+        return Call("shell", {"command": command})
+
+    def write(self, path: Path, text: str) -> Call:
+        return Call("write", {"path": str(path), "content": text})
 
 
 class Kilo(OpenCode):
@@ -99,6 +115,19 @@ class Pi(Agent):
         return Call("write", {"path": str(path), "content": text})
 
 
+class PiWithScripts(Pi):
+    def launch(self, start: Start) -> Launch:
+        usual = super().launch(start)
+        return Launch([*usual.argv, "--tools", "bash,codemode,mcp__demo__read_note"], usual.env)
+
+
+class PiWithUser(Pi):
+    def launch(self, start: Start) -> Launch:
+        usual = super().launch(start)
+        user = [sys.executable, str(Path(MCP_SCRIPT).with_name("pi_user.py")), start.prompt]
+        return Launch([*user, *usual.argv[: usual.argv.index("-p")], "--mode", "rpc"], usual.env)
+
+
 def pi_provider(start: Start) -> dict[str, object]:
     models = [{"id": "mock", "name": "mock"}]
     return {
@@ -109,8 +138,17 @@ def pi_provider(start: Start) -> dict[str, object]:
     }
 
 
+class OpenClawCompletions(ChatCompletions):
+    """OpenClaw takes the underscore out of a call's id."""
+
+    def results(self, body: Json) -> Iterator[tuple[str, object]]:
+        for call_id, result in super().results(body):
+            yield call_id.replace("call0", "call_0"), result
+
+
 class OpenClaw(Pi):
     name = "openclaw"
+    api = OpenClawCompletions()
     read_note = Call("tool_call", {"id": "demo__read_note", "args": {}})
 
     def launch(self, start: Start) -> Launch:
@@ -139,8 +177,10 @@ class Cline(Agent):
 
     def launch(self, start: Start) -> Launch:
         add_settings(start.home / ".cline/data/settings/cline_mcp_settings.json", MCP_SERVERS)
-        sign_in = f"auth --provider openai-compatible --apikey {KEY} --modelid mock --baseurl {start.url}/v1"
-        script = f'"$0" {sign_in} && exec "$0" --act --auto-approve true "$1"'
+        sign_in = f"auth --provider openai-compatible --apikey {KEY} --modelid mock"
+        sign_in += f" --baseurl {start.url}/v1"
+        # By default it gives up after three failed calls in a row.
+        script = f'"$0" {sign_in} && exec "$0" --act --retries 99 --auto-approve true "$1"'
         argv = ["sh", "-c", script, installed("@cline/cli-linux-*/bin/cline"), start.prompt]
         return Launch(argv, {"CLINE_NO_AUTO_UPDATE": "1", "CLINE_SESSION_BACKEND_MODE": "local"})
 

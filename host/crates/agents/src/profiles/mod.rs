@@ -1,8 +1,10 @@
 //! One profile for each agent.
 
 mod antigravity;
+mod bridge;
 mod claude;
 mod claw;
+mod cline;
 mod codex;
 mod copilot;
 mod cursor;
@@ -12,8 +14,11 @@ mod gemini;
 mod generic;
 mod grok;
 mod hermes;
+mod kilo;
 mod kimi;
+mod openclaw;
 mod opencode;
+mod pi;
 mod prelude;
 mod qwen;
 
@@ -27,7 +32,7 @@ impl Agent {
     pub const LENDER: Self = Self(&claude::CLAUDE);
 
     /// Every agent.
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 19] = [
         Self(&claude::CLAUDE),
         Self(&gemini::GEMINI),
         Self(&codex::CODEX),
@@ -39,6 +44,10 @@ impl Agent {
         Self(&grok::GROK),
         Self(&qwen::QWEN),
         Self(&kimi::KIMI),
+        Self(&kilo::KILO),
+        Self(&pi::PI),
+        Self(&openclaw::OPENCLAW),
+        Self(&cline::CLINE),
         Self(&hermes::HERMES),
         Self(&antigravity::ANTIGRAVITY),
         Self(&droid::DROID),

@@ -1,12 +1,12 @@
-//! OpenCode. It has no hook protocol, so this is the one between Hookbox and the plugin that
-//! `hookbox install` writes.
+//! OpenCode 1 and 2, which load the same plugin file and take different parts of it.
 
+use super::bridge::{self, *};
 use super::prelude::*;
 
 pub(crate) const OPENCODE: Profile = Profile {
     name: "opencode",
     title: "OpenCode",
-    evidence: Evidence::Live("1.19.5"),
+    evidence: Evidence::Live("1.19.5 and 2.2.5"),
     files: Files {
         folder: ".config/opencode",
         moved_by: Some(moves("XDG_CONFIG_HOME", "~/.config")),
@@ -23,32 +23,41 @@ pub(crate) const OPENCODE: Profile = Profile {
             "~/.config/opencode/plugin",
             "~/.config/opencode/plugins",
         ],
-        logins: &[".local/share/opencode/auth.json"],
+        logins: &[
+            ".local/share/opencode/auth.json",
+            ".local/share/opencode/mcp-auth.json",
+            ".local/share/opencode/opencode*.db*",
+        ],
         further_moves: &[
             moves("OPENCODE_CONFIG_DIR", "~/.config/opencode"),
             moves("OPENCODE_CONFIG", "~/.config/opencode/opencode.json"),
         ],
     },
-    setup: Setup {
-        start: Start::Plugin,
-        fails_closed: FailsClosed::Plugin,
-        obstacles: |_| Vec::from_iter(Obstacle::of_variable("OPENCODE_PURE")),
-        ..USUAL_SETUP
-    },
-    events: EVENTS,
+    setup: Setup { obstacles, ..BRIDGE.setup },
+    events: &[
+        EventSpec::new(BEFORE_TOOL, Kind::BeforeTool, &[Deny, RewriteInput, Message]),
+        EventSpec::new(AFTER_TOOL, Kind::AfterTool, &[Deny, RewriteOutput, Context, Message]),
+        EventSpec::new(PROMPT, Kind::BeforeAgent, &[Deny, Context, Message]),
+        EventSpec::new(SESSION_START, Kind::SessionStart, &[Message]),
+        EventSpec::new(TURN_END, Kind::AfterAgent, &[Message]),
+        EventSpec::new(SESSION_END, Kind::SessionEnd, &[]),
+        EventSpec::new(COMPACTION, Kind::PreCompress, &[Message]),
+        EventSpec::new("permission.asked", Kind::Notification, &[Message]),
+    ],
     tools: TOOLS,
     gaps: &[
-        "The error of a tool that throws one reaches the model with no event, so it is not redacted.",
-        "A file that a subagent's prompt attaches as `@path` is judged as a read, but its text is not redacted.",
+        "In version 1, the error of a tool that throws one reaches the model with no event, so it is not redacted.",
+        "In version 1, a file that a subagent's prompt attaches as `@path` is judged as a read, but is not redacted.",
+        "In version 2, what a background command prints reaches the model with no event, so it is not redacted.",
+        "In version 2, a script in `execute` can fetch with no event. Only the addresses written out in it are judged.",
+        "Version 2 shows no message from a hook, and reports a refused prompt as an error. `hookbox log` has the reason.",
     ],
-    exit_2_blocks: false,
-    recognises,
-    tool_fields,
-    encode,
-    ..USUAL
+    recognises: |payload| payload["hook_event_name"].as_str().is_some_and(|name| name.contains('.')),
+    tool_fields: |_, payload| tool_fields(&OPENCODE, payload),
+    ..BRIDGE
 };
 
-const PLUGIN: Layout = Layout::Plugin(&Plugin { source: &[include_str!("opencode.js")] });
+pub(super) const PLUGIN: Layout = Layout::Plugin(&OPENCODE_PLUGIN);
 
 #[rustfmt::skip]
 const TOOLS: &[Tool] = &[
@@ -58,42 +67,62 @@ const TOOLS: &[Tool] = &[
     web_search("websearch"), odd("task", attached_files), plain("todowrite").known_as("todo_write"),
     plain("skill").known_as("use_skill"), by_arguments("batch"), by_arguments("lsp"),
     plain("codesearch"), plain("invalid"), plain("plan_enter"), plain("plan_exit"), plain("question"), plain("todoread"),
+    // Version 2 adds these, and has `path` for `filePath`.
+    shell("shell", "command"), subagent("subagent"), odd("execute", script_addresses),
+    plain("opencode_models"), plain("opencode_list_mcp_resources"), by_arguments("opencode_read_mcp_resource"),
+    plain("opencode_session_rename"), plain("opencode_session_move"), plain("opencode_worktree_list"),
+    by_arguments("opencode_worktree_create"), by_arguments("opencode_worktree_remove"),
+    by_arguments("browser_tabs_open"), by_arguments("browser_navigate"), by_arguments("browser_preview"),
+    by_arguments("browser_files_upload"), by_arguments("browser_files_drop"),
+    plain("browser_back"), plain("browser_check"), plain("browser_click"), plain("browser_console"),
+    plain("browser_cpu_analyze"), plain("browser_cpu_start"), plain("browser_cpu_stop"), plain("browser_dialog"),
+    plain("browser_drag"), plain("browser_evaluate"), plain("browser_files_get"), plain("browser_files_list"),
+    plain("browser_fill"), plain("browser_fill_form"), plain("browser_find"), plain("browser_forward"),
+    plain("browser_frames"), plain("browser_heap_compare"), plain("browser_heap_object"), plain("browser_heap_query"),
+    plain("browser_heap_snapshot"), plain("browser_heap_summary"), plain("browser_hover"), plain("browser_lighthouse"),
+    plain("browser_network_get"), plain("browser_network_list"), plain("browser_press"), plain("browser_reload"),
+    plain("browser_screenshot"), plain("browser_scroll"), plain("browser_select"), plain("browser_snapshot"),
+    plain("browser_stop"), plain("browser_tabs_close"), plain("browser_tabs_focus"), plain("browser_tabs_list"),
+    plain("browser_trace_analyze"), plain("browser_trace_start"), plain("browser_trace_stop"), plain("browser_wait"),
 ];
 
-const EVENTS: &[EventSpec] = &[
-    EventSpec::new("tool.execute.before", Kind::BeforeTool, &[Deny, RewriteInput, Message]),
-    EventSpec::new("tool.execute.after", Kind::AfterTool, &[Deny, RewriteOutput, Context, Message]),
-    EventSpec::new("chat.message", Kind::BeforeAgent, &[Deny, Context, Message]),
-    EventSpec::new("session.created", Kind::SessionStart, &[Message]),
-    EventSpec::new("session.idle", Kind::AfterAgent, &[Message]),
-    EventSpec::new("session.deleted", Kind::SessionEnd, &[]),
-    EventSpec::new("experimental.session.compacting", Kind::PreCompress, &[Message]),
-    EventSpec::new("permission.asked", Kind::Notification, &[Message]),
-];
+fn obstacles(machine: &Machine) -> Vec<Obstacle> {
+    let mut obstacles = Vec::from_iter(Obstacle::of_variable("OPENCODE_PURE"));
+    for file in machine.files(Agent(&OPENCODE)) {
+        let source = hookbox_common::files::read(&file.path, 1 << 20).unwrap_or_default();
+        if String::from_utf8_lossy(&source).contains("export const Hookbox") {
+            let text = format!("{} is an older plugin, which OpenCode 2 does not load", machine.show(&file.path));
+            obstacles.push(Obstacle::certain(text, format!("run `hookbox install opencode{}`", file.scope.flag())));
+        }
+    }
+    obstacles
+}
 
 /// An MCP tool is named `server_tool`. The plugin lists the servers, since either part may hold
 /// more underscores.
-fn tool_fields<'a>(_event: &str, payload: &'a Value) -> Option<ToolFields<'a>> {
-    let usual = ToolFields::usual(payload)?;
+pub(super) fn tool_fields<'a>(profile: &Profile, payload: &'a Value) -> Option<ToolFields<'a>> {
+    let usual = bridge::tool_fields(payload)?;
     let servers = payload["mcp_servers"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let splits = servers.filter_map(|server| Some((server, usual.name.strip_prefix(server)?.strip_prefix('_')?)));
-    let is_built_in = OPENCODE.tool(usual.name).is_some();
+    // A server that is called `browser` is likely to have tools of the same names as version 2's.
+    let is_built_in = profile.tool(usual.name).is_some() && !usual.name.starts_with("browser_");
     let mcp = if is_built_in { None } else { splits.max_by_key(|(server, _)| server.len()) };
-    let has_failed = payload["exit_code"].as_i64().is_some_and(|code| code != 0);
-    Some(ToolFields { mcp, is_error: usual.is_error || has_failed, ..usual })
+    Some(ToolFields { mcp, ..usual })
 }
 
-fn recognises(payload: &Value) -> bool {
-    payload["hook_event_name"].as_str().is_some_and(|name| name.contains('.'))
-}
-
-fn encode(call: &Call, decision: &Decision) -> Answer {
-    let mut fields = Fields::default();
-    fields.set("deny", decision.is_denied().then_some(decision.reason.as_str()));
-    fields.set("tool_input", decision.arguments.clone());
-    if decision.output.is_some() {
-        fields.set("tool_response", call.tool_output().map(std::borrow::Cow::into_owned));
+/// Each tool that a script calls has its own event, but `fetch` has none.
+fn script_addresses(reading: &mut Reading) -> Result<()> {
+    let code = reading.arguments["code"].as_str().unwrap_or_default();
+    if !code.contains("fetch") {
+        return Ok(());
     }
-    fields.text("context", &decision.context).text("message", &decision.message);
-    fields.answer(decision)
+    for text in code.split(['"', '\'', '`']) {
+        if ["http://", "https://", "file:"].iter().any(|scheme| text.starts_with(scheme)) {
+            reading.add_url(text);
+        }
+    }
+    if reading.is_before && !reading.call.urls.is_empty() {
+        reading.call.guessed_names.push("web_fetch");
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Finds the hooks in an agent's settings. The agents list them in groups, as flat entries or as
 //! bare commands, and some mix these.
 
-use super::{File, Invocation};
+use super::{File, Invocation, Plugin};
 use serde_json::{Value, json};
 use std::rc::Rc;
 
@@ -23,12 +23,6 @@ pub enum Layout {
     OneList,
     /// The file is Hookbox's plugin.
     Plugin(&'static Plugin),
-}
-
-/// The JavaScript that an agent loads to call Hookbox.
-pub struct Plugin {
-    /// The parts of its source, in order.
-    pub source: &'static [&'static str],
 }
 
 impl Layout {

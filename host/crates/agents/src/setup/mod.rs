@@ -5,14 +5,16 @@ mod entry;
 mod import;
 mod listing;
 mod machine;
+mod plugin;
 
 pub use entry::{FailsClosed, Grouping, Invocation, Start, Wanted, Wording};
 pub(crate) use entry::{OR_REFUSE, OR_REFUSE_UNLESS_DENIED};
 pub use import::CommandHook;
 pub(crate) use listing::unknown_type;
-pub use listing::{AgentHook, Layout, Plugin};
+pub use listing::{AgentHook, Layout};
 pub(crate) use machine::json_files;
 pub use machine::{File, Machine, Obstacle};
+pub use plugin::{Plugin, Switches};
 
 use hookbox_common::Result;
 use serde_json::Value;

@@ -7,7 +7,7 @@ mod references;
 pub(super) mod table;
 
 pub(super) use known::set_command;
-pub(super) use references::mentioned_files;
+pub(super) use references::{file_url_path, mentioned_files};
 
 use super::output::Layout;
 use super::profile::Profile;
@@ -118,7 +118,7 @@ pub(super) fn reports_error(result: &Value) -> bool {
 impl Reading<'_> {
     /// Lists a path. A `file:` URL counts as its path, and agents trim the blanks around one.
     pub(crate) fn add_path(&mut self, access: Access, written: &str) {
-        if let Some(path) = references::file_url_path(written) {
+        if let Some(path) = file_url_path(written) {
             self.call.paths.push(TouchedPath::new(access, &path));
             return;
         }
@@ -134,7 +134,7 @@ impl Reading<'_> {
     /// Lists an address, and for a `file:` URL the file that it reads.
     pub(crate) fn add_url(&mut self, address: &str) {
         self.call.urls.push(address.into());
-        if references::file_url_path(address).is_some() {
+        if file_url_path(address).is_some() {
             self.add_path(Access::Read, address);
         }
     }

@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 /// The path of a `file:` URL.
-pub(super) fn file_url_path(address: &str) -> Option<String> {
+pub(crate) fn file_url_path(address: &str) -> Option<String> {
     let address = address.trim().trim_start_matches("view-source:");
     let (scheme, rest) = address.split_at_checked("file:".len())?;
     if !scheme.eq_ignore_ascii_case("file:") {

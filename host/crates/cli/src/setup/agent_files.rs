@@ -58,9 +58,9 @@ pub(super) fn registered_in(file: &File) -> Result<Vec<Registered>> {
 
 /// Makes the file call Hookbox on these events and no others. Entries that are already right stay
 /// where they are, since an agent may tie its approval to the place.
-pub(super) fn register(agent: Agent, edits: &mut Edits, file: &File, wanted: &[Wanted]) -> Result<()> {
+pub(super) fn register(agent: Agent, site: &Site, edits: &mut Edits, file: &File, wanted: &[Wanted]) -> Result<()> {
     if let Layout::Plugin(source) = file.layout {
-        return plugin::register(agent, edits, file, source, wanted);
+        return plugin::register(agent, site, edits, file, source, wanted);
     }
     let document = edits.document(&file.path)?;
     let before = document.value()?;

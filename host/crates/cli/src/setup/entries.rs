@@ -48,7 +48,7 @@ pub(super) fn examine(agent: Agent, site: &Site, entries: &[Registered]) -> Vec<
         return findings;
     }
     let mut edits = Edits::default();
-    if agent_files::register(agent, &mut edits, file, &wanted).is_err() || edits.changes().next().is_some() {
+    if agent_files::register(agent, site, &mut edits, file, &wanted).is_err() || edits.changes().next().is_some() {
         let text = format!("the entries in {} are not those that this Hookbox writes", site.show(&file.path));
         return vec![Finding::warning(text, fix)];
     }

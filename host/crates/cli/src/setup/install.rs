@@ -110,7 +110,7 @@ pub(super) fn register(
     let earlier: Vec<Registered> = all.into_iter().filter(|entry| entry.file.path == file.path).collect();
     let wanted = registration::wanted(agent, site, more, &earlier);
     replacing::check_nothing_hidden(agent, site, &file, &wanted, moving)?;
-    agent_files::register(agent, edits, &file, &wanted)?;
+    agent_files::register(agent, site, edits, &file, &wanted)?;
     Ok(file)
 }
 

@@ -139,7 +139,7 @@ impl<'a> Undo<'a> {
         for file in self.files() {
             // Another file's mistakes are no reason to stay installed.
             if file.takes_hookbox || agent_files::registered_in(&file).is_ok() {
-                agent_files::register(self.agent, &mut self.edits, &file, &[])?;
+                agent_files::register(self.agent, self.site, &mut self.edits, &file, &[])?;
             }
         }
         Ok(())
