@@ -25,7 +25,8 @@ fn main() {
 }
 
 fn compile(root: &Path, out: &Path) -> PathBuf {
-    for source in ["wit", "sdk/rust/src", "sdk/rust/Cargo.toml", "sdk/shell-analysis", "examples-plugins"] {
+    let sdk = ["sdk/rust/src", "sdk/rust/Cargo.toml", "sdk/shell-analysis", "sdk/shell-syntax"];
+    for source in sdk.into_iter().chain(["wit", "examples-plugins"]) {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
     install_target();

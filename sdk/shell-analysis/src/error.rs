@@ -29,6 +29,17 @@ impl Error {
     }
 }
 
+impl From<shell_syntax::Error> for Error {
+    fn from(error: shell_syntax::Error) -> Self {
+        match error {
+            shell_syntax::Error::Expected(what) => Self::Expected(what),
+            shell_syntax::Error::Unexpected(what) => Self::Unexpected(what),
+            shell_syntax::Error::TooDeep => Self::TooDeep,
+            shell_syntax::Error::TooLong => Self::TooLong,
+        }
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

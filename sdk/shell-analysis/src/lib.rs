@@ -14,7 +14,6 @@ mod kept_shell;
 mod limits;
 pub mod mark;
 mod options;
-mod parse;
 pub mod path;
 pub mod policy;
 mod resolver;

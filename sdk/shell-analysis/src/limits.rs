@@ -4,10 +4,8 @@
 use crate::{Error, Result};
 use std::cell::Cell;
 
-/// How deeply compound commands, substitutions and wrappers may nest.
-pub const MAX_DEPTH: usize = 64;
-/// How many words and pieces of words one top-level statement may have.
-pub const MAX_PIECES: usize = 50_000;
+pub use shell_syntax::{MAX_DEPTH, MAX_PIECES};
+
 /// How many commands the text may come to, with its loops unrolled.
 pub const MAX_COMMANDS: usize = 20_000;
 /// How many times, in all, a word may be read, expanded or given to a program.

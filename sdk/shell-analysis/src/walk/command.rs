@@ -2,9 +2,9 @@
 
 use super::{Stdin, Walker, expand};
 use crate::limits::MAX_NAMES;
-use crate::parse::{Assignment, Node, Part, Redirection, Stage, Value, Word};
 use crate::{Command, Error, Redirect, Result, Step, mark};
 use hookbox_sdk::Shell;
+use shell_syntax::{Assignment, Node, Part, Redirection, Stage, Value, Word};
 use std::borrow::Cow;
 
 /// In a working folder with a longer name than this, each word counts several times.

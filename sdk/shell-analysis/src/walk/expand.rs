@@ -2,9 +2,9 @@
 
 use super::{Walker, environment};
 use crate::limits::MAX_PIECES;
-use crate::parse::{Parser, Part, Source, Word};
 use crate::{Error, Result, mark, path};
 use hookbox_sdk::Shell;
+use shell_syntax::{Parser, Part, Source, Word};
 use std::borrow::Cow;
 
 /// Unquoted `{`, `,` and `}`, while a word is being put together.
@@ -201,8 +201,8 @@ impl Walker<'_> {
         }
         self.spend(body.len())?;
         let mut text = String::with_capacity(body.len());
-        let mut parser = Parser::new(body, Shell::Posix, self.depth);
-        while let Some(part) = parser.next_text_part().transpose() {
+        let mut parser = Parser::new(body, shell_syntax::Shell::Posix, self.depth);
+        while let Some(part) = parser.next_text_part().map_err(Error::from).transpose() {
             self.budget.words.spend(parser.pieces())?;
             let piece = part.and_then(|part| match part {
                 Part::Quoted(text) => Ok(text),

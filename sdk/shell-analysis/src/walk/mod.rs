@@ -18,10 +18,10 @@ mod wrapper_table;
 mod wrappers;
 
 use crate::limits::{Budget, MAX_DEPTH};
-use crate::parse::{Node, Parser, Statement, Then};
 use crate::{Error, Machine, Result, Step};
 use functions::{Function, Kind};
 use hookbox_sdk::{Event, Shell};
+use shell_syntax::{Node, Parser, Statement, Then};
 use std::collections::BTreeMap;
 use std::mem::replace;
 use std::rc::Rc;
@@ -107,10 +107,15 @@ impl Walker<'_> {
     /// Parses and follows text in the current shell.
     fn code(&mut self, text: &str, stdin: Stdin) -> Result<()> {
         self.spend(text.len())?;
-        let mut parser = Parser::new(text, self.shell, self.depth);
+        let language = match self.shell {
+            Shell::Posix => shell_syntax::Shell::Posix,
+            Shell::Powershell => shell_syntax::Shell::Powershell,
+            Shell::Cmd => shell_syntax::Shell::Cmd,
+        };
+        let mut parser = Parser::new(text, language, self.depth);
         let mut chain = Chain::default();
         loop {
-            let statements = match parser.next_statements() {
+            let statements = match parser.next_statements().map_err(Error::from) {
                 Ok(statements) => statements,
                 Err(error) => return self.malformed(error),
             };

@@ -1,9 +1,9 @@
 //! Programs whose job is to run another command.
 
 use super::{Stdin, Walker, output, owned, wrapper_table};
-use crate::parse::is_name;
 use crate::{Machine, Options, Result, is_one_of, mark};
 use hookbox_sdk::Shell;
+use shell_syntax::is_name;
 
 const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
 

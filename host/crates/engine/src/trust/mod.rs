@@ -3,7 +3,7 @@
 pub(crate) mod named_files;
 mod pins;
 #[doc(hidden)]
-pub mod shell_words;
+pub mod variables;
 
 pub use crate::settings::{ModulePin, Pins};
 

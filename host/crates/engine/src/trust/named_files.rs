@@ -1,11 +1,12 @@
 //! Finds the project files that a command hook names. No reading of shell text can be complete, so
 //! `trust` shows the result and says that the approval covers no more.
 
-use super::shell_words::{self, Word};
+use super::variables;
 use crate::settings::Entry;
 use hookbox_agents::Agent;
 use hookbox_agents::hook_input::PROJECT_VARIABLES;
 use hookbox_common::paths;
+use shell_syntax::outline::{self, Outline, Word};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,8 @@ const BEFORE_TEXT: &[&str] = &["-c", "-lc", "-ec", "-euc", "-e", "/c", "/C", "-C
 const WRITERS: &[&str] = &["tee", "touch", "rm"];
 const BEFORE_OUTPUT: &[&str] = &["-o", "--out", "--output", "--output-file", "--outfile", "--log", "--log-file"];
 const LOG_ENDINGS: &[&str] = &["log", "jsonl"];
+/// Before any other character, a backslash is Windows' separator.
+const NEEDS_ESCAPING: &str = " \"'$`()&;|<>\n";
 /// These keep the search short whatever a repository has written.
 const DEPTH_LIMIT: usize = 4;
 const FOLDER_LIMIT: usize = 8;
@@ -50,12 +53,23 @@ pub(crate) fn find(entry: &Entry, root: &Path) -> BTreeSet<String> {
     match &entry.args {
         Some(args) => {
             let words = std::iter::once(command).chain(args.iter().map(String::as_str));
-            search.command(&words.map(|text| Word { text: text.into(), is_output: false }).collect::<Vec<_>>(), 0);
+            search.command(&words.map(Word::from).collect::<Vec<_>>(), 0);
         }
         None => search.text(command, 0),
     }
     let Search { run, mentioned, written, .. } = search;
     mentioned.difference(&written).chain(&run).chain(&entry.files).cloned().collect()
+}
+
+/// Rewrites the paths and variables of Windows' shells, so that one reading serves every shell.
+fn as_posix(text: &str) -> String {
+    let text = text.replace("$env:", "$");
+    let mut rewritten = String::with_capacity(text.len());
+    for (index, character) in text.char_indices() {
+        let is_separator = character == '\\' && !text[index + 1..].starts_with(|next| NEEDS_ESCAPING.contains(next));
+        rewritten.push(if is_separator { '/' } else { character });
+    }
+    rewritten
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,25 +96,31 @@ impl Search<'_> {
             text.replace(&format!("$({command})"), "${PWD}").replace(&format!("`{command}`"), "${PWD}")
         });
         if depth < DEPTH_LIMIT {
-            shell_words::commands(&text).iter().for_each(|words| self.command(words, depth));
+            for command in Outline::of(&as_posix(&text)).all_commands() {
+                self.command(&command.words, depth);
+            }
         }
     }
 
     fn command(&mut self, words: &[Word], depth: usize) {
         let (mut program, mut previous, mut expects_code) = (None, String::new(), false);
-        for Word { text, is_output } in words {
-            let word = shell_words::expand(text, &self.variables);
+        for Word { text, role, .. } in words.iter().filter(|word| !word.text.is_empty()) {
+            if *role == outline::Role::Document {
+                self.text(text, depth + 1);
+                continue;
+            }
+            let is_output = *role == outline::Role::Output;
+            let word = variables::expand(text, &self.variables);
             let name = word.rsplit('/').next().unwrap_or_default().trim_end_matches(".exe");
             let is_runner = name == "." || RUNNERS.contains(&name.trim_end_matches(|c| matches!(c, '0'..='9' | '.')));
-            if *is_output || BEFORE_OUTPUT.contains(&&*previous) || program.is_some_and(|name| WRITERS.contains(&name))
-            {
+            if is_output || BEFORE_OUTPUT.contains(&&*previous) || program.is_some_and(|name| WRITERS.contains(&name)) {
                 self.note(&word, Role::Written);
             } else if BEFORE_TEXT.contains(&&*previous) || text.contains("$(") || text.contains('`') {
                 self.note(&word, Role::Mentioned);
                 self.text(text, depth + 1);
                 expects_code = false;
             } else if let Some((key, value)) = text.split_once('=').filter(|(key, _)| !key.contains('/')) {
-                let value = shell_words::expand(value, &self.variables);
+                let value = variables::expand(value, &self.variables);
                 self.note(&value, if BEFORE_OUTPUT.contains(&key) { Role::Written } else { Role::Mentioned });
                 self.variables.insert(key.into(), value);
             } else if word.starts_with('-') || (program.is_none() && BEFORE_PROGRAM.contains(&name)) {
@@ -108,7 +128,10 @@ impl Search<'_> {
             } else if previous == "-m" {
                 let module = word.replace('.', "/");
                 self.note_existing([format!("{module}.py"), format!("{module}/__main__.py")]);
-            } else if matches!(program, Some("cd" | "pushd")) && self.folders.len() < FOLDER_LIMIT {
+            } else if matches!(program, Some("cd" | "pushd"))
+                && !word.contains(outline::UNKNOWN)
+                && self.folders.len() < FOLDER_LIMIT
+            {
                 self.folders.push(paths::absolute(&word, &self.folders[self.folders.len() - 1], &self.home));
             } else {
                 // A program without a slash comes from the PATH.

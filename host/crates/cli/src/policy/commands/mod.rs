@@ -4,19 +4,18 @@
 //! would teach people to ignore the true ones.
 
 mod programs;
-mod quoting;
 mod script;
-mod syntax;
+mod shell;
 
 use super::concern::{Concern, Severity};
 use hookbox_agents::Agent;
 use hookbox_common::paths;
 use hookbox_common::project::Project;
 use hookbox_engine::settings::Hook;
-use hookbox_engine::trust::shell_words;
-use programs::Search;
+use programs::{Search, root_variables};
+use shell::Shell;
+use shell_syntax::outline::{Command, Kind, Outline};
 use std::path::Path;
-use syntax::Shell;
 
 pub(super) fn concerns(hook: &Hook, project: &Project) -> Vec<Concern> {
     let entry = hook.entry();
@@ -53,15 +52,11 @@ fn shell_of(hook: &Hook) -> Vec<String> {
     }
 }
 
-/// The variables in which a hook gets the project's root.
-fn root_variables() -> impl Iterator<Item = &'static str> {
-    Agent::ALL.into_iter().filter_map(Agent::project_variable).chain(["HOOKBOX_PROJECT_DIR"])
-}
-
 /// Outside quotes, the shell splits the root's path at each space.
 fn unquoted_root(command: &str, root: &Path) -> Option<Concern> {
-    let code = &command[..quoting::here_document(command).unwrap_or(command.len())];
-    let name = root_variables().find(|name| code.len() <= syntax::LENGTH_LIMIT && is_split(code, name, 0))?;
+    let outline = Outline::of(command);
+    let commands = outline.all_commands();
+    let name = root_variables().find(|name| commands.iter().any(|command| splits(command, name)))?;
     let fix = format!("write it as \"${name}\"");
     Some(if paths::portable(root).contains(char::is_whitespace) {
         Concern::new(Severity::Error, format!("`${name}` is unquoted, and this project's path has a space"), fix)
@@ -70,20 +65,11 @@ fn unquoted_root(command: &str, root: &Path) -> Option<Concern> {
     })
 }
 
-fn is_split(text: &str, name: &str, depth: usize) -> bool {
-    const FIRST_HALF: &str = "\u{2}";
-    if depth > programs::DEPTH_LIMIT || !text.contains(name) {
+fn splits(command: &Command, variable: &str) -> bool {
+    // The shell splits no word of `[[` or `case`, and `echo` joins the halves again.
+    if command.kind != Kind::Simple || command.arguments().any(|word| word == "echo") {
         return false;
     }
-    let (outer, substitutions) = quoting::split_substitutions(text);
-    let variable = regress::Regex::new(&format!(r"(?<!\\)\$(?:{name}\b|\{{{name}(?::?-[^{{}}]*)?\}})"));
-    let with_space = variable.expect("the pattern is valid").replace_all(&outer, &format!("{FIRST_HALF} rest"));
-    let is_split_in = |words: &Vec<shell_words::Word>| {
-        // The shell splits no assignment and no word of `[[` or `case`, and `echo` joins the halves again.
-        let keeps_whole = words.iter().any(|word| matches!(&*word.text, "[[" | "]]" | "case" | "echo"));
-        let is_assignment = |text: &str| programs::assignment(text).is_some();
-        !keeps_whole && words.iter().any(|word| word.text.ends_with(FIRST_HALF) && !is_assignment(&word.text))
-    };
-    shell_words::commands(&with_space).iter().any(is_split_in)
-        || substitutions.iter().any(|inner| is_split(inner, name, depth + 1))
+    let mut words = command.words.iter().filter(|word| programs::assignment(&word.text).is_none());
+    words.any(|word| word.unquoted_variables.iter().any(|name| name == variable))
 }

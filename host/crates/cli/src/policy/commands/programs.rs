@@ -1,20 +1,23 @@
 //! Follows a hook's command to the programs and scripts that it starts.
 
-use super::syntax::{self, Shell};
-use super::{quoting, root_variables, script};
+use super::script;
+use super::shell::Shell;
 use crate::policy::concern::{Concern, Severity};
+use hookbox_agents::Agent;
 use hookbox_common::{paths, project};
 use hookbox_engine::settings::Hook;
-use hookbox_engine::trust::shell_words;
+use hookbox_engine::trust::variables;
+use shell_syntax::outline::{Command, Kind, Outline, Role, UNKNOWN, Word};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(super) const DEPTH_LIMIT: usize = 4;
-/// The value of a variable that cannot be worked out. Any word with a `$` in it is left alone.
-const UNKNOWN: &str = "$?";
+const DEPTH_LIMIT: usize = 4;
+/// Looking at a command may start a shell, so a very long hook is not followed to its end.
+const COMMAND_LIMIT: usize = 2000;
+/// These print the folder that a hook starts in, or the project around it.
+const FOLDER_COMMANDS: [(&str, &str); 2] = [("pwd", "${PWD}"), ("git rev-parse --show-toplevel", "${GIT_ROOT}")];
 /// A program's name follows each of these.
-const BEFORE_PROGRAM: &[&str] =
-    &["exec", "env", "/usr/bin/env", "nohup", "time", "if", "then", "elif", "else", "while", "until", "do", "!", "{"];
+const BEFORE_PROGRAM: &[&str] = &["exec", "env", "/usr/bin/env", "nohup", "time", "{"];
 /// The first operand of one of these is a script.
 const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "lua", "bun", "deno", "tsx", "uv", "npx"];
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", ".", "source"];
@@ -108,29 +111,31 @@ impl Search {
     }
 
     fn follow(&mut self, text: &str, shell: &Shell) {
-        if self.depth > DEPTH_LIMIT || text.len() > syntax::LENGTH_LIMIT {
+        let mut text = text.to_owned();
+        for (command, variable) in FOLDER_COMMANDS {
+            text = text.replace(&format!("$({command})"), variable).replace(&format!("`{command}`"), variable);
+        }
+        self.expects_missing |= text.contains("OSTYPE");
+        self.commands(&Outline::of(&text).commands, shell);
+    }
+
+    fn commands(&mut self, commands: &[Command], shell: &Shell) {
+        if self.depth > DEPTH_LIMIT {
             return;
         }
-        let code = &text[..quoting::here_document(text).unwrap_or(text.len())];
-        let (outer, substitutions) = quoting::split_substitutions(code);
-        let ends_hook = |rest: &str| rest.trim_start().starts_with('{') || rest.trim_start().starts_with("exit 2");
-        self.has_fallback |= outer.split("||").skip(1).any(|rest| !ends_hook(rest));
-        self.expects_missing |= outer.contains("OSTYPE");
-        // The splitter marks only output. A `~` in quotes is a folder's name.
-        let code = quoting::simple_part(&outer).replace('<', ">").replace("\"~/", "\"./~/").replace("'~/", "'./~/");
-        for command in shell_words::commands(&code) {
-            for (number, inner) in substitutions.iter().enumerate() {
-                let name = format!("{}{number}_", quoting::SUBSTITUTION);
-                if command.iter().any(|word| word.text.contains(&name)) {
-                    self.in_subshell(|search| search.follow(inner, shell));
-                }
+        self.has_fallback |= has_fallback(commands);
+        // After a `case`, a `[[` or a function, it is not known what runs or what a name means.
+        for command in commands.iter().take(COMMAND_LIMIT).take_while(|command| command.kind == Kind::Simple) {
+            if !command.inner.is_empty() {
+                self.in_subshell(|search| search.commands(&command.inner, shell));
             }
             let mut words = Vec::new();
-            for word in command {
-                // The splitter reads `\ls` as `/ls`, for the sake of Windows.
-                let was_escaped = word.text.contains('/') && text.contains(&word.text.replace('/', "\\"));
-                let expanded = if was_escaped { UNKNOWN.into() } else { self.expand(&word.text) };
-                if word.is_output { self.written.push(expanded) } else { words.push(expanded) }
+            for word in &command.words {
+                match word.role {
+                    Role::Argument => words.push(self.expand(word)),
+                    Role::Output => self.written.push(self.expand(word)),
+                    Role::Input | Role::Document => {}
+                }
             }
             self.command(&words, shell);
         }
@@ -143,8 +148,11 @@ impl Search {
         self.expects_missing = inner.expects_missing;
     }
 
-    fn expand(&self, word: &str) -> String {
-        let expanded = shell_words::expand(word, &self.variables);
+    fn expand(&self, word: &Word) -> String {
+        // A `~` in quotes is a folder's name.
+        let is_folder_name = word.starts_quoted && word.text.starts_with("~/");
+        let word = if is_folder_name { format!("./{}", word.text) } else { word.text.clone() };
+        let expanded = variables::expand(&word, &self.variables);
         // The shell may split such a value into a program and its arguments.
         let is_several_words = word.starts_with('$') && !word.contains('/') && expanded.contains(' ');
         if is_several_words && !Path::new(&expanded).exists() { UNKNOWN.into() } else { with_home(&expanded) }
@@ -160,12 +168,15 @@ impl Search {
             } else if first == "export" {
                 let assignments = rest.iter().filter_map(|word| assignment(word));
                 return self.variables.extend(assignments.map(|(name, value)| (name.into(), with_home(value))));
-            } else if !BEFORE_PROGRAM.contains(&first.as_str()) && !is_descriptor(first) {
+            } else if !BEFORE_PROGRAM.contains(&first.as_str()) {
                 break;
             }
             words = rest;
         }
         let Some((program, operands)) = words.split_first() else { return };
+        if program.is_empty() {
+            return;
+        }
         match program.as_str() {
             "cd" | "pushd" => self.change_folder(operands.first()),
             "[" | "test" => self.expects_missing |= operands.iter().any(|word| FILE_TESTS.contains(&word.as_str())),
@@ -237,7 +248,9 @@ impl Search {
         match &operands[operands.iter().take_while(is_flag).count()..] {
             [option, text, ..] if matches!(option.as_str(), "-c" | "-ec" | "-lc") => self.in_subshell(|search| {
                 search.is_login |= option == "-lc";
-                // The splitter does not keep backslashes, so the grammar of this text is not judged.
+                // A `~` at the start was in quotes only for the outer shell.
+                let text = if text.starts_with("./~/") { &text[2..] } else { text };
+                // The outer shell's variables are filled in only roughly, so a mistake here is not reported.
                 if let Some(shell) = shell.filter(|shell| shell.mistake_in(text).is_none()) {
                     search.follow(text, shell);
                 }
@@ -315,6 +328,19 @@ impl Search {
     }
 }
 
+/// The variables in which a hook gets the project's root.
+pub(super) fn root_variables() -> impl Iterator<Item = &'static str> {
+    Agent::ALL.into_iter().filter_map(Agent::project_variable).chain(["HOOKBOX_PROJECT_DIR"])
+}
+
+/// Whether the hook goes on after a failure. A group or an `exit 2` after `||` is taken to end it.
+fn has_fallback(commands: &[Command]) -> bool {
+    commands.windows(2).any(|pair| {
+        let alternative: Vec<&str> = pair[1].arguments().collect();
+        pair[0].has_alternative && !matches!(alternative[..], ["{"] | ["exit", "2"])
+    })
+}
+
 /// The name and the value in `NAME=value`.
 pub(super) fn assignment(word: &str) -> Option<(&str, &str)> {
     let is_name = |name: &str| !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
@@ -324,11 +350,6 @@ pub(super) fn assignment(word: &str) -> Option<(&str, &str)> {
 /// Whether a word names one file, which is known before the hook runs.
 fn is_literal(word: &str) -> bool {
     !word.contains(['$', '*', '?', '{', '}', '[', ']']) && !word.starts_with(['-', '+']) && !is_other_users_home(word)
-}
-
-/// The splitter leaves the number in `2>file` as a word.
-fn is_descriptor(word: &str) -> bool {
-    word.parse::<u8>().is_ok()
 }
 
 fn is_other_users_home(word: &str) -> bool {

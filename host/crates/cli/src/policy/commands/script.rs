@@ -1,6 +1,6 @@
 //! Finds what would keep a script from running, by reading it.
 
-use super::syntax::Shell;
+use super::shell::Shell;
 use crate::policy::concern::{Concern, Severity};
 use hookbox_engine::store::files;
 use std::path::Path;

@@ -24,6 +24,9 @@ impl<'a> Parser<'a> {
             self.at = start;
             return Ok(false);
         };
+        if operator.starts_with('&') {
+            self.note(BashSyntax::RedirectionOfBoth);
+        }
         self.skip_blanks();
         let written = self.at;
         let target = self.word()?;

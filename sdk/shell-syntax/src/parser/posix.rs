@@ -75,6 +75,12 @@ impl<'a> Parser<'a> {
     fn compound(&mut self) -> Result<Option<Node<'a>>> {
         self.skip_blanks();
         if let Some(arithmetic) = self.arithmetic(false) {
+            // Without an operator, `sh` may well read it as two subshells.
+            if let Part::Expansion { source: Source::Arithmetic(text), .. } = &arithmetic
+                && text.contains(['+', '<', '>', '='])
+            {
+                self.note(BashSyntax::DoubleParentheses);
+            }
             return Ok(Some(Node::Words(vec![vec![arithmetic]])));
         }
         if self.eat("(") {
@@ -170,6 +176,7 @@ impl<'a> Parser<'a> {
     }
 
     fn test_clause(&mut self) -> Result<Node<'a>> {
+        self.note(BashSyntax::DoubleBrackets);
         let mut words = Vec::new();
         loop {
             self.take_while(ends_word);
@@ -244,6 +251,9 @@ impl<'a> Parser<'a> {
                 // `export A=1` does no more than `A=1` that matters here.
                 [Part::Bare(name)] if words.is_empty() && is_declarer(name) => {
                     declares = true;
+                    if matches!(name, "declare" | "typeset") {
+                        self.note(BashSyntax::Declare);
+                    }
                 }
                 [Part::Bare(_)] if declares => {}
                 _ if declares && words.is_empty() => words = vec![vec![Part::Bare(":")], word],
@@ -255,6 +265,33 @@ impl<'a> Parser<'a> {
         }
         let node = Node::Simple { assignments, words };
         Ok(Stage { node, redirections })
+    }
+
+    /// The words and redirections up to the next operator, whatever the grammar says. This reads text that
+    /// is not valid shell, such as code in another language.
+    pub(crate) fn next_loose_command(&mut self) -> Option<Stage<'a>> {
+        self.peek()?;
+        let mut words = Vec::new();
+        let mut redirections = Vec::new();
+        self.pieces = 0;
+        loop {
+            self.skip_blanks();
+            let start = self.at;
+            match self.redirection(&mut redirections) {
+                Ok(true) => continue,
+                Ok(false) | Err(_) => self.at = start,
+            }
+            match self.word() {
+                Ok(word) if !word.is_empty() => words.push(word),
+                // An operator, or a quote that is never closed, ends the command.
+                Ok(_) | Err(_) => {
+                    self.at = start;
+                    self.take_char();
+                    self.pending.clear();
+                    return Some(Stage { node: Node::Simple { assignments: Vec::new(), words }, redirections });
+                }
+            }
+        }
     }
 
     fn assignment(&mut self) -> Result<Option<Assignment<'a>>> {

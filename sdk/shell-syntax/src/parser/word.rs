@@ -149,6 +149,9 @@ impl<'a> Parser<'a> {
             Some(b'@' | b'*') => self.take(1),
             _ => self.take_while(is_name_byte),
         };
+        if let [b'/' | b'^' | b',' | b'[', ..] | [b':', b'0'..=b'9' | b' ', ..] = self.rest().as_bytes() {
+            self.note(BashSyntax::EditedParameter);
+        }
         let _ = self.eat("[@]") || self.eat("[*]");
         let keeps_value = ["}", ":?", "?"].map(|start| self.rest().starts_with(start));
         let falls_back = [":-", ":=", "-", "="].iter().any(|start| self.eat(start));

@@ -1,25 +1,44 @@
 //! Asks a shell whether it can read some text. The text is never run.
 
-use super::quoting;
-use regress::Regex;
+use shell_syntax::BashSyntax;
+use shell_syntax::outline::{self, Kind, Outline};
+use std::collections::HashSet;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// Bash's features that `sh -n` lets by, although they fail or mean something else when they run.
-/// Each has a pattern that finds it, and a line that succeeds only in a shell that has it.
-const BASH_FEATURES: [(&str, &str, &str); 8] = [
-    ("[[ ]]", r"(?<![^\s;&|(!])\[\[\s", "[[ a ]]"),
-    ("(( ))", r"(?<![^\s;&|!])\(\(\s*\w+\s*[-+<>=!][^()]*\)\)", "(( 1 + 1 ))"),
-    ("&>", "&>", r#"[ -z "$(echo a &>/dev/null)" ]"#),
-    ("==", r"(?<=(?:\[|\btest)\s[^\n;&|\]]*\s)==\s", "[ a == a ]"),
-    ("source", r"(?<=(?:^|[\n;&|]|\bthen|\bdo)\s*)source\s", "command -v source"),
-    ("declare", r"(?<=(?:^|[\n;&|])\s*)(?:declare|typeset|shopt|mapfile|pushd)\s", "command -v declare"),
-    ("pipefail", r"(?<=\bset\s[^\n;&|]*)pipefail(?![^\n]*\|\|)", "set -o pipefail"),
-    ("${name/...} or ${name:1}", r"\$\{\w+(?:[/^,\[]|:[\d ])", "a=b; : ${a/b/c} ${a:0:1}"),
-];
-/// Telling quoted text from syntax takes time that grows with the square of the length.
-pub(super) const LENGTH_LIMIT: usize = 64 << 10;
+/// Something of Bash's that `sh -n` lets by, although it fails or means something else when it runs.
+struct BashFeature {
+    name: &'static str,
+    /// This line succeeds only in a shell that has the feature.
+    trial: &'static str,
+}
+
+impl BashFeature {
+    fn of_syntax(syntax: BashSyntax) -> Self {
+        let (name, trial) = match syntax {
+            BashSyntax::DoubleBrackets => ("[[ ]]", "[[ a ]]"),
+            BashSyntax::DoubleParentheses => ("(( ))", "(( 1 + 1 ))"),
+            BashSyntax::RedirectionOfBoth => ("&>", r#"[ -z "$(echo a &>/dev/null)" ]"#),
+            BashSyntax::Declare => ("declare", "command -v declare"),
+            BashSyntax::EditedParameter => ("${name/...} or ${name:1}", "a=b; : ${a/b/c} ${a:0:1}"),
+        };
+        Self { name, trial }
+    }
+
+    fn of_command(command: &outline::Command) -> Option<Self> {
+        let words: Vec<&str> = command.arguments().collect();
+        let (name, trial) = match words[..] {
+            _ if command.kind != Kind::Simple => return None,
+            ["[" | "test", ..] if words.contains(&"==") => ("==", "[ a == a ]"),
+            ["source", _, ..] => ("source", "command -v source"),
+            ["shopt" | "mapfile" | "pushd", _, ..] => return Some(Self::of_syntax(BashSyntax::Declare)),
+            ["set", ..] if words.contains(&"pipefail") && !command.has_alternative => ("pipefail", "set -o pipefail"),
+            _ => return None,
+        };
+        Some(Self { name, trial })
+    }
+}
 
 /// One of this machine's own shells. A program that a hook or a script names is never started.
 #[derive(Clone)]
@@ -76,20 +95,12 @@ impl Shell {
         if let Some(error) = self.grammar_error(text) {
             return (!self.ends_before_the_error(text)).then_some(error);
         }
-        let code = &text[..quoting::here_document(text).unwrap_or(text.len())];
-        let code = &code[..code.floor_char_boundary(LENGTH_LIMIT)];
-        BASH_FEATURES.into_iter().find_map(|(feature, pattern, trial)| {
-            let pattern = Regex::new(pattern).expect("the pattern is valid");
-            let is_read = |start: usize| {
-                if feature.starts_with('$') {
-                    quoting::expands(&code[..start])
-                } else {
-                    quoting::is_bare(&code[..start])
-                }
-            };
-            let is_used = pattern.find_iter(code).any(|found| is_read(found.start()));
-            (is_used && !self.succeeds(trial, "")).then(|| format!("`{feature}` is Bash's"))
-        })
+        let outline = Outline::of(text);
+        let mut used: Vec<_> = outline.bash_syntax.iter().copied().map(BashFeature::of_syntax).collect();
+        used.extend(outline.all_commands().into_iter().filter_map(BashFeature::of_command));
+        let mut tried = HashSet::new();
+        let missing = used.iter().find(|feature| tried.insert(feature.name) && !self.succeeds(feature.trial, ""))?;
+        Some(format!("`{}` is Bash's", missing.name))
     }
 
     /// A shell reads no further than an `exit` or `exec`, and some scripts keep other text after that.

@@ -1,19 +1,15 @@
-//! Parsers for POSIX shell with Bash's extensions, PowerShell and cmd, all giving one tree.
+//! The parsers for each shell, and the steps that they share.
 //!
 //! They never backtrack, borrow from the text, and hand over a statement at a time. That keeps
 //! time linear and memory flat however long the command is, which general shell parsers do not.
 
 mod posix;
 mod redirection;
-mod tree;
 mod windows;
 mod word;
 
-pub use tree::*;
-
-use crate::limits::{MAX_DEPTH, MAX_PIECES};
-use crate::{Error, Result};
-use hookbox_sdk::Shell;
+use crate::tree::*;
+use crate::{BashSyntax, Error, MAX_DEPTH, MAX_PIECES, Result, Shell};
 use std::rc::Rc;
 
 pub struct Parser<'a> {
@@ -25,6 +21,8 @@ pub struct Parser<'a> {
     pieces: usize,
     /// Here-documents whose bodies start at the next line.
     pending: Vec<Rc<HereDocument<'a>>>,
+    /// Each kind that has been read so far, once.
+    pub(crate) bash_syntax: Vec<BashSyntax>,
 }
 
 impl<'a> Parser<'a> {
@@ -38,6 +36,7 @@ impl<'a> Parser<'a> {
             depth,
             pieces: 0,
             pending: Vec::new(),
+            bash_syntax: Vec::new(),
         }
     }
 
@@ -64,7 +63,13 @@ impl<'a> Parser<'a> {
         self.pieces
     }
 
-    fn rest(&self) -> &'a str {
+    fn note(&mut self, syntax: BashSyntax) {
+        if !self.bash_syntax.contains(&syntax) {
+            self.bash_syntax.push(syntax);
+        }
+    }
+
+    pub(crate) fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
 
