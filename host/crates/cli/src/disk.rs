@@ -41,7 +41,7 @@ pub(crate) struct Staged {
 enum Step {
     Replace(NamedTempFile),
     Remove,
-    /// For a file that cannot be replaced: it is a mount of its own, or its folder is closed to writing.
+    /// This serves a file that cannot be replaced: it is a mount of its own, or its folder is closed to writing.
     Overwrite(File, Vec<u8>),
 }
 

@@ -1,18 +1,21 @@
 //! Every command of `hookbox`.
 
 mod authoring;
+mod completions;
+mod concerns;
 mod disk;
 mod edit;
 mod loaded;
 mod log;
-mod manual;
+mod man;
 mod packages;
 mod policy;
+mod runtime;
 mod serve;
 mod setup;
 mod ui;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use hookbox_run::event;
 use std::process::ExitCode;
 
@@ -33,8 +36,8 @@ enum Cli {
     /// Write, build, inspect, sign and publish plugins
     #[command(subcommand)]
     Plugin(PluginCommand),
-    Completions(manual::Completions),
-    Man(manual::Man),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 #[derive(clap::Subcommand)]
@@ -59,19 +62,11 @@ pub fn main() -> ExitCode {
         Cli::Authoring(command) => command.run(),
         Cli::Plugin(PluginCommand::Authoring(command)) => command.run(),
         Cli::Plugin(PluginCommand::Packages(command)) => command.run(),
-        Cli::Completions(args) => args.run(),
-        Cli::Man(args) => args.run(),
+        Cli::Completions(args) => completions::run(&args, Cli::command()),
+        Cli::Man(args) => man::run(&args, Cli::command()),
     };
     result.unwrap_or_else(|fault| {
         ui::error(format_args!("{fault:#}"));
         ExitCode::FAILURE
     })
-}
-
-/// Runs the library's async work from a command.
-fn block_on<T>(work: impl Future<Output = T>) -> anyhow::Result<T> {
-    let runtime = event::runtime(true)?;
-    let result = runtime.block_on(work);
-    runtime.shutdown_background();
-    Ok(result)
 }

@@ -23,12 +23,12 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// For a host that judges one event, or none.
+    /// The options of a host that judges one event, or none.
     pub(crate) fn options(&self) -> Options {
         Options { config: self.config.clone(), long_lived: false, ..Options::default() }
     }
 
-    /// For a host that keeps the policy from one event to the next.
+    /// The options of a host that keeps the policy from one event to the next.
     pub(crate) fn for_many_events(&self, run_commands: bool) -> Options {
         Options { run_commands, long_lived: true, ..self.options() }
     }
@@ -64,7 +64,7 @@ impl Loaded {
             return Ok(());
         }
         let _spinner = ui::busy(format_args!("Compiling {}", hook.name()));
-        Ok(crate::block_on(self.host.prepare(hook, &self.project))??)
+        Ok(crate::runtime::block_on(self.host.prepare(hook, &self.project))??)
     }
 
     /// Prepares a hook, and fails if it can be seen now that the hook would. Returns what its

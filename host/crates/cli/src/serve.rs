@@ -39,7 +39,7 @@ fn once(host: &Hookbox, args: &Args) -> u8 {
 fn stream(host: &Hookbox, args: &Args) -> Result<u8> {
     let mut input = BufReader::with_capacity(64 << 10, Stdin(None));
     let mut output = BufWriter::new(Patient(io::stdout()));
-    let served = crate::block_on(async {
+    let served = crate::runtime::block_on(async {
         loop {
             let mut line = Vec::new();
             if input.by_ref().take(EVENT_LIMIT as u64 + 1).read_until(b'\n', &mut line)? == 0 {

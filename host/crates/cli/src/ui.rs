@@ -13,6 +13,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::LazyLock;
+use tabwriter::TabWriter;
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -82,21 +83,20 @@ pub(crate) fn json_text(json: &str) {
 }
 
 /// Prints rows in columns.
-pub(crate) fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) {
-    let rows: Vec<_> = std::iter::once(headings.iter().map(ToString::to_string).collect()).chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| one_line(&row[column]).chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..headings.len()).map(width).collect();
-    for (index, row) in rows.iter().enumerate() {
-        let cells = row.iter().zip(&widths).map(|(cell, width)| padded(cell, *width));
-        line(&[(if index == 0 { BOLD } else { PLAIN }, &cells.collect::<String>().trim_end())]);
+pub(crate) fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Result<()> {
+    let mut aligned = Vec::new();
+    let mut columns = TabWriter::new(&mut aligned).minwidth(0).padding(2);
+    writeln!(columns, "{}", headings.join("\t"))?;
+    for row in rows {
+        // A tab in a cell would start a new column.
+        let cells: Vec<String> = row.iter().map(|cell| one_line(cell).replace('\t', " ")).collect();
+        writeln!(columns, "{}", cells.join("\t"))?;
     }
-}
-
-/// A width in a format string may be at most 65,535.
-fn padded(text: &str, width: usize) -> String {
-    let text = one_line(text);
-    let spaces = " ".repeat(width - text.chars().count() + 2);
-    text + &spaces
+    columns.flush()?;
+    for (index, row) in String::from_utf8(aligned)?.lines().enumerate() {
+        line(&[(if index == 0 { BOLD } else { PLAIN }, &row.trim_end())]);
+    }
+    Ok(())
 }
 
 /// Prints all that `print` does in one write, which is far quicker than a write for each line.

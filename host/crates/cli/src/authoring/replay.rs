@@ -73,7 +73,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let mut replay = Replay::default();
     let spinner = ui::busy("Replaying");
     for file in [&journal.previous(), &journal.current] {
-        crate::block_on(replay.file(&host, file, only.as_deref()))??;
+        crate::runtime::block_on(replay.file(&host, file, only.as_deref()))??;
     }
     host.finish();
     drop(spinner);
@@ -142,7 +142,10 @@ impl Replay {
 fn summary(event: &Event) -> String {
     let of_tool = event.tool.as_ref().map(|tool| {
         let named = tool.paths.first().map(|path| &path.written).or(tool.urls.first());
-        format!("{} {}", tool.name, named.filter(|_| tool.command.is_none()).map_or(tool.essence(), |named| named))
+        match named {
+            Some(named) if tool.command.is_none() => format!("{} {named}", tool.name),
+            _ => format!("{} {}", tool.name, tool.essence()),
+        }
     });
     scrub(&of_tool.or(event.prompt.clone()).unwrap_or_default())
 }

@@ -79,7 +79,7 @@ fn when(key: &str, value: &str, then: Value) -> Value {
     json!({"if": {"properties": {key: {"const": value}}, "required": [key]}, "then": then})
 }
 
-/// Makes a whole schema fit to be the definition `name` in another.
+/// Makes a whole schema ready to be the definition `name` in another.
 fn nested(mut schema: Value, name: &str) -> Value {
     each_object(&mut schema, &|object| {
         object.shift_remove("$schema");

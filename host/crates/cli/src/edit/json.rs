@@ -46,7 +46,8 @@ pub(super) fn put(text: Option<&str>, place: &[&str], new: Put) -> Result<String
     };
     let mut depth = 0;
     while let Some(member) = place.get(depth).map(|key| find(node, key)).transpose()?.flatten() {
-        (node, depth) = (member.value, depth + 1);
+        node = member.value;
+        depth += 1;
     }
     let replaced = |value: &Value| {
         let new = tree.pretty(value, indentation(text, node.start()));
@@ -70,7 +71,8 @@ pub(super) fn remove_items(text: &str, place: &[&str], indices: &[usize]) -> Res
     let items = tree.at(place)?.map(members).unwrap_or_default();
     let (mut cuts, mut left) = (Vec::new(), Vec::new());
     for (position, &index) in indices.iter().enumerate() {
-        let next = items.get(index + 1).filter(|_| indices.get(position + 1) == Some(&(index + 1)));
+        let next_goes_too = indices.get(position + 1) == Some(&(index + 1));
+        let next = if next_goes_too { items.get(index + 1) } else { None };
         match next.filter(|next| text[items[index].span.end..next.span.start].trim() == ",") {
             Some(next) => cuts.push((items[index].span.start..next.span.start, "")),
             None => left.push((index - cuts.len()).to_string()),

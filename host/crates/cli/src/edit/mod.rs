@@ -48,8 +48,8 @@ impl Document {
         } else {
             syntax.value(&text).with_context(|| disk::cannot_read(path))?;
         }
-        let (is_gone, readers) = (bytes.is_none(), Readers::AsBefore);
-        Ok(Self { path: path.into(), syntax, bytes, original: text.clone(), text, is_gone, readers })
+        let is_gone = bytes.is_none();
+        Ok(Self { path: path.into(), syntax, bytes, original: text.clone(), text, is_gone, readers: Readers::AsBefore })
     }
 
     /// Opens, changes and saves a file, while any other Hookbox that wants to edit waits.
@@ -128,7 +128,7 @@ impl Document {
         self.readers = Readers::OwnerOnly;
     }
 
-    /// For Hookbox's own settings. A file that it cannot read would block every event.
+    /// Checks Hookbox's own settings, since a file that it cannot read would block every event.
     pub(crate) fn check_as_settings(&self) -> Result<()> {
         if self.encoded().len() > parse::SIZE_LIMIT.max(self.bytes.as_ref().map_or(0, Vec::len)) {
             bail!("{} would be larger than the limit of {} MiB", self.path.display(), parse::SIZE_LIMIT >> 20);
@@ -164,7 +164,8 @@ impl Document {
         // Deleting a link's target would leave the link dangling.
         let nothing = if self.syntax == Syntax::Json { "{}\n" } else { "" };
         let text = text.or_else(|| (self.bytes.is_some() && self.path.is_symlink()).then(|| nothing.into()));
-        (self.is_gone, self.text) = (text.is_none(), text.unwrap_or_default());
+        self.is_gone = text.is_none();
+        self.text = text.unwrap_or_default();
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Picks lines from the log.
 
-use super::{History, summary};
+use super::history::History;
+use super::summary;
 use anyhow::{Result, anyhow};
 use hookbox_agents::{Agent, EventKind};
 use hookbox_common::paths;
@@ -76,14 +77,14 @@ fn line_behind_a_torn_one(text: &[u8]) -> Option<Line<'_>> {
 }
 
 /// Filters, ready for many lines.
-pub(super) struct Sieve<'a> {
+pub(super) struct Selection<'a> {
     filters: &'a Filters,
     root: Option<String>,
     /// Text that a line must hold, which is far quicker to find than the line is to parse.
-    signs: Vec<Finder<'static>>,
+    needles: Vec<Finder<'static>>,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> Selection<'a> {
     pub(super) fn new(filters: &'a Filters) -> Self {
         let root = filters.project.then(|| paths::portable(&Project::here().root));
         let values = [&filters.event, &filters.tool, &filters.verdict, &filters.hook, &filters.session, &root];
@@ -92,7 +93,7 @@ impl<'a> Sieve<'a> {
             let quoted = serde_json::json!(value).to_string();
             Finder::new(&quoted[..quoted.len() - 1]).into_owned()
         };
-        Self { filters, signs: values.map(unclosed).collect(), root }
+        Self { filters, needles: values.map(unclosed).collect(), root }
     }
 
     pub(super) fn newest_first<'b>(&self, history: &'b History) -> impl Iterator<Item = Line<'b>> {
@@ -101,7 +102,7 @@ impl<'a> Sieve<'a> {
 
     /// A line that is cut off, or from a newer Hookbox, passes no filter.
     fn pass<'b>(&self, text: &'b [u8]) -> Option<Line<'b>> {
-        if self.signs.iter().any(|sign| sign.find(text).is_none()) {
+        if self.needles.iter().any(|needle| needle.find(text).is_none()) {
             return None;
         }
         let line: Line = serde_json::from_slice(text).ok().or_else(|| line_behind_a_torn_one(text))?;

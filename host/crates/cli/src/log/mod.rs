@@ -6,7 +6,7 @@ mod summary;
 
 use crate::ui::{self, BAD, DIM, PLAIN};
 use anyhow::Result;
-use filters::{Filters, Sieve};
+use filters::{Filters, Selection};
 use hookbox_agents::{Agent, Verdict};
 use hookbox_engine::audit::{HookLine, Line};
 use hookbox_engine::store::Dirs;
@@ -38,12 +38,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
-    let (mut history, sieve) = (History::read(&Dirs::from_env())?, Sieve::new(&args.filters));
+    let (mut history, selection) = (History::read(&Dirs::from_env())?, Selection::new(&args.filters));
     if args.summary {
-        summary::show(sieve.newest_first(&history), args.json)?;
+        summary::show(selection.newest_first(&history), args.json)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let shown = show_last(&history, &sieve, args.limit, args.json)?;
+    let shown = show_last(&history, &selection, args.limit, args.json)?;
     if shown == 0 && !args.json && !args.follow {
         ui::say(match history.newest_first().next() {
             None => "Nothing has been logged yet. `hookbox doctor` shows whether the agents call Hookbox.",
@@ -56,18 +56,18 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     loop {
         std::thread::sleep(POLL_INTERVAL);
         history.advance()?;
-        show_last(&history, &sieve, 0, args.json)?;
+        show_last(&history, &selection, 0, args.json)?;
     }
 }
 
 /// An agent's last call in a session other than `ignored`.
 pub(crate) fn last_call(history: &History, agent: Agent, ignored: &str) -> Option<jiff::Timestamp> {
     let filters = Filters::of_agent(agent);
-    Sieve::new(&filters).newest_first(history).find(|line| line.session != ignored).map(|line| line.time)
+    Selection::new(&filters).newest_first(history).find(|line| line.session != ignored).map(|line| line.time)
 }
 
-fn show_last(history: &History, sieve: &Sieve, limit: usize, as_json: bool) -> Result<usize> {
-    let passing = sieve.newest_first(history);
+fn show_last(history: &History, selection: &Selection, limit: usize, as_json: bool) -> Result<usize> {
+    let passing = selection.newest_first(history);
     let lines: Vec<Line> = passing.take(if limit == 0 { usize::MAX } else { limit }).collect();
     let print = |line: &Line| -> Result<()> {
         match as_json {

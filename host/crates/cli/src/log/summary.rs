@@ -84,18 +84,18 @@ pub(super) fn show<'a>(lines: impl Iterator<Item = Line<'a>>, as_json: bool) -> 
         return ui::json(&serde_json::json!({"total": total, "days": days, "hooks": hooks}));
     }
     days.push(total);
-    table("day (UTC)", "events", &days);
+    table("day (UTC)", "events", &days)?;
     ui::say("");
-    table("hook", "runs", &hooks);
+    table("hook", "runs", &hooks)?;
     Ok(())
 }
 
-fn table(subject: &str, counted: &str, rows: &[Row]) {
+fn table(subject: &str, counted: &str, rows: &[Row]) -> Result<()> {
     let headings = [subject, counted].into_iter().chain(OUTCOMES).chain(["median ms", "p95 ms", "max ms"]);
     let cells = |row: &Row| {
         let counts = OUTCOMES.map(|outcome| row.outcomes[outcome].to_string());
         let times = [row.median_ms, row.p95_ms, row.max_ms].map(|ms| format!("{ms:.2}"));
         [row.name.clone(), row.count.to_string()].into_iter().chain(counts).chain(times).collect()
     };
-    ui::table(&headings.collect::<Vec<_>>(), rows.iter().map(cells));
+    ui::table(&headings.collect::<Vec<_>>(), rows.iter().map(cells))
 }

@@ -3,6 +3,9 @@
 mod add;
 mod destination;
 mod download;
+mod fetch;
+mod keygen;
+mod keys;
 mod package;
 mod push;
 mod registry;
@@ -11,7 +14,8 @@ mod sign;
 mod sync;
 mod update;
 
-pub(crate) use package::{Package, fetch_pinned};
+pub(crate) use fetch::fetch_pinned;
+pub(crate) use package::Package;
 
 use std::process::ExitCode;
 
@@ -36,16 +40,16 @@ impl Command {
 
 #[derive(clap::Subcommand)]
 pub(crate) enum PluginCommand {
-    Keygen(sign::Keygen),
-    Sign(sign::Sign),
+    Keygen(keygen::Args),
+    Sign(sign::Args),
     Push(push::Args),
 }
 
 impl PluginCommand {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         match self {
-            Self::Keygen(args) => args.run(),
-            Self::Sign(args) => args.run(),
+            Self::Keygen(args) => keygen::run(&args),
+            Self::Sign(args) => sign::run(&args),
             Self::Push(args) => push::run(&args),
         }
     }

@@ -1,8 +1,8 @@
 //! `hookbox plugin push`.
 
+use super::keys;
 use super::package::Package;
 use super::registry::Repository;
-use super::sign;
 use crate::ui::{self, GOOD};
 use anyhow::{Context, Result};
 use hookbox_engine::settings::module::Source;
@@ -25,7 +25,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let (package, inspection) = Package::inspect(&Source::File(args.file.clone()))?;
-    sign::check_fresh(&package).with_context(|| args.file.display().to_string())?;
+    keys::check_fresh(&package).with_context(|| args.file.display().to_string())?;
     let name = args.address.trim_start_matches("oci://");
     let file_name = args.file.file_name().unwrap_or_default().to_string_lossy();
     let pushing = async {
@@ -33,7 +33,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         let _spinner = ui::busy(format_args!("Pushing {file_name}"));
         repository.push(&package, &inspection, &file_name).await
     };
-    let manifest = crate::block_on(pushing)?.with_context(|| format!("cannot push to {}", args.address))?;
+    let manifest = crate::runtime::block_on(pushing)?.with_context(|| format!("cannot push to {}", args.address))?;
     let (address, is_signed) = (format!("oci://{name}"), package.signature.is_some());
     if args.json {
         ui::json(&json!({"module": address, "sha256": package.sha256, "manifest": manifest, "signed": is_signed}))?;

@@ -62,7 +62,8 @@ impl Repository {
         if base.scheme() == "http" {
             config.protocol = ClientProtocol::Http;
             // This is the library's only way to ignore the environment's proxy.
-            (config.http_proxy, config.no_proxy) = (Some(base.to_string()), base.host_str().map(String::from));
+            config.http_proxy = Some(base.to_string());
+            config.no_proxy = base.host_str().map(String::from);
         }
         // This installs the TLS provider, which the library's client needs too.
         _ = hookbox_engine::tls_client();

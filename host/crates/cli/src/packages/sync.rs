@@ -1,6 +1,6 @@
 //! `hookbox sync`.
 
-use super::package::fetch_pinned;
+use super::fetch::fetch_pinned;
 use crate::loaded::{Loaded, Settings};
 use crate::ui::{self, BAD, GOOD};
 use anyhow::Result;

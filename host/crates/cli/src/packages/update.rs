@@ -144,7 +144,7 @@ fn update(args: &Args, destination: &Destination, entries: &[Placed], changes: &
 fn earlier_description(destination: &Destination, hook: &Hook) -> Option<Description> {
     let dirs = destination.loaded.dirs();
     let kept = Source::File(dirs.module(&package::pin(hook)?));
-    package::fetch_pinned(hook, dirs).ok()?;
+    super::fetch::fetch_pinned(hook, dirs).ok()?;
     Package::fetch(&kept, None, hook.entry().limits.module_mib).ok()?.description().ok()
 }
 

@@ -1,6 +1,6 @@
 //! `hookbox check`.
 
-use super::concern::{self, Severity};
+use crate::concerns::{self, Severity};
 use crate::loaded::{Loaded, Settings};
 use crate::setup;
 use crate::ui::{self, BAD, CAUTION, GOOD, PLAIN};
@@ -59,7 +59,7 @@ impl Findings {
             errors: policy.faults.iter().chain(loaded.problems()).map(ToString::to_string).collect(),
             warnings: policy.warnings.iter().map(ToString::to_string).collect(),
         };
-        for concern in concern::all(loaded, &[]) {
+        for concern in concerns::all(loaded, &[]) {
             let list = if concern.severity == Severity::Error { &mut findings.errors } else { &mut findings.warnings };
             list.push(format!("{}; {}", concern.text, concern.fix));
         }

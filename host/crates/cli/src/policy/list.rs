@@ -36,7 +36,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         };
         ui::json(&policy.hooks.iter().map(describe).collect::<Vec<_>>())?;
     } else {
-        ui::table(&HEADINGS, policy.hooks.iter().map(|hook| row(hook, dirs)));
+        ui::table(&HEADINGS, policy.hooks.iter().map(|hook| row(hook, dirs)))?;
     }
     loaded.problems().for_each(ui::warning);
     policy.faults.iter().for_each(ui::error);
@@ -61,7 +61,10 @@ fn row(hook: &Hook, dirs: &Dirs) -> Vec<String> {
 
 /// The digest of the bytes that would run.
 fn digest(hook: &Hook, dirs: &Dirs) -> Option<String> {
-    match Module::of(hook, dirs).ok().filter(|_| hook.is_wasm())? {
+    if !hook.is_wasm() {
+        return None;
+    }
+    match Module::of(hook, dirs).ok()? {
         Module::Builtin(builtin) => Some(builtin.sha256.into()),
         Module::File { sha256: Some(pinned), .. } => Some(pinned),
         unpinned => Some(text::sha256(unpinned.read().ok()?.0)),

@@ -1,10 +1,7 @@
 //! The commands that show, check and approve a policy.
 
 mod check;
-mod commands;
-pub(crate) mod concern;
 mod list;
-mod matchers;
 mod review;
 mod trial;
 mod trust;

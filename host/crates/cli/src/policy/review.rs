@@ -16,9 +16,9 @@ const TEXT_LIMIT: usize = 256 << 10;
 pub(super) struct Item {
     #[serde(skip)]
     pub hook: Hook,
-    /// As it was last approved.
+    /// The hook as it was last approved.
     pub before: Option<Approval>,
-    /// As it would be approved. Absent if it is gone or has a fault.
+    /// The hook as it would be approved, unless it is gone or has a fault.
     pub now: Option<Approval>,
     pub fault: Option<String>,
 }
@@ -26,11 +26,12 @@ pub(super) struct Item {
 impl Item {
     /// A hook that has become unusable keeps its last approval, so a bad edit drops no guard.
     pub(super) fn approval(&self) -> Option<Approval> {
-        self.now.clone().or_else(|| self.before.clone().filter(|_| self.fault.is_some()))
+        if self.now.is_none() && self.fault.is_some() { self.before.clone() } else { self.now.clone() }
     }
 
     pub(super) fn refuse(&mut self, fault: &anyhow::Error) {
-        (self.now, self.fault) = (None, Some(format!("{fault:#}")));
+        self.now = None;
+        self.fault = Some(format!("{fault:#}"));
     }
 }
 

@@ -42,7 +42,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let host = Hookbox::rehearsal(Options { run_commands: args.run_commands, ..args.settings.options() })?;
     let call = call(args)?;
     let spinner = ui::busy("Loading the hooks");
-    let report = crate::block_on(host.run(host.plan(call), None))?;
+    let report = crate::runtime::block_on(host.run(host.plan(call), None))?;
     host.finish();
     drop(spinner);
     if args.json {

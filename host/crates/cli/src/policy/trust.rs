@@ -55,8 +55,10 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         reviews.push(serde_json::json!({"root": root.to_string_lossy(), "hooks": items}));
     }
     // A hook under a misspelt event is in no list, and the user would take it for approved.
-    for (_, problem) in loaded.policy.unapproved_problems.iter().filter(|_| !args.revoke) {
-        ui::warning(problem);
+    if !args.revoke {
+        for (_, problem) in &loaded.policy.unapproved_problems {
+            ui::warning(problem);
+        }
     }
     if args.json {
         ui::json(&reviews)?;

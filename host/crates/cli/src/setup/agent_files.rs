@@ -2,7 +2,7 @@
 
 use super::edits::Edits;
 use super::registration::Registered;
-use super::site::Site;
+use super::this_machine::ThisMachine;
 use super::{listing, plugin};
 use crate::edit::Document;
 use anyhow::{Context, Result, ensure};
@@ -18,7 +18,7 @@ pub(super) fn installable() -> impl Iterator<Item = Agent> {
 
 /// The agent that the user has named, or else all that have a folder or a program on this machine,
 /// or call Hookbox in this project.
-pub(super) fn chosen(agent: Option<Agent>, site: &Site) -> Result<Vec<Agent>> {
+pub(super) fn chosen(agent: Option<Agent>, machine: &ThisMachine) -> Result<Vec<Agent>> {
     if let Some(agent) = agent {
         let has_settings = installable().any(|other| other == agent);
         ensure!(has_settings, "`{agent}` has no settings; its caller runs `hookbox run --agent {agent}` itself");
@@ -26,22 +26,22 @@ pub(super) fn chosen(agent: Option<Agent>, site: &Site) -> Result<Vec<Agent>> {
     }
     let is_present = |agent: &Agent| {
         let program = agent.setup().program.unwrap_or(agent.name());
-        site.folder(*agent).is_dir() || which::which(program).is_ok() || !registered(*agent, site).is_empty()
+        machine.folder(*agent).is_dir() || which::which(program).is_ok() || !registered(*agent, machine).is_empty()
     };
     Ok(installable().filter(is_present).collect())
 }
 
 /// The file that `install` writes to.
-pub(super) fn home_of(agent: Agent, site: &Site, scope: Scope) -> Result<File> {
+pub(super) fn home_of(agent: Agent, machine: &ThisMachine, scope: Scope) -> Result<File> {
     let has_scope = agent.files().hooks.iter().any(|file| file.scope == scope);
     ensure!(has_scope, "{} reads no hooks from a project; leave out --project", agent.title());
-    let found = site.files(agent).into_iter().find(|file| file.scope == scope && file.takes_hookbox);
+    let found = machine.files(agent).into_iter().find(|file| file.scope == scope && file.takes_hookbox);
     found.context("here the project's settings are the user's own; leave out --project, or go to a project")
 }
 
 /// Hookbox's entries in all of the agent's files that can be read.
-pub(super) fn registered(agent: Agent, site: &Site) -> Vec<Registered> {
-    site.files(agent).iter().flat_map(|file| registered_in(file).unwrap_or_default()).collect()
+pub(super) fn registered(agent: Agent, machine: &ThisMachine) -> Vec<Registered> {
+    machine.files(agent).iter().flat_map(|file| registered_in(file).unwrap_or_default()).collect()
 }
 
 /// Hookbox's entries for all tools in one file.
@@ -58,9 +58,15 @@ pub(super) fn registered_in(file: &File) -> Result<Vec<Registered>> {
 
 /// Makes the file call Hookbox on these events and no others. Entries that are already right stay
 /// where they are, since an agent may tie its approval to the place.
-pub(super) fn register(agent: Agent, site: &Site, edits: &mut Edits, file: &File, wanted: &[Wanted]) -> Result<()> {
+pub(super) fn register(
+    agent: Agent,
+    machine: &ThisMachine,
+    edits: &mut Edits,
+    file: &File,
+    wanted: &[Wanted],
+) -> Result<()> {
     if let Layout::Plugin(source) = file.layout {
-        return plugin::register(agent, site, edits, file, source, wanted);
+        return plugin::register(agent, machine, edits, file, source, wanted);
     }
     let document = edits.document(&file.path)?;
     let before = document.value()?;

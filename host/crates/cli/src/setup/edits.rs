@@ -1,9 +1,7 @@
 //! Changes to several files, all worked out before any is written.
 
-use super::site::Site;
 use crate::disk::{Readers, Staged};
 use crate::edit::Document;
-use crate::ui;
 use anyhow::Result;
 use hookbox_common::paths;
 use hookbox_engine::store::Dirs;
@@ -56,15 +54,6 @@ impl Edits {
         documents.chain(scripts).filter(|change| change.before != change.after)
     }
 
-    /// Writes the changes, or in a dry run shows them.
-    pub(super) fn finish(&self, site: &Site, is_dry_run: bool) -> Result<()> {
-        if is_dry_run {
-            self.changes().for_each(|change| show(site, &change));
-            return Ok(());
-        }
-        self.write(|| Ok(()))
-    }
-
     /// No file changes until all can be written and `when_ready` has succeeded.
     pub(super) fn write(&self, when_ready: impl FnOnce() -> Result<()>) -> Result<()> {
         let _turn = self.changes().next().map(|_| Dirs::from_env().lock_edits()).transpose()?;
@@ -80,10 +69,4 @@ impl Edits {
         when_ready()?;
         staged.into_iter().try_for_each(Staged::commit)
     }
-}
-
-fn show(site: &Site, change: &Change) {
-    ui::indented(ui::BOLD, 2, &format!("Would change {}", site.show(change.path)));
-    // Without context, since the lines around may hold an agent's keys.
-    ui::difference(2, change.before, change.after, 0);
 }

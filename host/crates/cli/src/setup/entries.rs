@@ -4,7 +4,7 @@ use super::agent_files;
 use super::edits::Edits;
 use super::finding::Finding;
 use super::registration::{self, Registered};
-use super::site::Site;
+use super::this_machine::ThisMachine;
 use crate::ui;
 use hookbox_agents::Agent;
 use hookbox_agents::setup::{AgentHook, Wanted};
@@ -18,29 +18,39 @@ pub(super) fn reinstall(agent: Agent, entry: &Registered) -> String {
 }
 
 /// A fault if the policy needs events for which Hookbox is not among the `entries`.
-pub(super) fn missing_events(agent: Agent, site: &Site, entries: &[Registered]) -> Option<Finding> {
+pub(super) fn missing_events(agent: Agent, machine: &ThisMachine, entries: &[Registered]) -> Option<Finding> {
     let fix = reinstall(agent, entries.first()?);
-    let mut missing: Vec<_> = registration::wanted(agent, site, &[], entries).iter().map(|it| it.event).collect();
+    let mut missing: Vec<_> = registration::wanted(agent, machine, &[], entries).iter().map(|it| it.event).collect();
     missing.retain(|event| !entries.iter().any(|entry| entry.event == *event));
     (!missing.is_empty()).then(|| Finding::fault(format!("Hookbox is not registered for {}", missing.join(", ")), fix))
 }
 
+/// Describes each agent that calls Hookbox, but not on all the events that the policy needs.
+pub(crate) fn unregistered_events() -> Vec<String> {
+    let Ok(machine) = ThisMachine::here() else { return Vec::new() };
+    let describe = |agent: Agent| {
+        let finding = missing_events(agent, &machine, &agent_files::registered(agent, &machine))?;
+        Some(format!("{}: {}; {}", agent.title(), finding.text, finding.fix?))
+    };
+    agent_files::chosen(None, &machine).unwrap_or_default().into_iter().filter_map(describe).collect()
+}
+
 /// `entries` must not be empty.
-pub(super) fn examine(agent: Agent, site: &Site, entries: &[Registered]) -> Vec<Finding> {
-    let (wanted, file) = (registration::wanted(agent, site, &[], entries), &entries[0].file);
+pub(super) fn examine(agent: Agent, machine: &ThisMachine, entries: &[Registered]) -> Vec<Finding> {
+    let (wanted, file) = (registration::wanted(agent, machine, &[], entries), &entries[0].file);
     let fix = reinstall(agent, &entries[0]);
-    let mut findings = Vec::from_iter(missing_events(agent, site, entries));
+    let mut findings = Vec::from_iter(missing_events(agent, machine, entries));
     let mut programs: Vec<_> = entries.iter().map(|entry| &entry.invocation.program).collect();
     programs.sort();
     programs.dedup();
     for program in programs.into_iter().filter(|program| which::which(program).is_err()) {
         findings.push(Finding::fault(format!("the registered program {program} is not there"), &fix));
     }
-    let listed = site.files(agent).iter().flat_map(|file| site.hooks(file)).collect::<Vec<_>>();
+    let listed = machine.files(agent).iter().flat_map(|file| machine.hooks(file)).collect::<Vec<_>>();
     for hook in listed.iter().filter(|hook| hook.is_registration() && !hook.has_matcher()) {
         let wanted = wanted.iter().find(|wanted| wanted.event == hook.event);
-        if let Some(flaw) = wanted.and_then(|wanted| flaw(agent, site, hook, wanted)) {
-            let text = format!("Hookbox's entry under {} in {} {flaw}", hook.event, site.show(&hook.file.path));
+        if let Some(flaw) = wanted.and_then(|wanted| flaw(agent, machine, hook, wanted)) {
+            let text = format!("Hookbox's entry under {} in {} {flaw}", hook.event, machine.show(&hook.file.path));
             findings.push(Finding::fault(text, &fix));
         }
     }
@@ -48,15 +58,15 @@ pub(super) fn examine(agent: Agent, site: &Site, entries: &[Registered]) -> Vec<
         return findings;
     }
     let mut edits = Edits::default();
-    if agent_files::register(agent, site, &mut edits, file, &wanted).is_err() || edits.changes().next().is_some() {
-        let text = format!("the entries in {} are not those that this Hookbox writes", site.show(&file.path));
+    if agent_files::register(agent, machine, &mut edits, file, &wanted).is_err() || edits.changes().next().is_some() {
+        let text = format!("the entries in {} are not those that this Hookbox writes", machine.show(&file.path));
         return vec![Finding::warning(text, fix)];
     }
-    vec![Finding::ok(format!("registered for {} in {}", ui::count(wanted.len(), "event"), site.show(&file.path)))]
+    vec![Finding::ok(format!("registered for {} in {}", ui::count(wanted.len(), "event"), machine.show(&file.path)))]
 }
 
 /// What has been changed in an entry so that a decision can be lost.
-fn flaw(agent: Agent, site: &Site, hook: &AgentHook, wanted: &Wanted) -> Option<String> {
+fn flaw(agent: Agent, machine: &ThisMachine, hook: &AgentHook, wanted: &Wanted) -> Option<String> {
     let invocation = hook.invocation()?;
     let is_set = |key: &&str| !hook.handler[*key].is_null() && hook.handler[*key] != false;
     if let Some(key) = WEAKENING_KEYS.into_iter().find(is_set) {
@@ -79,7 +89,8 @@ fn flaw(agent: Agent, site: &Site, hook: &AgentHook, wanted: &Wanted) -> Option<
     }
     // Where the agent caps the timeout, no entry can give a hook longer.
     let can_be_longer = agent.setup().longest_timeout(spec.name).is_none();
-    let mut hooks = registration::hooks_in_force(agent, site).filter(|it| registration::listens(&it.definition, spec));
+    let mut hooks =
+        registration::hooks_in_force(agent, machine).filter(|it| registration::listens(&it.definition, spec));
     let slow = hooks.find(|it| can_be_longer && it.timeout().as_millis() as f64 > deadline_ms)?;
     Some(format!("has a deadline that is shorter than the timeout of `{}`", slow.name()))
 }

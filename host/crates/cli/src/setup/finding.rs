@@ -1,6 +1,5 @@
 //! One thing that a check found, with its fix.
 
-use crate::ui::{self, BAD, CAUTION, DIM, GOOD, PLAIN};
 use hookbox_agents::setup::Obstacle;
 use serde::Serialize;
 
@@ -37,28 +36,6 @@ impl Finding {
 
     pub(super) fn fault(text: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { level: Level::Fault, ..Self::warning(text, fix) }
-    }
-
-    pub(super) fn show(&self) {
-        self.show_as(match self.level {
-            Level::Ok => "ok",
-            Level::Note => "note",
-            Level::Warning => "warning",
-            Level::Fault => "fault",
-        });
-    }
-
-    pub(super) fn show_as(&self, label: &str) {
-        let style = match self.level {
-            Level::Ok => GOOD,
-            Level::Note => DIM,
-            Level::Warning => CAUTION,
-            Level::Fault => BAD,
-        };
-        ui::line(&[(style, &format_args!("  {label:9}")), (PLAIN, &self.text)]);
-        if let Some(fix) = &self.fix {
-            ui::indented(PLAIN, 11, &format!("Fix: {fix}"));
-        }
     }
 }
 

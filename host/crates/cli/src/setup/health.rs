@@ -7,21 +7,41 @@ use super::finding::Finding;
 use super::ignored_files;
 use super::registration::Registered;
 use super::replacing;
-use super::site::Site;
+use super::this_machine::ThisMachine;
+use crate::concerns::{self, Severity};
 use crate::ui;
 use hookbox_agents::Agent;
 use hookbox_engine::settings::Standing;
 
+/// All that is wrong with the policy, whichever agent calls.
+pub(super) fn policy(machine: &ThisMachine, called_tools: &[&str]) -> Vec<Finding> {
+    let policy = &machine.loaded.policy;
+    let mut findings = readiness(machine);
+    let mend = "mend the settings; `hookbox check` says more";
+    findings.extend(policy.unapproved_problems.iter().map(|(_, problem)| Finding::fault(problem.to_string(), mend)));
+    findings.extend(policy.warnings.iter().map(|ignored| Finding::warning(ignored.to_string(), mend)));
+    for concern in concerns::all(&machine.loaded, called_tools) {
+        findings.push(match concern.severity {
+            Severity::Warning => Finding::warning(concern.text, concern.fix),
+            Severity::FaultHere | Severity::Error => Finding::fault(concern.text, concern.fix),
+        });
+    }
+    for hook in policy.hooks.iter().filter(|hook| hook.entry().observe) {
+        findings.push(Finding::note(format!("`{}` only observes, so it stops nothing", hook.name())));
+    }
+    findings
+}
+
 /// Compiles every plugin in force, and says what would keep a hook from running.
-pub(super) fn policy(site: &Site) -> Vec<Finding> {
-    let (policy, fix) = (&site.loaded.policy, "mend the settings; `hookbox check` says more");
+fn readiness(machine: &ThisMachine) -> Vec<Finding> {
+    let (policy, fix) = (&machine.loaded.policy, "mend the settings; `hookbox check` says more");
     let mistakes = policy.faults.iter().chain(&policy.problems);
     let mut findings: Vec<_> = mistakes.map(|mistake| Finding::fault(mistake.to_string(), fix)).collect();
     let (waiting, in_force): (Vec<_>, Vec<_>) =
         policy.hooks.iter().partition(|hook| matches!(hook.standing, Standing::Waiting));
     let mut ready = Vec::new();
     for hook in &in_force {
-        match site.loaded.verify(hook) {
+        match machine.loaded.verify(hook) {
             Ok(_) => ready.push(*hook),
             Err(fault) => findings.push(Finding::fault(format!("`{}` cannot run: {fault:#}", hook.name()), fix)),
         }
@@ -31,7 +51,7 @@ pub(super) fn policy(site: &Site) -> Vec<Finding> {
         let text = format!("this project has {} new or changed since your approval", ui::count(unapproved, "hook"));
         findings.push(Finding::warning(text, "run `hookbox trust`"));
     }
-    findings.extend(storage::findings(site, &ready));
+    findings.extend(storage::findings(machine, &ready));
     let summary = match ready.len() {
         0 => Finding::warning("no hook is in force", "switch `defaults` on, or add a hook"),
         count => Finding::ok(format!("{} ready, with every plugin compiled", ui::count(count, "hook"))),
@@ -41,19 +61,19 @@ pub(super) fn policy(site: &Site) -> Vec<Finding> {
 }
 
 /// What keeps a registered Hookbox from being called exactly once.
-pub(super) fn obstacles(agent: Agent, site: &Site) -> Vec<Finding> {
-    let entries = agent_files::registered(agent, site);
-    let mut findings = ignored_files::find(agent, site, &entries);
-    findings.extend((agent.setup().obstacles)(site).into_iter().map(Finding::from));
+pub(super) fn obstacles(agent: Agent, machine: &ThisMachine) -> Vec<Finding> {
+    let entries = agent_files::registered(agent, machine);
+    let mut findings = ignored_files::find(agent, machine, &entries);
+    findings.extend((agent.setup().obstacles)(machine).into_iter().map(Finding::from));
     if agent.setup().replaces_lists {
-        findings.extend(replacing::hidden_registrations(agent, site, &entries));
+        findings.extend(replacing::hidden_registrations(agent, machine, &entries));
     } else {
-        findings.extend(second_registration(agent, site, &entries));
+        findings.extend(second_registration(agent, machine, &entries));
     }
     findings
 }
 
-fn second_registration(agent: Agent, site: &Site, entries: &[Registered]) -> Option<Finding> {
+fn second_registration(agent: Agent, machine: &ThisMachine, entries: &[Registered]) -> Option<Finding> {
     let form =
         |entry: &Registered| (entry.invocation.line(agent.setup().start(entry.file.scope)), entry.invocation.clone());
     let both_run = |one: &Registered, other: &Registered| {
@@ -62,7 +82,7 @@ fn second_registration(agent: Agent, site: &Site, entries: &[Registered]) -> Opt
     };
     let repeat = entries.iter().rfind(|entry| entries.iter().any(|other| both_run(entry, other)))?;
     Some(Finding::fault(
-        format!("it is registered a second time in {}, so hooks run twice", site.show(&repeat.file.path)),
+        format!("it is registered a second time in {}, so hooks run twice", machine.show(&repeat.file.path)),
         format!("run `hookbox uninstall {}{}`", agent.name(), repeat.file.scope.flag()),
     ))
 }

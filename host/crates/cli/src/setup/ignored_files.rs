@@ -2,17 +2,17 @@
 
 use super::finding::Finding;
 use super::registration::Registered;
-use super::site::Site;
+use super::this_machine::ThisMachine;
 use crate::edit::Document;
 use hookbox_agents::Agent;
 use hookbox_agents::setup::{AgentHook, File, Liberty};
 use hookbox_engine::settings::parse::jsonc;
 use jsonc_parser::ParseOptions;
 
-pub(super) fn find(agent: Agent, site: &Site, entries: &[Registered]) -> Vec<Finding> {
+pub(super) fn find(agent: Agent, machine: &ThisMachine, entries: &[Registered]) -> Vec<Finding> {
     let finding = |together: &[Registered]| {
         let file = &together[0].file;
-        let text = format!("the agent runs no hook in {}, because of {}", site.show(&file.path), flaw(agent, file)?);
+        let text = format!("the agent runs no hook in {}, because of {}", machine.show(&file.path), flaw(agent, file)?);
         Some(Finding::fault(text, "save the file as plain UTF-8, without that"))
     };
     entries.chunk_by(|one, next| one.file.path == next.file.path).filter_map(finding).collect()

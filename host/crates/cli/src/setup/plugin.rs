@@ -2,7 +2,7 @@
 
 use super::edits::Edits;
 use super::registration::Registered;
-use super::site::Site;
+use super::this_machine::ThisMachine;
 use crate::disk;
 use anyhow::{Context, Result, bail};
 use hookbox_agents::Agent;
@@ -25,7 +25,7 @@ pub(super) fn registered(file: &File) -> Result<Vec<Registered>> {
 
 pub(super) fn register(
     agent: Agent,
-    site: &Site,
+    machine: &ThisMachine,
     edits: &mut Edits,
     file: &File,
     plugin: &Plugin,
@@ -43,14 +43,14 @@ pub(super) fn register(
         edits.script(&path, read(&path)?, if wanted.is_empty() { String::new() } else { manifest.into() });
     }
     match &plugin.switches {
-        Some(switches) if wanted.is_empty() => switch_off(site, edits, switches),
-        Some(switches) => switch_on(site, edits, switches),
+        Some(switches) if wanted.is_empty() => switch_off(machine, edits, switches),
+        Some(switches) => switch_on(machine, edits, switches),
         None => Ok(()),
     }
 }
 
-fn switch_on(site: &Site, edits: &mut Edits, switches: &Switches) -> Result<()> {
-    let path = (switches.file)(site);
+fn switch_on(machine: &ThisMachine, edits: &mut Edits, switches: &Switches) -> Result<()> {
+    let path = (switches.file)(machine);
     let document = edits.document(&path).context(switches.if_unreadable)?;
     // The agent will keep its keys in this file.
     if !path.exists() {
@@ -62,9 +62,9 @@ fn switch_on(site: &Site, edits: &mut Edits, switches: &Switches) -> Result<()> 
     Ok(())
 }
 
-fn switch_off(site: &Site, edits: &mut Edits, switches: &Switches) -> Result<()> {
+fn switch_off(machine: &ThisMachine, edits: &mut Edits, switches: &Switches) -> Result<()> {
     // Without the plugin its switches do nothing, so a file that cannot be read may keep them.
-    let Ok(document) = edits.document(&(switches.file)(site)) else { return Ok(()) };
+    let Ok(document) = edits.document(&(switches.file)(machine)) else { return Ok(()) };
     for key in switches.keys.iter().rev() {
         document.remove(&Vec::from_iter(key.split('.')))?;
     }

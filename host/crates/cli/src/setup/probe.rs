@@ -4,7 +4,7 @@
 //! the user's hooks run. The system's do not either: a built-in guard denies first.
 
 use super::registration::Registered;
-use super::site::Site;
+use super::this_machine::ThisMachine;
 use anyhow::{Context, Result, ensure};
 use hookbox_agents::{Agent, Answer, Call, Place};
 use hookbox_common::paths;
@@ -22,22 +22,22 @@ pub(super) const SESSION: &str = "hookbox-doctor";
 const DESTRUCTIVE: &str = "rm -rf /";
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
-pub(super) fn run(agent: Agent, site: &Site, entry: &Registered) -> Result<()> {
+pub(super) fn run(agent: Agent, machine: &ThisMachine, entry: &Registered) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let folder = paths::resolve(scratch.path());
     let (config, state) = (folder.join("config"), folder.join("state"));
-    let dirs = Dirs { config: config.join("hookbox"), state: state.join("hookbox"), ..site.loaded.dirs().clone() };
+    let dirs = Dirs { config: config.join("hookbox"), state: state.join("hookbox"), ..machine.loaded.dirs().clone() };
     files::write_private(&dirs.user_settings(), br#"{"defaults": {"shell-guard": true}}"#)?;
 
     let tool = json!({"name": "run_shell_command", "arguments": {"command": DESTRUCTIVE}});
     let event = json!({"event": "BeforeTool", "session": SESSION, "cwd": folder, "tool": tool});
     let payload = agent.compose(&event).context("the agent has no event before a tool")?;
-    let expected = rehearse(agent, site, entry, dirs, &folder, &payload)?;
+    let expected = rehearse(agent, machine, entry, dirs, &folder, &payload)?;
 
     let mut command = command(agent, entry);
     command.current_dir(&folder).env("XDG_CONFIG_HOME", config).env("XDG_STATE_HOME", state);
     command.envs(agent.project_variable().map(|name| (name, &folder)));
-    let output = crate::block_on(async { tokio::time::timeout(TIME_LIMIT, feed(command, &payload)).await })?;
+    let output = crate::runtime::block_on(async { tokio::time::timeout(TIME_LIMIT, feed(command, &payload)).await })?;
     let output = output.context("it did not answer")?.context("it did not start")?;
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     // A login shell may print something first.
@@ -50,7 +50,7 @@ pub(super) fn run(agent: Agent, site: &Site, entry: &Registered) -> Result<()> {
 /// The answer that the registered command must give.
 fn rehearse(
     agent: Agent,
-    site: &Site,
+    machine: &ThisMachine,
     entry: &Registered,
     dirs: Dirs,
     folder: &Path,
@@ -58,9 +58,9 @@ fn rehearse(
 ) -> Result<Answer> {
     let host = Hookbox::rehearsal(Options { config: None, dirs, run_commands: false, long_lived: false })?;
     let project = agent.project_variable().map(|_| folder.into());
-    let place = Place { home: site.home.clone(), cwd: folder.into(), project };
+    let place = Place { home: machine.home.clone(), cwd: folder.into(), project };
     let call = Call::new(agent, payload.clone(), Some(&entry.event), place);
-    let report = crate::block_on(host.run(host.plan(call), None))?;
+    let report = crate::runtime::block_on(host.run(host.plan(call), None))?;
     let has_answered = report.runs.iter().all(|run| matches!(run.result, RunResult::Answered(_)));
     let is_stopped = report.decision.is_denied() && report.fault.is_none() && has_answered;
     ensure!(is_stopped, "the built-in guard did not stop it: {}", report.decision.message);
@@ -69,17 +69,16 @@ fn rehearse(
 
 /// The line is put together anew from its words, so nothing else in a project's file can run.
 fn command(agent: Agent, entry: &Registered) -> Command {
-    let (program, args) = match entry.invocation.line(agent.setup().start(entry.file.scope)).filter(|_| !cfg!(windows))
+    if let Some(line) = entry.invocation.line(agent.setup().start(entry.file.scope))
+        && !cfg!(windows)
     {
-        Some(line) => {
-            let mut shell = agent.hook_shell();
-            shell.push(line);
-            (shell.remove(0), shell)
-        }
-        None => (entry.invocation.program.clone(), entry.invocation.args.clone()),
-    };
-    let mut command = Command::new(program);
-    command.args(args);
+        let shell = agent.hook_shell();
+        let mut command = Command::new(&shell[0]);
+        command.args(&shell[1..]).arg(line);
+        return command;
+    }
+    let mut command = Command::new(&entry.invocation.program);
+    command.args(&entry.invocation.args);
     command
 }
 

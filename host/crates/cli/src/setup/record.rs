@@ -3,8 +3,8 @@
 //! The record is only an aid. The hooks themselves go back from Hookbox's settings, with or without it.
 
 use super::edits::Edits;
-use super::site::Site;
-use crate::{disk, ui};
+use super::this_machine::ThisMachine;
+use crate::disk;
 use anyhow::{Context, Result, ensure};
 use hookbox_agents::Agent;
 use hookbox_agents::files::Scope;
@@ -41,9 +41,9 @@ pub(super) struct Snapshot {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Import {
     pub snapshots: Vec<Snapshot>,
-    /// From the agent's files.
+    /// The items that left the agent's files.
     pub removed: Vec<Item>,
-    /// To Hookbox's settings.
+    /// The items that Hookbox's settings gained.
     added: Vec<Item>,
 }
 
@@ -66,19 +66,27 @@ pub(super) struct Record {
     pub imports: Vec<Import>,
     #[serde(skip)]
     path: PathBuf,
+    /// Says why the stored record was not used, if it could not be read.
+    #[serde(skip)]
+    pub warning: Option<String>,
 }
 
 impl Record {
-    pub(super) fn load(agent: Agent, site: &Site, scope: Scope) -> Result<Self> {
-        let owner =
-            if scope == Scope::User { "user".into() } else { text::sha256(site.root.as_os_str().as_encoded_bytes()) };
-        let path = site.loaded.dirs().state.join(format!("imports/{}-{owner}.json", agent.name()));
-        let stored = read(&path).unwrap_or_else(|fault| {
-            ui::warning(format_args!("going on without the record of earlier imports: {fault:#}"));
-            None
-        });
-        let Some(stored) = stored else {
-            return Ok(Self { version: FORMAT_VERSION, imports: Vec::new(), path });
+    pub(super) fn load(agent: Agent, machine: &ThisMachine, scope: Scope) -> Result<Self> {
+        let owner = if scope == Scope::User {
+            "user".into()
+        } else {
+            text::sha256(machine.root.as_os_str().as_encoded_bytes())
+        };
+        let path = machine.loaded.dirs().state.join(format!("imports/{}-{owner}.json", agent.name()));
+        let mut empty = Self { version: FORMAT_VERSION, imports: Vec::new(), path: path.clone(), warning: None };
+        let stored = match read(&path) {
+            Ok(Some(stored)) => stored,
+            Ok(None) => return Ok(empty),
+            Err(fault) => {
+                empty.warning = Some(format!("going on without the record of earlier imports: {fault:#}"));
+                return Ok(empty);
+            }
         };
         ensure!(stored.version == FORMAT_VERSION, "{} is from a newer Hookbox; upgrade it", path.display());
         Ok(Self { path, ..stored })

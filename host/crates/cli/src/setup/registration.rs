@@ -1,7 +1,7 @@
 //! What an agent's settings should say to have Hookbox called.
 
 use super::program;
-use super::site::Site;
+use super::this_machine::ThisMachine;
 use hookbox_agents::setup::{File, Invocation, Wanted};
 use hookbox_agents::{Ability, Agent, EventKind, EventSpec};
 use hookbox_common::paths;
@@ -22,9 +22,10 @@ pub(super) struct Registered {
 
 /// The entries for the hooks in force and for `more`, keeping the `earlier` events: those may be
 /// there for another project's sake.
-pub(super) fn wanted(agent: Agent, site: &Site, more: &[Definition], earlier: &[Registered]) -> Vec<Wanted> {
-    let hooks = hooks_in_force(agent, site).map(|hook| &hook.definition).chain(more).collect::<Vec<_>>();
-    let program = program::lasting(&site.program, earlier.iter().map(|entry| entry.invocation.program.clone().into()));
+pub(super) fn wanted(agent: Agent, machine: &ThisMachine, more: &[Definition], earlier: &[Registered]) -> Vec<Wanted> {
+    let hooks = hooks_in_force(agent, machine).map(|hook| &hook.definition).chain(more).collect::<Vec<_>>();
+    let program =
+        program::lasting(&machine.program, earlier.iter().map(|entry| entry.invocation.program.clone().into()));
     let mut all = Vec::new();
     for spec in agent.events().iter().filter(|spec| !agent.setup().never_registered.contains(&spec.name)) {
         let spelling = |event: &str| spec.names().find(|name| *name == event);
@@ -65,9 +66,9 @@ fn deadline_ms(agent_seconds: u64) -> u64 {
 }
 
 /// The hooks in force that may run on this agent.
-pub(super) fn hooks_in_force<'a>(agent: Agent, site: &'a Site) -> impl Iterator<Item = &'a Hook> + use<'a> {
+pub(super) fn hooks_in_force<'a>(agent: Agent, machine: &'a ThisMachine) -> impl Iterator<Item = &'a Hook> + use<'a> {
     let name = agent.name();
-    let approved = site.loaded.policy.hooks.iter().filter(|hook| !matches!(hook.standing, Standing::Waiting));
+    let approved = machine.loaded.policy.hooks.iter().filter(|hook| !matches!(hook.standing, Standing::Waiting));
     approved.filter(move |hook| hook.definition.agent.as_ref().is_none_or(|agent| agent == name))
 }
 

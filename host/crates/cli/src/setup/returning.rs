@@ -2,7 +2,7 @@
 
 use super::convert;
 use super::record::{Item, Record};
-use super::site::Site;
+use super::this_machine::ThisMachine;
 use anyhow::{Context, Result, ensure};
 use hookbox_agents::Agent;
 use hookbox_agents::files::Scope;
@@ -27,16 +27,16 @@ pub(super) fn marked(agent: Agent, path: &Path, scope: Scope, settings: Value) -
 }
 
 /// The hooks that the record says were taken from files that the agent still reads.
-pub(super) fn recorded(agent: Agent, site: &Site, scope: Scope, record: &Record) -> Vec<Returning> {
-    let files = site.files(agent);
-    let folder = if scope == Scope::User { site.folder(agent) } else { site.root.clone() };
+pub(super) fn recorded(agent: Agent, machine: &ThisMachine, scope: Scope, record: &Record) -> Vec<Returning> {
+    let files = machine.files(agent);
+    let folder = if scope == Scope::User { machine.folder(agent) } else { machine.root.clone() };
     let mut all = Vec::new();
     for import in &record.imports {
         // An import that was cut short and run again has recorded its hooks twice.
         all.retain(|earlier: &Returning| !import.removed.contains(&earlier.item));
         for item in &import.removed {
             if item.file.starts_with(&folder) || files.iter().any(|file| file.path == item.file) {
-                let hook = AgentHook::alone_in(&file_at(agent, site, &item.file, scope), &item.event, &item.value);
+                let hook = AgentHook::alone_in(&file_at(agent, machine, &item.file, scope), &item.event, &item.value);
                 all.push(Returning { item: item.clone(), meaning: hook.and_then(|hook| meaning(agent, &hook)) });
             }
         }
@@ -45,8 +45,8 @@ pub(super) fn recorded(agent: Agent, site: &Site, scope: Scope, record: &Record)
 }
 
 /// One of the agent's files, which it may no longer read or which may not be there yet.
-pub(super) fn file_at(agent: Agent, site: &Site, path: &Path, scope: Scope) -> File {
-    site.files(agent).into_iter().find(|file| file.path == path).unwrap_or_else(|| File::at(path, scope))
+pub(super) fn file_at(agent: Agent, machine: &ThisMachine, path: &Path, scope: Scope) -> File {
+    machine.files(agent).into_iter().find(|file| file.path == path).unwrap_or_else(|| File::at(path, scope))
 }
 
 /// What one of the agent's own hooks would be in Hookbox's settings.
@@ -70,9 +70,9 @@ fn definition(hook: &AgentHook) -> Result<Definition> {
 }
 
 /// A marked hook as it is now. One that is as the import left it takes its old words from `recorded`.
-pub(super) fn word(
+pub(super) fn in_agents_words(
     agent: Agent,
-    site: &Site,
+    machine: &ThisMachine,
     hook: &AgentHook,
     recorded: &mut Vec<Returning>,
 ) -> Result<Vec<Returning>> {
@@ -84,30 +84,30 @@ pub(super) fn word(
     if !unchanged.is_empty() {
         return Ok(unchanged);
     }
-    let file = destination(agent, site, hook)?;
+    let file = destination(agent, machine, hook)?;
     let value = convert::export(agent, &file, &definition)?;
     Ok(vec![Returning { item: Item { file: file.path, event: definition.event, value }, meaning }])
 }
 
 /// Whether a marked hook can be put in the agent's words.
-pub(super) fn can_return(agent: Agent, site: &Site, hook: &AgentHook) -> bool {
-    word(agent, site, hook, &mut Vec::new()).is_ok()
+pub(super) fn can_return(agent: Agent, machine: &ThisMachine, hook: &AgentHook) -> bool {
+    in_agents_words(agent, machine, hook, &mut Vec::new()).is_ok()
 }
 
 /// The file that the group's description names, or else the agent's usual one.
-fn destination(agent: Agent, site: &Site, hook: &AgentHook) -> Result<File> {
-    let mut files = site.files(agent);
+fn destination(agent: Agent, machine: &ThisMachine, hook: &AgentHook) -> Result<File> {
+    let mut files = machine.files(agent);
     files.retain(|file| file.scope == hook.file.scope);
-    let named = files.iter().find(|file| hook.written()["description"] == origin(site, file));
+    let named = files.iter().find(|file| hook.written()["description"] == origin(machine, file));
     let usual = files.iter().rfind(|file| if file.scope == Scope::User { file.takes_hookbox } else { file.is_shared });
     named.or(usual).cloned().context("the agent has no settings of its own here")
 }
 
 /// The description that an import gives a group from this file.
-pub(super) fn origin(site: &Site, file: &File) -> String {
+pub(super) fn origin(machine: &ThisMachine, file: &File) -> String {
     let path = match file.scope {
-        Scope::Project => file.path.strip_prefix(&site.root).unwrap_or(&file.path),
+        Scope::Project => file.path.strip_prefix(&machine.root).unwrap_or(&file.path),
         Scope::User => &file.path,
     };
-    format!("Imported from {}", site.show(path))
+    format!("Imported from {}", machine.show(path))
 }

@@ -10,9 +10,9 @@ use super::listing;
 use super::record::Record;
 use super::registration;
 use super::returning::{self, Returning};
-use super::site::Site;
+use super::this_machine::ThisMachine;
+use crate::disk;
 use crate::edit::Document;
-use crate::{disk, ui};
 use anyhow::Result;
 use hookbox_agents::Agent;
 use hookbox_agents::files::Scope;
@@ -24,7 +24,7 @@ use std::path::PathBuf;
 
 pub(super) struct Undo<'a> {
     agent: Agent,
-    site: &'a Site,
+    machine: &'a ThisMachine,
     scope: Scope,
     record: Record,
     /// Hookbox's own settings file.
@@ -32,23 +32,39 @@ pub(super) struct Undo<'a> {
     /// What that file says, unless it is missing or cannot be read.
     content: Option<Value>,
     pub edits: Edits,
+    /// Each names a file that could not be read.
+    pub warnings: Vec<String>,
+    /// The hooks that cannot go back.
+    pub left_behind: Vec<Finding>,
 }
 
 impl<'a> Undo<'a> {
     /// Plans the changes. With `uninstalls`, Hookbox's own entries leave the agent's files too.
-    pub(super) fn plan(agent: Agent, site: &'a Site, scope: Scope, uninstalls: bool) -> Result<Self> {
-        let settings = site.own_settings(scope);
+    pub(super) fn plan(agent: Agent, machine: &'a ThisMachine, scope: Scope, uninstalls: bool) -> Result<Self> {
+        let settings = machine.own_settings(scope);
+        let mut warnings = Vec::new();
         let content = match Document::open(&settings).and_then(|document| document.value()) {
             Ok(content) => settings.exists().then_some(content),
             // Broken settings refuse every call, so they must not also keep Hookbox installed.
             Err(fault) if uninstalls => {
-                ui::warning(format_args!("{fault:#}; to give back hooks from that file, mend it and uninstall again"));
+                warnings.push(format!("{fault:#}; to give back hooks from that file, mend it and uninstall again"));
                 None
             }
             Err(fault) => return Err(fault),
         };
-        let record = Record::load(agent, site, scope)?;
-        let mut undo = Self { agent, site, scope, record, settings, content, edits: Edits::default() };
+        let record = Record::load(agent, machine, scope)?;
+        warnings.extend(record.warning.clone());
+        let mut undo = Self {
+            agent,
+            machine,
+            scope,
+            record,
+            settings,
+            content,
+            edits: Edits::default(),
+            warnings,
+            left_behind: Vec::new(),
+        };
 
         let (hooks, outdated) = undo.choose();
         let restored = undo.restore_unchanged_files()?;
@@ -60,7 +76,7 @@ impl<'a> Undo<'a> {
             undo.unregister()?;
         }
         undo.give_back(&hooks)?;
-        for entry in agent_files::registered(agent, site) {
+        for entry in agent_files::registered(agent, machine) {
             undo.edits.write_last(&entry.file.path);
         }
         if undo.content.is_some() && !(uninstalls && disk::is_read_only(&undo.settings)) {
@@ -75,16 +91,18 @@ impl<'a> Undo<'a> {
     }
 
     /// The hooks that go back, and the recorded ones that have been edited or removed since.
-    fn choose(&self) -> (Vec<Returning>, Vec<Returning>) {
-        let mut recorded = returning::recorded(self.agent, self.site, self.scope, &self.record);
-        let (content, mut hooks) = (self.content.clone().unwrap_or_default(), Vec::new());
+    fn choose(&mut self) -> (Vec<Returning>, Vec<Returning>) {
+        let mut recorded = returning::recorded(self.agent, self.machine, self.scope, &self.record);
+        let content = self.content.clone().unwrap_or_default();
+        let mut hooks = Vec::new();
         for hook in returning::marked(self.agent, &self.settings, self.scope, content.clone()) {
-            match returning::word(self.agent, self.site, &hook, &mut recorded) {
+            match returning::in_agents_words(self.agent, self.machine, &hook, &mut recorded) {
                 Ok(worded) => hooks.extend(worded),
                 Err(why) => {
                     let name = hook.command().or(hook.handler["module"].as_str()).unwrap_or_default();
                     let text = format!("`{name}` under {} cannot go back: {why}", hook.event);
-                    Finding::warning(text, format!("move it from {} yourself", self.site.show(&self.settings))).show();
+                    let fix = format!("move it from {} yourself", self.machine.show(&self.settings));
+                    self.left_behind.push(Finding::warning(text, fix));
                 }
             }
         }
@@ -123,7 +141,7 @@ impl<'a> Undo<'a> {
         for path in restored.iter().filter(|path| **path != self.settings) {
             let document = self.edits.document(path)?;
             let listed =
-                AgentHook::all(&returning::file_at(self.agent, self.site, path, self.scope), document.value()?);
+                AgentHook::all(&returning::file_at(self.agent, self.machine, path, self.scope), document.value()?);
             let was_imported =
                 |hook: &&AgentHook| hooks.clone().any(|old| old.item.file == *path && is_item(hook, old));
             listing::remove(document, &listed.iter().filter(was_imported).collect::<Vec<_>>())?;
@@ -132,14 +150,14 @@ impl<'a> Undo<'a> {
     }
 
     fn files(&self) -> Vec<File> {
-        self.site.files(self.agent).into_iter().filter(|file| file.scope == self.scope).collect()
+        self.machine.files(self.agent).into_iter().filter(|file| file.scope == self.scope).collect()
     }
 
     fn unregister(&mut self) -> Result<()> {
         for file in self.files() {
             // Another file's mistakes are no reason to stay installed.
             if file.takes_hookbox || agent_files::registered_in(&file).is_ok() {
-                agent_files::register(self.agent, self.site, &mut self.edits, &file, &[])?;
+                agent_files::register(self.agent, self.machine, &mut self.edits, &file, &[])?;
             }
         }
         Ok(())
@@ -165,7 +183,7 @@ impl<'a> Undo<'a> {
                 Some(index) => drop(present.remove(index)),
                 None => {
                     let path = self.file_that_counts(&files, hook);
-                    let file = returning::file_at(self.agent, self.site, &path, self.scope);
+                    let file = returning::file_at(self.agent, self.machine, &path, self.scope);
                     let document = self.edits.document(&path)?;
                     agent_files::add_hook(self.agent, document, &file, &hook.item.event, &hook.item.value)?;
                     // A command may hold a token, which Hookbox's settings kept private.
@@ -194,7 +212,7 @@ impl<'a> Undo<'a> {
     fn clear_settings(&mut self) -> Result<()> {
         let document = self.edits.document(&self.settings)?;
         let mut leaving = returning::marked(self.agent, &self.settings, self.scope, document.value()?);
-        leaving.retain(|hook| returning::can_return(self.agent, self.site, hook));
+        leaving.retain(|hook| returning::can_return(self.agent, self.machine, hook));
         listing::remove(document, &leaving.iter().collect::<Vec<_>>())?;
         self.edits.write_last(&self.settings);
         Ok(())
@@ -210,9 +228,9 @@ impl<'a> Undo<'a> {
     /// An approved hook goes on running after it has left the project's file, and the agent now runs
     /// these itself.
     fn withdraw_approvals(&self) -> Result<bool> {
-        let (dirs, root) = (self.site.loaded.dirs(), &self.site.root);
+        let (dirs, root) = (self.machine.loaded.dirs(), &self.machine.root);
         let _turn = dirs.lock_edits()?;
-        let (Ok(listed), Ok(approvals)) = (self.site.loaded.policy.project_file(root), Approvals::load(dirs, root))
+        let (Ok(listed), Ok(approvals)) = (self.machine.loaded.policy.project_file(root), Approvals::load(dirs, root))
         else {
             return Ok(false);
         };
@@ -226,19 +244,17 @@ impl<'a> Undo<'a> {
         Ok(!gone.is_empty())
     }
 
-    /// Warns of hooks that another settings file holds for the agent, once nothing calls Hookbox.
-    pub(super) fn warn_of_stranded_hooks(&self) {
-        if !agent_files::registered(self.agent, self.site).is_empty() {
-            return;
+    /// A warning if another settings file holds hooks for the agent, and nothing calls Hookbox any more.
+    pub(super) fn stranded_hooks(&self) -> Option<Finding> {
+        if !agent_files::registered(self.agent, self.machine).is_empty() {
+            return None;
         }
-        let hooks = registration::hooks_in_force(self.agent, self.site);
-        let mut stranded = hooks.filter(|hook| hook.definition.agent.is_some() && *hook.origin.file != *self.settings);
-        if let Some(hook) = stranded.next() {
-            let (name, flag) =
-                (self.agent.name(), if hook.origin.root.is_some() { Scope::Project } else { Scope::User }.flag());
-            let text = format!("the hooks for {name} in {} no longer run", self.site.show(&hook.origin.file));
-            Finding::warning(text, format!("run `hookbox import {name}{flag} --undo` to move them back")).show();
-        }
+        let mut hooks = registration::hooks_in_force(self.agent, self.machine);
+        let hook = hooks.find(|hook| hook.definition.agent.is_some() && *hook.origin.file != *self.settings)?;
+        let name = self.agent.name();
+        let scope = if hook.origin.root.is_some() { Scope::Project } else { Scope::User };
+        let text = format!("the hooks for {name} in {} no longer run", self.machine.show(&hook.origin.file));
+        Some(Finding::warning(text, format!("run `hookbox import {name}{} --undo` to move them back", scope.flag())))
     }
 }
 

@@ -1,6 +1,7 @@
 //! `hookbox plugin build`.
 
-use super::{DESCRIPTION, Folder, Language, toolchain};
+use super::folder::{DESCRIPTION, Folder, Language};
+use super::toolchain;
 use crate::disk::{Readers, Staged};
 use crate::loaded::Settings;
 use crate::ui;
@@ -29,10 +30,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let folder = Folder::around(&args.folder).filter(|_| args.folder.exists()).with_context(|| {
-        let signs = Language::ALL.map(Language::sign).join(", ");
+    let found = if args.folder.exists() { Folder::around(&args.folder) } else { None };
+    let folder = found.with_context(|| {
+        let markers = Language::ALL.map(Language::marker_file).join(", ");
         format!(
-            "there is no plugin in `{}`: a plugin's folder has {DESCRIPTION} and one of {signs}. \
+            "there is no plugin in `{}`: a plugin's folder has {DESCRIPTION} and one of {markers}. \
              `hookbox plugin new` makes one",
             args.folder.display()
         )

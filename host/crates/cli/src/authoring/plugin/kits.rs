@@ -1,7 +1,7 @@
 //! The templates and kits, embedded. Each file is named, so that nothing which a tool leaves in a
 //! checkout ends up in the executable.
 
-use super::Language;
+use super::folder::Language;
 
 /// Where a plugin's folder holds its copy of the kit, laid out as in the repository.
 pub(super) const FOLDER: &str = "hookbox-kit";

@@ -1,6 +1,7 @@
 //! Installs and drives each language's tools. Whatever they print goes to stderr.
 
-use super::{Folder, Language, kits};
+use super::folder::{Folder, Language};
+use super::kits;
 use crate::disk;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;

@@ -152,8 +152,9 @@ pub(super) fn read(path: &Path) -> Result<Vec<Case>> {
         bail!(reader.at(&root, message));
     }
     let lists = root.properties.iter().filter(|property| property.name.as_str() == "cases").count();
-    let cases = root.get_array("cases").filter(|_| lists == 1);
-    let cases = cases.ok_or_else(|| reader.at(&root, "a case file needs one list of `cases`"))?;
+    let (Some(cases), 1) = (root.get_array("cases"), lists) else {
+        bail!(reader.at(&root, "a case file needs one list of `cases`"));
+    };
     cases.elements.iter().map(|node| read_case(&reader, node)).collect()
 }
 

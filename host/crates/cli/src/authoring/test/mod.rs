@@ -88,7 +88,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     ensure!(files.iter().any(|(cases, _)| !cases.is_empty()), "no cases found: the case files are empty");
 
     let is_named = args.module.is_some() || args.effective || args.settings.config.is_some();
-    let plugin_of = |path: &Path| Folder::around(path).or(here.clone()).filter(|_| !is_named);
+    let plugin_of = |path: &Path| if is_named { None } else { Folder::around(path).or(here.clone()) };
     let is_chosen = |agent: &Agent| args.agent.iter().any(|chosen| chosen.0.contains(agent));
     let mut tally = Tally::default();
     for group in files.chunk_by(|(_, one), (_, next)| plugin_of(one) == plugin_of(next)) {
@@ -100,7 +100,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         for (cases, path) in group {
             let _spinner = ui::busy(format_args!("Testing {}", path.display()));
             for agent in Agent::ALL.into_iter().filter(is_chosen) {
-                crate::block_on(tally.run_file(&subject, path, cases, agent))??;
+                crate::runtime::block_on(tally.run_file(&subject, path, cases, agent))??;
             }
         }
     }

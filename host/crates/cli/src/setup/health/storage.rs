@@ -1,6 +1,6 @@
 //! What is wrong with Hookbox's own files, and with the disks that hold them.
 
-use super::{Finding, Site};
+use super::{Finding, ThisMachine};
 use crate::ui;
 use hookbox_engine::audit::Journal;
 use hookbox_engine::plugin;
@@ -17,58 +17,59 @@ const STATE_ROOM: usize = 64 << 10;
 const CACHE_ROOM: usize = 16 << 20;
 
 /// `ready` are the hooks that have just been prepared.
-pub(super) fn findings(site: &Site, ready: &[&Hook]) -> Vec<Finding> {
-    let mut findings = files_left_by_root(site);
-    findings.extend(unwritable_state(site));
-    findings.extend(log_past_size_limit(site));
-    findings.extend(plugin::damaged_state(site.loaded.dirs()).iter().map(|file| mend_state(site, file)));
+pub(super) fn findings(machine: &ThisMachine, ready: &[&Hook]) -> Vec<Finding> {
+    let mut findings = files_left_by_root(machine);
+    findings.extend(unwritable_state(machine));
+    findings.extend(log_past_size_limit(machine));
+    findings.extend(plugin::damaged_state(machine.loaded.dirs()).iter().map(|file| mend_state(machine, file)));
     let plugins: Vec<_> = ready.iter().copied().filter(|hook| hook.is_wasm()).collect();
     if !plugins.is_empty() {
-        findings.extend(unusable_cache(site, &plugins));
+        findings.extend(unusable_cache(machine, &plugins));
     }
     findings
 }
 
-fn files_left_by_root(site: &Site) -> Vec<Finding> {
-    let state = &site.loaded.dirs().state;
+fn files_left_by_root(machine: &ThisMachine) -> Vec<Finding> {
+    let state = &machine.loaded.dirs().state;
     let inside = walkdir::WalkDir::new(state).into_iter().flatten().map(walkdir::DirEntry::into_path);
     let places: BTreeSet<_> = inside.filter_map(|path| owner::left_by_root(&path)).collect();
     let fix = format!("run `{}`", owner::command_to_take_back(state));
     let closed = places.iter().filter(|place| place.starts_with(state) && fs::File::open(place).is_err());
-    closed.map(|place| Finding::fault(format!("{} belongs to root", site.show(place)), &fix)).collect()
+    closed.map(|place| Finding::fault(format!("{} belongs to root", machine.show(place)), &fix)).collect()
 }
 
-fn unwritable_state(site: &Site) -> Option<Finding> {
-    let dirs = site.loaded.dirs();
+fn unwritable_state(machine: &ThisMachine) -> Option<Finding> {
+    let dirs = machine.loaded.dirs();
     [&dirs.state, &dirs.runtime].into_iter().find_map(|folder| {
         let fault = try_writing(folder, STATE_ROOM).err()?;
-        let text = format!("log lines or plugins' state are lost, as {} cannot be written: {fault}", site.show(folder));
+        let text =
+            format!("log lines or plugins' state are lost, as {} cannot be written: {fault}", machine.show(folder));
         Some(Finding::fault(text, way_to_write(folder, &fault, "XDG_STATE_HOME")))
     })
 }
 
-fn log_past_size_limit(site: &Site) -> Option<Finding> {
-    let log = Journal::decisions(site.loaded.dirs()).current;
-    let is_past = site.loaded.policy.log.enabled && fs::metadata(&log).ok()?.len() >= file_size_limit()?;
-    let text = format!("log lines are lost, as {} has reached the limit on a file's size", site.show(&log));
+fn log_past_size_limit(machine: &ThisMachine) -> Option<Finding> {
+    let log = Journal::decisions(machine.loaded.dirs()).current;
+    let is_past = machine.loaded.policy.log.enabled && fs::metadata(&log).ok()?.len() >= file_size_limit()?;
+    let text = format!("log lines are lost, as {} has reached the limit on a file's size", machine.show(&log));
     is_past.then(|| Finding::fault(text, "raise `ulimit -f`, or move that file away"))
 }
 
-fn mend_state(site: &Site, file: &Path) -> Finding {
-    let (name, kept) = (site.show(file), file.with_added_extension("damaged"));
+fn mend_state(machine: &ThisMachine, file: &Path) -> Finding {
+    let (name, kept) = (machine.show(file), file.with_added_extension("damaged"));
     match fs::rename(file, &kept) {
         Ok(()) => Finding::warning(
             format!("a plugin's state in {name} was damaged, and now starts afresh"),
-            format!("none is needed; what was left of it is in {}", site.show(&kept)),
+            format!("none is needed; what was left of it is in {}", machine.show(&kept)),
         ),
         Err(fault) => Finding::fault(format!("a plugin's state in {name} is damaged: {fault}"), "delete that file"),
     }
 }
 
-fn unusable_cache(site: &Site, plugins: &[&Hook]) -> Option<Finding> {
-    let dirs = site.loaded.dirs();
+fn unusable_cache(machine: &ThisMachine, plugins: &[&Hook]) -> Option<Finding> {
+    let dirs = machine.loaded.dirs();
     let folder = dirs.cache_in_use();
-    let name = site.show(folder);
+    let name = machine.show(folder);
     let missing = plugins.iter().filter(|hook| !plugin::is_cached(hook, dirs)).count();
     if missing > 0 {
         let cause = try_writing(folder, CACHE_ROOM).err().unwrap_or(io::Error::other("it is not yours alone"));

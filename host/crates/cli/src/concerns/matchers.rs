@@ -8,7 +8,7 @@ use hookbox_engine::settings::Hook;
 /// An agent's own name for a tool, and the portable one.
 type Tool = (&'static str, &'static str);
 
-pub(super) fn concerns(hook: &Hook, met_tools: &[&str]) -> Vec<Concern> {
+pub(super) fn concerns(hook: &Hook, called_tools: &[&str]) -> Vec<Concern> {
     let (pattern, event) = (hook.definition.matcher.trim(), hook.definition.event.as_str());
     let agent = hook.definition.agent.as_ref().and_then(|name| name.parse::<Agent>().ok());
     let own_kind = |agent: Agent| agent.event(event).map(|spec| spec.kind);
@@ -20,7 +20,7 @@ pub(super) fn concerns(hook: &Hook, met_tools: &[&str]) -> Vec<Concern> {
     let group = Group { pattern, event, agent };
     match kind {
         Some(EventKind::BeforeTool | EventKind::AfterTool) if group.is_tried_on_tool_names() => {
-            group.slip(met_tools).into_iter().chain(group.missed_tools()).collect()
+            group.mistake(called_tools).into_iter().chain(group.missed_tools()).collect()
         }
         Some(EventKind::SessionStart | EventKind::SessionEnd | EventKind::PreCompress | EventKind::Notification) => {
             Vec::from_iter(group.tools_without_a_tool_event())
@@ -55,24 +55,24 @@ impl Group<'_> {
         result.unwrap_or(true)
     }
 
-    fn fires_for_any(&self, met_tools: &[&str]) -> bool {
+    fn fires_for_any(&self, called_tools: &[&str]) -> bool {
         let agents = || Agent::ALL.into_iter().filter(|agent| self.agent.is_none_or(|own| own == *agent));
         let is_renamed = |agent: Agent, name| agent.tool_names().any(|(own, portable)| portable == name && own != name);
         let is_sent = |name| agents().any(|agent| agent.knows_tool(name) && !is_renamed(agent, name));
         // An agent may use a portable name as its own, which its table then need not list.
         let as_own = known_names().into_iter().map(|name| (name, name)).filter(|(name, _)| is_portable(name));
-        let is_met = |name: &&str| !is_known(name) && matcher::matches_names(self.pattern, &[name]).unwrap_or(true);
+        let was_called = |name: &&str| !is_known(name) && matcher::matches_names(self.pattern, &[name]).unwrap_or(true);
         self.parts().any(is_sent)
             || agents().flat_map(Agent::tool_names).chain(as_own).any(|tool| self.fires_for(tool))
-            || met_tools.iter().any(is_met)
+            || called_tools.iter().any(was_called)
     }
 
-    fn slip(&self, met_tools: &[&str]) -> Option<Concern> {
-        let fires = self.fires_for_any(met_tools);
-        let mut unmet = self.parts().filter(|part| !met_tools.contains(part));
-        // An agent's own rule may take a part of a name, in which no slip can be told.
+    fn mistake(&self, called_tools: &[&str]) -> Option<Concern> {
+        let fires = self.fires_for_any(called_tools);
+        let mut never_called = self.parts().filter(|part| !called_tools.contains(part));
+        // An agent's own rule may take a part of a name, in which no mistake can be told.
         if (self.agent.is_none() || !fires)
-            && let Some((text, fix)) = unmet.find_map(|part| self.slip_in(part))
+            && let Some((text, fix)) = never_called.find_map(|part| self.mistake_in(part))
         {
             return Some(Concern::new(if fires { Severity::Warning } else { Severity::FaultHere }, text, fix));
         }
@@ -90,7 +90,7 @@ impl Group<'_> {
     }
 
     /// What is wrong with one of the matcher's alternatives, and the fix.
-    fn slip_in(&self, part: &str) -> Option<(String, String)> {
+    fn mistake_in(&self, part: &str) -> Option<(String, String)> {
         let is_word = |text: &str| matcher::listed_names(text).is_some();
         if let Some(start) = part.strip_suffix('*').filter(|start| is_word(start) && self.agent.is_none()) {
             return Some((

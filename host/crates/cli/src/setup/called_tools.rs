@@ -10,9 +10,9 @@ use std::collections::BTreeSet;
 const SHOWN_LIMIT: usize = 30;
 
 /// Each agent's name, with the portable name of a tool that it has called.
-pub(super) struct MetTools(BTreeSet<(String, String)>);
+pub(super) struct CalledTools(BTreeSet<(String, String)>);
 
-impl MetTools {
+impl CalledTools {
     pub(super) fn read(history: &History) -> Self {
         let lines = history.newest_first().filter_map(|text| serde_json::from_slice::<Line>(text).ok());
         Self(lines.filter_map(|line| Some((line.agent.into(), line.tool?.into()))).collect())

@@ -2,7 +2,7 @@
 
 use super::script;
 use super::shell::Shell;
-use crate::policy::concern::{Concern, Severity};
+use crate::concerns::concern::{Concern, Severity};
 use hookbox_agents::Agent;
 use hookbox_common::{paths, project};
 use hookbox_engine::settings::Hook;
@@ -82,7 +82,7 @@ impl Search {
         Some(Concern::new(self.severity_of_missing(folder), text, "create it, or change `cwd`"))
     }
 
-    /// For a hook that starts without a shell, where only the placeholders and the program's `~` are filled in.
+    /// Looks at a hook that starts without a shell, where only the placeholders and the program's `~` are filled in.
     pub(super) fn program_with_args(&mut self, program: &str, args: &[String]) {
         let root = paths::portable(&self.root);
         let fill = |word: &str| {

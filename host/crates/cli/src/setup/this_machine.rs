@@ -9,14 +9,14 @@ use hookbox_agents::setup::Machine;
 use hookbox_common::{paths, project};
 use std::path::{Path, PathBuf};
 
-pub(super) struct Site {
+pub(super) struct ThisMachine {
     machine: Machine,
     /// The small executable, which is the one that agents start, with all links followed.
     pub program: PathBuf,
     pub loaded: Loaded,
 }
 
-impl std::ops::Deref for Site {
+impl std::ops::Deref for ThisMachine {
     type Target = Machine;
 
     fn deref(&self) -> &Machine {
@@ -24,7 +24,7 @@ impl std::ops::Deref for Site {
     }
 }
 
-impl Site {
+impl ThisMachine {
     pub(super) fn here() -> Result<Self> {
         let home = paths::home();
         ensure!(home.is_dir(), "the home folder {} is not there; set HOME", home.display());

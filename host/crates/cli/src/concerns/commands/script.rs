@@ -1,14 +1,14 @@
 //! Finds what would keep a script from running, by reading it.
 
 use super::shell::Shell;
-use crate::policy::concern::{Concern, Severity};
+use crate::concerns::concern::{Concern, Severity};
 use hookbox_engine::store::files;
 use std::path::Path;
 
 /// A larger file is a compiled program, or a bundle that some tool has made.
 const SIZE_LIMIT: usize = 1 << 20;
 
-/// For a file that is started as a program. `is_on_path` tells whether a program of some name can be found.
+/// Looks at a file that is started as a program. `is_on_path` tells whether a program of some name can be found.
 pub(super) fn started(path: &Path, is_on_path: impl Fn(&str) -> bool) -> Option<Concern> {
     let name = path.display();
     if path.is_dir() {
@@ -42,7 +42,7 @@ pub(super) fn started(path: &Path, is_on_path: impl Fn(&str) -> bool) -> Option<
     read_by(path, &Shell::like(interpreter)?)
 }
 
-/// For a file that is given to a shell.
+/// Looks at a file that is given to a shell.
 pub(super) fn read_by(path: &Path, shell: &Shell) -> Option<Concern> {
     let text = read(path)?;
     windows_line_ends(path, &text).or_else(|| {

@@ -1,6 +1,11 @@
 //! What may keep a policy that loads and compiles from being in force. `check` and `doctor` both report it.
 
-use super::{commands, matchers};
+mod commands;
+mod concern;
+mod matchers;
+
+pub(crate) use concern::{Concern, Severity};
+
 use crate::loaded::Loaded;
 use hookbox_agents::Agent;
 use hookbox_common::{project, text};
@@ -12,31 +17,8 @@ use std::fs;
 /// Anything shorter was probably meant as seconds.
 const PLAUSIBLE_TIMEOUT_MS: u128 = 100;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Severity {
-    /// It works now, or may well be meant.
-    Warning,
-    /// It fails with the agents in this folder, though the same settings may serve another folder or
-    /// caller. `check` warns of it, and `doctor` counts it as a fault.
-    FaultHere,
-    Error,
-}
-
-#[derive(Clone, PartialEq)]
-pub(crate) struct Concern {
-    pub severity: Severity,
-    pub text: String,
-    pub fix: String,
-}
-
-impl Concern {
-    pub(crate) fn new(severity: Severity, text: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { severity, text: text.into(), fix: fix.into() }
-    }
-}
-
-/// `met_tools` are the tools that agents have been seen to call.
-pub(crate) fn all(loaded: &Loaded, met_tools: &[&str]) -> Vec<Concern> {
+/// `called_tools` are the tools that agents have been seen to call.
+pub(crate) fn all(loaded: &Loaded, called_tools: &[&str]) -> Vec<Concern> {
     let mut concerns = bad_keys(loaded);
     concerns.extend(misnamed_files(loaded));
     for hook in loaded.policy.hooks.iter().filter(|hook| hook.fault.is_none()) {
@@ -44,7 +26,7 @@ pub(crate) fn all(loaded: &Loaded, met_tools: &[&str]) -> Vec<Concern> {
         of_hook.extend(event_of_another_agent(hook));
         of_hook.extend(changed_command(hook));
         of_hook.extend(changed_plugin_file(loaded, hook));
-        of_hook.extend(matchers::concerns(hook, met_tools));
+        of_hook.extend(matchers::concerns(hook, called_tools));
         of_hook.extend(commands::concerns(hook, &loaded.project));
         for mut concern in of_hook {
             concern.text = format!("{}: `{}`: {}", hook.place(), hook.name(), concern.text);

@@ -1,0 +1,41 @@
+//! `hookbox install`.
+
+use super::options::{Args, Options};
+use super::report;
+use crate::setup::edits::Edits;
+use crate::setup::finding::Finding;
+use crate::setup::this_machine::ThisMachine;
+use crate::setup::{agent_files, health, installing};
+use crate::ui::{self, BOLD, PLAIN};
+use anyhow::{Result, bail};
+use hookbox_agents::Agent;
+use std::process::ExitCode;
+
+pub(super) fn run(args: &Args) -> Result<ExitCode> {
+    let machine = ThisMachine::here()?;
+    let chosen = agent_files::chosen(args.agent, &machine)?;
+    if chosen.is_empty() {
+        bail!("no agent was found on this machine; name one, as in `hookbox install {}`", Agent::ALL[0]);
+    }
+    let is_done = report::for_each_agent(&chosen, |agent| install_in(agent, &machine, &args.options));
+    if !args.options.dry_run {
+        let findings = health::policy(&machine, &[]);
+        ui::line(&[(BOLD, &"Policy")]);
+        findings.iter().for_each(Finding::show);
+        ui::say("Restart any agent that is running. `hookbox doctor` proves that the guard is live.");
+    }
+    Ok(ui::exit_code(is_done))
+}
+
+fn install_in(agent: Agent, machine: &ThisMachine, options: &Options) -> Result<()> {
+    let mut edits = Edits::default();
+    let file = installing::plan(&mut edits, agent, machine, options.scope(), &[], &[])?;
+    report::write_or_show(&edits, machine, options.dry_run)?;
+    match edits.changes().next() {
+        Some(_) if options.dry_run => return Ok(()),
+        Some(_) => ui::indented(PLAIN, 2, &format!("Registered in {}", machine.show(&file.path))),
+        None => ui::indented(PLAIN, 2, &format!("Already registered in {}", machine.show(&file.path))),
+    }
+    report::advise(agent, machine, &file);
+    Ok(())
+}

@@ -1,0 +1,35 @@
+//! The set-up commands. They print, and the modules beside this one only plan and examine.
+
+mod allow;
+mod doctor;
+mod import;
+mod install;
+mod options;
+mod report;
+mod uninstall;
+
+use anyhow::Result;
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Register Hookbox with an agent, or with every agent on this machine
+    Install(options::Args),
+    /// Take Hookbox out of an agent, and give back the hooks that were imported from it
+    Uninstall(options::Args),
+    Import(import::Args),
+    Allow(allow::Args),
+    Doctor(doctor::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Install(args) => install::run(&args),
+            Self::Uninstall(args) => uninstall::run(&args),
+            Self::Import(args) => import::run(&args),
+            Self::Allow(args) => allow::run(&args),
+            Self::Doctor(args) => doctor::run(&args),
+        }
+    }
+}
