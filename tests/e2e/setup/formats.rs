@@ -146,6 +146,10 @@ fn hooks_go_back_without_the_record_of_their_import() {
         std::fs::remove_dir_all(world.home.join(".local/state/hookbox/imports")).unwrap();
         world.hookbox(&["uninstall", agent]).succeeds();
         assert!(!world.hookbox(&["list"]).stdout.contains("mine.sh"), "{agent}");
+        // Hermes ties the user's consent to the command's exact text.
+        if agent == "hermes" {
+            assert_has(world.read(file), &["\"./mine.sh\""]);
+        }
         assert_has(world.hookbox(&["import", agent]).succeeds().stdout, &["mine.sh", "Moved 1 hook"]);
     }
 }

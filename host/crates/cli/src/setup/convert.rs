@@ -98,7 +98,11 @@ fn shell_text(agent: Agent, entry: &Entry, has_own_folder: bool) -> Result<Strin
     };
     let has_placeholder = command.contains("${") || args.iter().any(|arg| arg.contains("${"));
     ensure!(!has_placeholder, "the agent has no `args`, and would not fill in their variables");
-    Ok(format!("{text}{} {}", quote_path(command)?, shlex::try_join(args.iter().map(String::as_str))?))
+    text += &quote_path(command)?;
+    for arg in args {
+        text += &format!(" {}", shlex::try_quote(arg)?);
+    }
+    Ok(text)
 }
 
 /// The shell reads `~` as the home folder only outside quotes.
