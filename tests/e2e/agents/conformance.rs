@@ -76,7 +76,7 @@ fn a_destructive_command_is_stopped_and_a_harmless_one_is_not() {
             let reason = refused(&world, &destructive).unwrap_or_else(|| panic!("{agent} is not stopped"));
             assert_has(&reason, &["home"]);
         } else {
-            assert_has(&told_at_install(agent), &["cannot stop a tool"]);
+            assert_has(told_at_install(agent), &["cannot stop a tool"]);
         }
     }
 }
@@ -172,6 +172,6 @@ fn each_agents_hook_and_login_files_are_protected() {
 #[test]
 fn install_states_every_gap() {
     for agent in real_agents() {
-        assert_has(&told_at_install(agent), agent.gaps());
+        assert_has(told_at_install(agent), agent.gaps());
     }
 }

@@ -210,8 +210,8 @@ impl Call {
             || self.payload["loop_count"].as_u64() > Some(0)
     }
 
-    /// The route by which this call came, and what it shares with its twin on another route.
-    pub fn twin(&self) -> Option<(String, String)> {
+    /// The route by which this call came, and a key that is the same for its action on any route.
+    pub fn route_and_action(&self) -> Option<(String, String)> {
         let key = (self.agent.0.action_key)(self)?;
         let tool = self.event.tool.as_ref().map_or("", |tool| &tool.native_name);
         let route = format!("{} {} {tool}", self.registered_with, self.name);

@@ -217,7 +217,7 @@ impl ToolCall {
 
     /// What makes two calls the same action. A model words a command's description anew each
     /// time, so for a shell tool only the command counts.
-    pub fn essence(&self) -> &str {
+    pub fn command_or_arguments(&self) -> &str {
         self.command.as_deref().unwrap_or(&self.arguments)
     }
 }

@@ -9,7 +9,7 @@ use super::tools::ToolFields;
 use super::tools::table::{PORTABLE_TOOLS, Tool};
 use super::{Ability, Answer, Call, EventSpec};
 use crate::{Decision, Event, Outcome, Shell, matcher};
-use hookbox_common::{Result, json};
+use hookbox_common::Result;
 use serde_json::Value;
 
 /// How the facts about an agent are known. Each names a release or a date.
@@ -109,7 +109,7 @@ pub(super) const USUAL: Profile = Profile {
     exit_2_blocks: true,
     borrower: None,
     recognises: |_| false,
-    event_name: |payload| json::first_text(payload, &["hook_event_name", "hookEventName"]),
+    event_name: |payload| payload["hook_event_name"].as_str().or(payload["hookEventName"].as_str()),
     renamed_event: |_, _| None,
     tool_fields: |_, payload| ToolFields::usual(payload),
     model_fields: (Slot::At("/llm_request"), Slot::At("/llm_response")),

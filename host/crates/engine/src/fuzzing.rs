@@ -24,7 +24,7 @@ pub fn rewrite_every_way(call: &Call) {
         Rewrite::ModelResponse(json!({})),
     ];
     hook_input::stdin(call, &call.event().name);
-    _ = (call.twin(), call.carry_key(), call.matches_natively("a.*"));
+    _ = (call.route_and_action(), call.carry_key(), call.matches_natively("a.*"));
     for rewrite in rewrites {
         _ = call.clone().rewrite(rewrite);
     }

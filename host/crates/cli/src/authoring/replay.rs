@@ -144,7 +144,7 @@ fn summary(event: &Event) -> String {
         let named = tool.paths.first().map(|path| &path.written).or(tool.urls.first());
         match named {
             Some(named) if tool.command.is_none() => format!("{} {named}", tool.name),
-            _ => format!("{} {}", tool.name, tool.essence()),
+            _ => format!("{} {}", tool.name, tool.command_or_arguments()),
         }
     });
     scrub(&of_tool.or(event.prompt.clone()).unwrap_or_default())

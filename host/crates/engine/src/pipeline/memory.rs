@@ -113,7 +113,7 @@ impl Memory {
 
 /// The route by which the call came, and a digest of its action under these settings.
 fn route_and_action(call: &Call, policy: &Policy) -> Option<(String, String)> {
-    let (route, action) = call.twin()?;
+    let (route, action) = call.route_and_action()?;
     Some((route, text::key([action, policy.fingerprint()])))
 }
 

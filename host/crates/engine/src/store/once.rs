@@ -29,7 +29,7 @@ pub struct Request {
 fn input(event: &Event) -> String {
     let request = event.model.as_ref().and_then(|model| model.request.as_ref());
     match (&event.tool, request) {
-        (Some(tool), _) => tool.essence().into(),
+        (Some(tool), _) => tool.command_or_arguments().into(),
         (None, Some(request)) => request.to_string(),
         (None, None) => event.prompt.clone().unwrap_or_default(),
     }

@@ -144,7 +144,7 @@ fn action_key(call: &Call) -> Option<String> {
             let text = if event.kind.is_gate() { tool.text.as_ref() } else { None };
             json!([tool.name, tool.paths, text]).to_string()
         }
-        Some(tool) => format!("{} {}", tool.name.rsplit("__").next()?, tool.essence()),
+        Some(tool) => format!("{} {}", tool.name.rsplit("__").next()?, tool.command_or_arguments()),
         None => event.prompt.clone().unwrap_or_default(),
     };
     Some(format!("{} {subject}", call.payload()["generation_id"]))
