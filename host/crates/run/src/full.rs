@@ -67,7 +67,7 @@ pub(crate) fn relay(args: &Args, call: &Call, deadline: Option<Instant>) -> Resu
 /// would wait for the end of its pipes as long as any such process lived.
 #[cfg(windows)]
 #[allow(unsafe_code, reason = "a handle's flags are set through the Windows API")]
-pub fn keep_pipes_from_children() {
+pub(crate) fn keep_pipes_from_children() {
     use std::os::windows::io::AsRawHandle;
     use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
     for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {

@@ -35,11 +35,11 @@ impl Relays {
 
 #[cfg(not(target_os = "linux"))]
 impl Relays {
-    pub fn new(_group: Option<u32>, _hooks_input: &ChildStdin) -> Self {
+    pub(super) fn new(_group: Option<u32>, _hooks_input: &ChildStdin) -> Self {
         Self {}
     }
 
-    pub fn exist(&self) -> bool {
+    pub(super) fn exist(&self) -> bool {
         false
     }
 }
