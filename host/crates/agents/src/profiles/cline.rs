@@ -42,6 +42,7 @@ pub(crate) const CLINE: Profile = Profile {
     gaps: &[
         "It gives a plugin 3 s. If an event's hooks take over 2.5 s, the call is refused or its output withheld.",
         "It does not say why a prompt was refused or a turn halted. `hookbox log` has the reason.",
+        "A refused prompt stays in the session, where the model may see it with the next one. Start a new session.",
         "If the plugin does not load within 4 s, Cline goes on without it.",
     ],
     recognises: |payload| payload["agent"] == "cline",
