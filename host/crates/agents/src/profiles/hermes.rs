@@ -20,7 +20,7 @@ pub(crate) const HERMES: Profile = Profile {
         ..NO_FILES
     },
     setup: Setup {
-        wording: Wording { grouping: Grouping::Never, fixed: &[], ..Wording::USUAL },
+        wording: Wording { grouping: Grouping::Never, fixed: &[], command_types: &[], ..Wording::USUAL },
         start: Start::SplitLine,
         // It ignores the exit code, so the shell has to print the refusal.
         fails_closed: FailsClosed::Shell(

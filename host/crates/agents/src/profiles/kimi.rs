@@ -18,7 +18,13 @@ pub(crate) const KIMI: Profile = Profile {
         ..NO_FILES
     },
     setup: Setup {
-        wording: Wording { grouping: Grouping::Never, fixed: &[], default_seconds: &[("*", 30.0)], ..Wording::USUAL },
+        wording: Wording {
+            grouping: Grouping::Never,
+            fixed: &[],
+            command_types: &[],
+            default_seconds: &[("*", 30.0)],
+            ..Wording::USUAL
+        },
         longest_timeouts: &[("*", 600)],
         merges_duplicates: true,
         flaw,

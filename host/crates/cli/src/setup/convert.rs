@@ -33,7 +33,7 @@ pub(super) fn export(agent: Agent, file: &File, definition: &Definition) -> Resu
     let bare = wording.item(spec, json!({"command": "true"}), &definition.matcher);
     let usual = import(agent, &AgentHook::alone_in(file, &definition.event, &bare).context("it has no command")?)?;
 
-    let mut handler: Value = wording.fixed.iter().copied().filter(|(key, _)| *key == "type").collect();
+    let mut handler = if wording.command_types.is_empty() { json!({}) } else { json!({"type": "command"}) };
     let has_own_folder = entry.cwd.is_some() && entry.cwd != usual.cwd;
     let needs_shell = (has_own_folder && !wording.has("cwd")) || (!entry.env.is_empty() && !wording.has("env"));
     match (&entry.args, wording.program) {
