@@ -49,7 +49,8 @@ fn the_default_settings_mean_the_same_on_every_agent() {
     let world = World::new();
     let report = test(&world, &cases, &["--agent", "all", "--json"]).succeeds().json();
     let agents = hookbox_agents::Agent::ALL.len();
-    assert_eq!((&report["passed"], &report["skipped"]), (&json!(9 * agents + 1), &json!(agents - 1)));
+    // Only `generic` takes a dialect, and Antigravity shows hooks no output.
+    assert_eq!((&report["passed"], &report["skipped"]), (&json!(9 * agents), &json!(agents)));
     assert_has(report["warnings"].to_string(), &["deepv cannot enforce"]);
     assert!(!world.home.join(".local").exists(), "a test leaves no log or state");
 }

@@ -42,7 +42,7 @@ fn a_matcher_that_misses_an_agents_other_tools_is_offered_the_portable_name() {
 fn a_group_that_can_never_fire_is_a_fault() {
     let cases = [
         ("BeforeTool", json!({"matcher": "git push"}), "matches no tool"),
-        ("BeforeTool", json!({"matcher": "Terminal"}), "matches no tool"),
+        ("BeforeTool", json!({"matcher": "Console"}), "matches no tool"),
         ("BeforeTool", json!({"matcher": "Bash(git *)"}), "not its arguments"),
         ("BeforeTool", json!({"matcher": "run_shell_comand"}), "no tool is known"),
         ("PreToolUse", json!({"matcher": "run_shell_command", "agent": "claude"}), "claude has no tool"),

@@ -62,7 +62,7 @@ fn agents(name: &str) -> hookbox_common::Result<Agents> {
 struct Tally {
     passed: usize,
     failed: usize,
-    /// Cases whose event the agent does not have.
+    /// Cases whose event or output the agent never shows to a hook.
     skipped: usize,
     failures: Vec<Failure>,
     warnings: Caveats,

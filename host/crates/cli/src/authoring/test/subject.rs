@@ -137,6 +137,13 @@ impl Session<'_> {
             let (name, known) = (generic.name(), Agent::GENERIC.events().iter().map(|spec| spec.name));
             bail!("`{name}` is not a portable event{}", hookbox_common::text::suggestion(name, known));
         }
-        Ok(agent.compose(&event).map(|payload| call(agent, payload)))
+        let Some(payload) = agent.compose(&event) else { return Ok(None) };
+        let composed = call(agent, payload);
+        // Some agents tell hooks that a tool has run, and never show its output.
+        let has_output = |call: &Call| call.event().output().is_some_and(|output| !output.is_empty());
+        if has_output(&generic) && !has_output(&composed) && composed.fault().is_none() {
+            return Ok(None);
+        }
+        Ok(Some(composed))
     }
 }
