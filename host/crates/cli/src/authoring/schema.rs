@@ -20,7 +20,7 @@ pub(super) fn generate() -> Result<Value> {
     schema["properties"]["hooks"] = closed_object("For each event, the hooks that run on it, in order.", events);
 
     let types = &mut schema["$defs"];
-    let bare = json!({"type": "string", "description": "A claw-style hook: shell text that runs under `sh -lc`."});
+    let bare = json!({"type": "string", "description": "A bare hook: shell text that runs under `sh -lc`."});
     types["Groups"] = json!({"type": "array", "items": {"anyOf": [group, bare]}});
     let agents = Agent::ALL.map(|agent| json!(agent.name())).into_iter().chain([Value::Null]);
     types["Group"]["properties"]["agent"]["enum"] = agents.collect();
