@@ -9,12 +9,15 @@ function run({ words, timeout }, input, deadline = timeout) {
   const printed = new Promise((resolve, reject) => {
     const late = new Error(`it gave no answer in ${deadline / 1000} s`);
     timer = setTimeout(reject, deadline, late);
-    const child = spawn(words[0], words.slice(1), { timeout, stdio: ["pipe", "pipe", "ignore"] });
+    const child = spawn(words[0], words.slice(1), { stdio: ["pipe", "pipe", "ignore"] });
+    // If the program is missing, the `timeout` of `spawn` would keep the agent from exiting.
+    const killer = setTimeout(() => child.kill(), timeout).unref();
     const chunks = [];
     child.on("error", reject);
     child.stdin.on("error", reject);
     child.stdout.on("data", (chunk) => chunks.push(chunk));
     child.on("close", (code, signal) => {
+      clearTimeout(killer);
       if (code === 0) resolve(Buffer.concat(chunks).toString());
       else reject(new Error(`it ended with ${signal ?? `exit code ${code}`}`));
     });
