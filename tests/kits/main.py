@@ -66,7 +66,8 @@ def samples() -> Iterator[tuple[str, str]]:
         if "hook_event_name" not in text:
             options += f" --event {path.name.split('.')[0]}"
         yield options, text
-        changed = re.sub(r'(command\\?": ?\\?")', r"\1npm publish é; ", text)
+        # Codex sends a patch as `command`, and Hookbox refuses one that it cannot read.
+        changed = re.sub(r'(command\\?": ?\\?")(?!\*\*\* Begin)', r"\1npm publish é; ", text)
         changed = re.sub(r'(path\\?": ?\\?"/home/user/project/)', r"\1migrations/", changed)
         if changed != text:
             yield options, changed
