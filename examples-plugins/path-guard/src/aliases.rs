@@ -3,9 +3,10 @@
 //!
 //! Finding them means listing folders, so each group of places is searched only when it may matter.
 
+use crate::agent_files::AgentFiles;
 use crate::rules;
 use crate::uses::Use;
-use hookbox_sdk::{Event, FileKind, Host};
+use hookbox_sdk::{Event, Host};
 use shell_analysis::path;
 use std::cell::OnceCell;
 
@@ -36,17 +37,17 @@ impl<'a> Aliases<'a> {
     }
 
     /// The other names of the resolved `file`. It and they are in lower case.
-    pub fn of(&self, how: Use, file: &str) -> Vec<String> {
+    pub fn of(&self, how: Use, file: &str, agents: &AgentFiles) -> Vec<String> {
         let mut relocations = Vec::new();
         let is_ordinary = self.is_ordinary_project_file(file);
         if how != Use::Read {
-            relocations.extend(self.of_user_settings.get_or_init(|| self.find(self.user_settings())));
+            relocations.extend(self.of_user_settings.get_or_init(|| self.find(self.user_settings(agents))));
         }
         if how != Use::Read && !is_ordinary {
-            relocations.extend(self.of_system_settings.get_or_init(|| self.find(self.system_settings())));
+            relocations.extend(self.of_system_settings.get_or_init(|| self.find(system_settings(agents))));
         }
         if !is_ordinary {
-            relocations.extend(self.of_credentials.get_or_init(|| self.find(self.credentials())));
+            relocations.extend(self.of_credentials.get_or_init(|| self.find(credentials(agents))));
         }
         relocations.into_iter().filter_map(|(usual, real)| alias(how, file, usual, real)).collect()
     }
@@ -62,25 +63,13 @@ impl<'a> Aliases<'a> {
         !is_suggestive && !path::split(&root).1.contains("dot") && path::below(home, project_root).is_none()
     }
 
-    fn user_settings(&self) -> Vec<String> {
-        let of_agents = self.host.agent_files(FileKind::Settings);
-        let of_agents = of_agents.iter().map(String::as_str);
+    fn user_settings(&self, agents: &AgentFiles) -> Vec<String> {
+        let of_agents = agents.settings().lines();
         let mut places: Vec<_> = protected().chain(of_agents.clone()).filter_map(in_home).collect();
         let of_project = of_agents.chain([".hookbox"]).filter(|place| place.starts_with('.') || !place.contains('/'));
-        places.extend(of_project.map(|place| path::join(&self.event.project_root, place)));
+        let root = self.event.project_root.trim_end_matches('/');
+        places.extend(of_project.map(|place| [root, "/", place].concat()));
         places
-    }
-
-    fn system_settings(&self) -> Vec<String> {
-        let of_agents = self.host.agent_files(FileKind::Settings);
-        let places = protected().chain(of_agents.iter().map(String::as_str));
-        places.filter(|place| place.starts_with('/')).map(|place| before_wildcard(place).to_owned()).collect()
-    }
-
-    fn credentials(&self) -> Vec<String> {
-        let of_agents = self.host.agent_files(FileKind::Logins);
-        let listed = rules::CREDENTIALS.split_whitespace().chain(of_agents.iter().map(String::as_str));
-        listed.filter_map(in_home).collect()
     }
 
     fn find(&self, places: Vec<String>) -> Relocations {
@@ -89,8 +78,17 @@ impl<'a> Aliases<'a> {
     }
 }
 
+fn system_settings(agents: &AgentFiles) -> Vec<String> {
+    let places = protected().chain(agents.settings().lines());
+    places.filter(|place| place.starts_with('/')).map(|place| before_wildcard(place).to_owned()).collect()
+}
+
+fn credentials(agents: &AgentFiles) -> Vec<String> {
+    rules::CREDENTIALS.split_ascii_whitespace().chain(agents.logins().lines()).filter_map(in_home).collect()
+}
+
 fn protected<'a>() -> impl Iterator<Item = &'a str> {
-    rules::PROTECTED.iter().flat_map(|(_, list)| list.split_whitespace())
+    rules::PROTECTED.iter().flat_map(|(_, list)| list.split_ascii_whitespace())
 }
 
 /// Where a listed place lies in the home folder, if it can be there.
@@ -106,9 +104,9 @@ fn in_home(place: &str) -> Option<String> {
 
 /// A listed place, or the folder in which its first wildcard is matched.
 fn before_wildcard(place: &str) -> &str {
-    match place.split_once(['*', '?']) {
-        Some((start, _)) => start.rsplit_once('/').map_or("", |(folder, _)| folder),
-        None => place.trim_end_matches('$'),
+    match place.bytes().position(|byte| matches!(byte, b'*' | b'?')) {
+        Some(wildcard) => place[..wildcard].rsplit_once('/').map_or("", |(folder, _)| folder),
+        None => place.strip_suffix('$').unwrap_or(place),
     }
 }
 

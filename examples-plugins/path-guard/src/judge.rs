@@ -1,7 +1,7 @@
 //! Judges the paths and commands of one event.
 
+use crate::agent_files::AgentFiles;
 use crate::aliases::{self, Aliases};
-use crate::table::List;
 use crate::uses::{self, Use};
 use crate::{Guard, filters, rules};
 use hookbox_sdk::{Access, Event, FileKind, Host, Outcome, TouchedPath};
@@ -17,9 +17,8 @@ pub struct Judge<'a> {
     host: &'a dyn Host,
     home: String,
     aliases: Aliases<'a>,
-    /// This and the next three are fetched when they are first needed.
-    agent_logins: OnceCell<List>,
-    agent_settings: OnceCell<List>,
+    agent_files: AgentFiles<'a>,
+    /// This and the next are fetched when they are first needed.
     own_folders: OnceCell<Vec<String>>,
     hook_files: OnceCell<Vec<String>>,
     /// Each use, whether it was local, and its path. Long scripts name the same few again and again.
@@ -36,8 +35,7 @@ impl<'a> Judge<'a> {
             host,
             home: event.home.to_ascii_lowercase(),
             aliases: Aliases::new(event, host),
-            agent_logins: OnceCell::new(),
-            agent_settings: OnceCell::new(),
+            agent_files: AgentFiles::new(host),
             own_folders: OnceCell::new(),
             hook_files: OnceCell::new(),
             judged: BTreeSet::new(),
@@ -132,7 +130,7 @@ impl<'a> Judge<'a> {
         if !is_local || is_allowed {
             return;
         }
-        for alias in self.aliases.of(how, &file) {
+        for alias in self.aliases.of(how, &file, &self.agent_files) {
             if let Some(rule) = self.rule_for(how, &alias) {
                 self.findings
                     .add(rule, &format!("{action} `{}`, which stands for `{}`,", show(resolved), show(&alias)));
@@ -146,10 +144,6 @@ impl<'a> Judge<'a> {
 
     fn is_in(&self, globs: &[String], file: &str) -> bool {
         self.anchors(globs).iter().any(|glob| path::is_within(glob, file))
-    }
-
-    fn agent_files(&self, kind: FileKind) -> List {
-        List::new(self.host.agent_files(kind).iter().map(String::as_str))
     }
 
     fn rule_for(&self, how: Use, file: &str) -> Option<&'static Rule> {
@@ -176,15 +170,14 @@ impl<'a> Judge<'a> {
         } else if how == Use::Replace && own_folders.iter().any(|folder| path::covers(file, folder)) {
             Some(&rules::HOOKBOX_PARENT)
         } else {
-            let settings = self.agent_settings.get_or_init(|| self.agent_files(FileKind::Settings));
-            let rule = table.for_change(how, file, &self.home, settings);
+            let rule = table.for_change(how, file, &self.home, self.agent_files.settings());
             rule.or_else(|| self.changes_hook(how, file).then_some(&rules::HOOK_FILES))
         }
     }
 
     fn is_credential(&self, how: Use, file: &str) -> bool {
         let Guard { config, table } = self.guard;
-        let logins = self.agent_logins.get_or_init(|| self.agent_files(FileKind::Logins));
+        let logins = self.agent_files.logins();
         table.is_credential(how, file, &self.home, logins) || self.is_in(&config.credentials, file)
     }
 

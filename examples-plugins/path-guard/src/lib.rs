@@ -2,6 +2,7 @@
 //!
 //! `rules` says which paths matter, and `uses` what a shell command does to the paths it names.
 
+mod agent_files;
 mod aliases;
 mod filters;
 mod judge;

@@ -3,7 +3,8 @@
 use crate::rules;
 use crate::uses::Use;
 use shell_analysis::policy::Rule;
-use shell_analysis::{is_one_of, mark, path};
+use shell_analysis::{mark, path};
+use std::ops::Range;
 
 /// The lists, split up ahead of time.
 pub struct Table {
@@ -15,13 +16,12 @@ pub struct Table {
 
 pub struct List(Vec<Entry>);
 
+/// The agents' entries are made anew for each event, so one holds little more than its line.
 struct Entry {
+    line: String,
     anchor: Anchor,
-    components: Vec<String>,
-    covers_below: bool,
-    /// Whether a glob that is aimed at the entry counts, as `.env*`, `id_*` and `.kube/*` do.
-    /// `*.json` and `/etc/*` do not.
-    takes_globs: bool,
+    /// Where the line's components start and end.
+    components: Range<usize>,
     /// The [`pairs`] that the first component of every match has.
     pairs: u64,
 }
@@ -44,9 +44,9 @@ struct Target<'a> {
 }
 
 /// The pairs of neighbouring characters in a name, hashed into bits.
-fn pairs(name: &str) -> u64 {
+fn pairs(name: &[u8]) -> u64 {
     let mut pairs = 0;
-    for pair in name.as_bytes().windows(2).filter(|pair| !matches!(pair, [b'*' | b'?', _] | [_, b'*' | b'?'])) {
+    for pair in name.windows(2).filter(|pair| !matches!(pair, [b'*' | b'?', _] | [_, b'*' | b'?'])) {
         pairs |= 1 << ((u32::from(pair[0]) * 31 + u32::from(pair[1])) % 64);
     }
     pairs
@@ -56,10 +56,10 @@ impl Table {
     pub fn new() -> Self {
         let protected = rules::PROTECTED.iter();
         Self {
-            credentials: List::new(rules::CREDENTIALS.split_whitespace()),
-            public: List::new(rules::PUBLIC.split_whitespace()),
-            readable: List::new(rules::READABLE.split_whitespace()),
-            protected: protected.map(|(rule, list)| (*rule, List::new(list.split_whitespace()))).collect(),
+            credentials: List::of_words(rules::CREDENTIALS),
+            public: List::of_words(rules::PUBLIC),
+            readable: List::of_words(rules::READABLE),
+            protected: protected.map(|(rule, list)| (*rule, List::of_words(list))).collect(),
         }
     }
 
@@ -85,24 +85,17 @@ impl Table {
 }
 
 impl List {
-    pub fn new<'a>(lines: impl Iterator<Item = &'a str>) -> Self {
-        let entry = |line: &str| {
-            let (anchor, rest) = match line.split_once('/') {
-                Some(("", rest)) => (Anchor::Root, rest),
-                Some(("~", rest)) => (Anchor::Home, rest),
-                _ => (Anchor::Anywhere, line),
-            };
-            let components: Vec<_> = rest.trim_end_matches('$').split('/').map(str::to_ascii_lowercase).collect();
-            Entry {
-                anchor,
-                pairs: pairs(&components[0]),
-                takes_globs: is_one_of(&components[0], ".* id_*") && !rest.contains("*/"),
-                components,
-                // A name with a wildcard is that of a file.
-                covers_below: !line.ends_with('$') && !line.starts_with('*'),
-            }
-        };
-        Self(lines.map(entry).collect())
+    pub fn new(lines: Vec<String>) -> Self {
+        Self(lines.into_iter().map(Entry::new).collect())
+    }
+
+    fn of_words(text: &str) -> Self {
+        Self::new(text.split_whitespace().map(String::from).collect())
+    }
+
+    /// Its lines, in lower case.
+    pub fn lines(&self) -> impl Iterator<Item = &str> + Clone {
+        self.0.iter().map(|entry| entry.line.as_str())
     }
 
     /// With `or_holder`, a tool's own folder also matches, as `.claude` does `.claude/hooks`.
@@ -124,22 +117,45 @@ impl List {
 }
 
 impl Entry {
+    fn new(mut line: String) -> Self {
+        line.make_ascii_lowercase();
+        let (anchor, start) = match line.as_bytes() {
+            [b'/', ..] => (Anchor::Root, 1),
+            [b'~', b'/', ..] => (Anchor::Home, 2),
+            _ => (Anchor::Anywhere, 0),
+        };
+        let end = line.len() - usize::from(line.ends_with('$'));
+        let first = line.as_bytes()[start..end].split(|byte| *byte == b'/').next().unwrap_or_default();
+        Self { anchor, components: start..end, pairs: pairs(first), line }
+    }
+
+    /// A name with a wildcard is that of a file.
+    fn covers_below(&self) -> bool {
+        !self.line.ends_with('$') && !self.line.starts_with('*')
+    }
+
     fn matches(&self, tail: &[&str], has_glob: bool, or_holder: bool) -> bool {
-        let fits = match tail.len().cmp(&self.components.len()) {
+        let path = &self.line[self.components.clone()];
+        // A glob that is aimed at the entry counts, as `.env*`, `id_*` and `.kube/*` do. `*.json` and
+        // `/etc/*` do not.
+        let takes_globs = || has_glob && (path.starts_with('.') || path.starts_with("id_")) && !path.contains("*/");
+        let mut both = tail.iter().zip(path.split('/')).enumerate();
+        let have_same_names = both.all(|(index, (given, listed))| {
+            let is_aimed = || (index > 0 || given.starts_with(&listed[..1])) && takes_globs();
+            is_name(given, listed)
+                || is_aimed()
+                    && (given.starts_with(mark::ALL) || path::could_expand_to(given, listed.trim_end_matches('*')))
+        });
+        if !have_same_names {
+            return false;
+        }
+        match tail.len().cmp(&path.split('/').count()) {
             std::cmp::Ordering::Less => {
                 or_holder && tail.first().is_some_and(|name| name.starts_with('.') && *name != ".git")
             }
             std::cmp::Ordering::Equal => true,
-            std::cmp::Ordering::Greater => self.covers_below,
-        };
-        let takes_globs = has_glob && self.takes_globs;
-        let mut both = tail.iter().zip(&self.components).enumerate();
-        fits && both.all(|(index, (given, listed))| {
-            let is_aimed = takes_globs && (index > 0 || given.starts_with(&listed[..1]));
-            is_name(given, listed)
-                || is_aimed
-                    && (given.starts_with(mark::ALL) || path::could_expand_to(given, listed.trim_end_matches('*')))
-        })
+            std::cmp::Ordering::Greater => self.covers_below(),
+        }
     }
 }
 
@@ -166,7 +182,7 @@ impl<'a> Target<'a> {
             _ => None,
         };
         let has_glob = file.bytes().any(|byte| matches!(byte.into(), '*' | '?' | '[' | mark::ALL));
-        let pairs: Vec<_> = components.iter().copied().map(pairs).collect();
+        let pairs: Vec<_> = components.iter().map(|name| pairs(name.as_bytes())).collect();
         let all_pairs = pairs.iter().fold(0, |all, pairs| all | pairs);
         Self { components, home, has_glob, pairs, all_pairs }
     }

@@ -119,13 +119,16 @@ impl Files {
         match (file.scope, file.path.strip_prefix("../")) {
             (Scope::Project, _) => file.path.into(),
             (Scope::User, Some(beside)) => beside.into(),
-            (Scope::User, None) => format!("{}/{}", self.folder, file.path),
+            (Scope::User, None) => [self.folder, "/", file.path].concat(),
         }
     }
 
     /// All that decides which hooks the agent runs.
     pub fn settings(&self) -> impl Iterator<Item = String> {
-        let hook_files = self.hooks.iter().map(|file| self.usual_path(file).trim_end_matches("/*.json").to_owned());
+        let hook_files = self.hooks.iter().map(|file| {
+            let path = self.usual_path(file);
+            path.strip_suffix("/*.json").map(String::from).unwrap_or(path)
+        });
         hook_files.chain(self.further_settings.iter().map(ToString::to_string))
     }
 

@@ -39,21 +39,33 @@ const COMMON_MOVES: &[Move] = &[
 pub(super) fn find(wanted: &[String], home: &Path, project: &Path, cwd: &Path) -> BTreeSet<(PathBuf, PathBuf)> {
     let moved = moved_places(home, cwd);
     let mut search = Search::default();
+    // Comparing text is many times faster than comparing paths, and each write brings hundreds.
+    let in_project = format!("{}/", paths::portable(project));
     for path in wanted {
-        let path = paths::absolute(path, cwd, home);
-        let known = [project, home].into_iter().find(|known| path.starts_with(known));
-        let known = known.or(path.ancestors().last()).unwrap_or(&path);
-        search.follow(known, known, path.strip_prefix(known).unwrap_or(&path));
+        if let Some(rest) = path.strip_prefix("~/") {
+            search.follow(home, home, rest);
+        } else if let Some(rest) = path.strip_prefix(&in_project) {
+            search.follow(project, project, rest);
+        } else {
+            let path = paths::absolute(path, cwd, home);
+            let top = path.ancestors().last().unwrap_or(&path);
+            search.follow(top, top, &paths::portable(path.strip_prefix(top).unwrap_or(&path)));
+        }
         for (usual, real) in &moved {
-            if let Ok(rest) = path.strip_prefix(usual) {
+            let path = in_lower_case(&paths::absolute(path, cwd, home));
+            if let Ok(rest) = path.strip_prefix(in_lower_case(usual)) {
                 search.found.insert((usual.clone(), real.clone()));
-                search.follow(usual, real, rest);
-            } else if usual.starts_with(&path) {
+                search.follow(usual, real, &paths::portable(rest));
+            } else if in_lower_case(usual).starts_with(&path) {
                 search.found.insert((usual.clone(), real.clone()));
             }
         }
     }
     search.found
+}
+
+fn in_lower_case(path: &Path) -> PathBuf {
+    path.as_os_str().to_ascii_lowercase().into()
 }
 
 /// Each place that a variable moves, and where it now is.
@@ -89,10 +101,10 @@ struct Entry {
 
 impl Search {
     /// Follows `rest` from the folder whose usual name is `usual`, and which is really at `real`.
-    fn follow(&mut self, usual: &Path, real: &Path, rest: &Path) {
+    fn follow(&mut self, usual: &Path, real: &Path, rest: &str) {
         let mut usual = Cow::Borrowed(usual);
         let mut real = Cow::Borrowed(real);
-        for name in rest {
+        for (depth, name) in rest.split('/').filter(|name| !matches!(*name, "" | ".")).enumerate() {
             let entries = self.list(&real);
             let exact = entries.iter().find(|entry| entry.name == name);
             // The file system may ignore letter case.
@@ -101,7 +113,7 @@ impl Search {
                 return;
             };
             // A path through a loop of links would otherwise be noted again at each turn.
-            if usual.iter().count() > DEPTH_LIMIT {
+            if depth > DEPTH_LIMIT {
                 return;
             }
             real = self.enter(&usual, &real, &entry).into();
