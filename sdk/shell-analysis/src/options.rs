@@ -157,7 +157,7 @@ impl<'a> Options<'a> {
 
     /// The values of the options, in order.
     pub fn values(&self, names: &str) -> Vec<&'a str> {
-        self.given.iter().filter_map(|(name, value)| value.filter(|_| name.is(names))).collect()
+        self.given.iter().filter(|(name, _)| name.is(names)).filter_map(|(_, value)| *value).collect()
     }
 
     /// The last value of the options.

@@ -25,7 +25,7 @@ fn saved_download<'a>(program: &str, args: &'a [String]) -> Option<(&'a str, Str
     let output = if program == "curl" { "-o --output" } else { "-O --output-document" };
     let options = Options::anywhere(args, output);
     let keeps_name = program == "wget" || options.has("-O --remote-name");
-    let address = options.operands.iter().find(|word| word.contains("://")).filter(|_| keeps_name);
+    let address = options.operands.iter().find(|word| keeps_name && word.contains("://"));
     let file = options.value(output).or(address.map(|address| path::split(address).1))?;
     (file != "-" && !file.starts_with("/dev/")).then(|| (file, output::download(options.operands.into_iter())))
 }

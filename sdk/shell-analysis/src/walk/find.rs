@@ -100,7 +100,7 @@ impl Walker<'_> {
         const VALUED: &str = "-a -d -E -I -J -L -n -P -R -s -S --arg-file --delimiter --max-args \
             --max-procs --max-chars";
         let (options, words) = Options::leading(args, VALUED);
-        let input = stdin.filter(|_| !options.has("-a --arg-file"));
+        let input = if options.has("-a --arg-file") { None } else { stdin };
         let input = input.unwrap_or(output::UNKNOWN);
         let placeholder = options.value("-I -J --replace");
         match placeholder.or(options.has("-i --replace").then_some("{}")) {

@@ -54,7 +54,7 @@ impl Walker<'_> {
         self.calls.push((name.into(), self.conditions));
         let result = self.code(&body, stdin);
         self.calls.pop();
-        self.variables.doubt(before);
+        self.variables.forget_changes_since(before);
         self.variables.set("@", &outer_args);
         self.concurrent = concurrent;
         result.map(|()| is_function)

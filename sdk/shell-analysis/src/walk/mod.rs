@@ -232,7 +232,7 @@ impl Walker<'_> {
         self.conditions += 1;
         let result = walk(self);
         self.conditions -= 1;
-        self.variables.doubt(before);
+        self.variables.forget_changes_since(before);
         result
     }
 

@@ -62,7 +62,7 @@ impl Variables {
     }
 
     /// Makes unknown whatever has had its value changed since the checkpoint.
-    pub fn doubt(&mut self, checkpoint: usize) {
+    pub fn forget_changes_since(&mut self, checkpoint: usize) {
         if self.journal.len() == checkpoint {
             return;
         }

@@ -91,19 +91,19 @@ impl Walker<'_> {
             if folder.is_some() {
                 walker.change_folder(folder)?;
             }
-            match options.value("-S --split-string").filter(|_| program == "env") {
-                Some(line) => walker.code(&[line, &words.join(" ")].join(" "), stdin),
-                None if program == "flock" && words.first().is_some_and(|first| first == "-c") => {
+            match options.value("-S --split-string") {
+                Some(line) if program == "env" => walker.code(&[line, &words.join(" ")].join(" "), stdin),
+                _ if program == "flock" && words.first().is_some_and(|first| first == "-c") => {
                     walker.words_as_code(&words[1..], stdin)
                 }
-                None if words.len() <= 1 && is_one_of(program, "sudo doas") && options.has("-i -s") => {
+                _ if words.len() <= 1 && is_one_of(program, "sudo doas") && options.has("-i -s") => {
                     walker.words_as_code(words, stdin)
                 }
                 // A download here is the usual way to pass many variables.
-                None if program == "env" && words.first().is_some_and(|word| mark::is_unknown(word)) => {
+                _ if program == "env" && words.first().is_some_and(|word| mark::is_unknown(word)) => {
                     walker.run(&words[1..], stdin)
                 }
-                None => walker.run(words, stdin),
+                _ => walker.run(words, stdin),
             }
         })?;
         Ok(true)

@@ -96,7 +96,8 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let name = self.eat("$").then(|| self.powershell_name());
         self.skip_windows_blanks("");
-        let Some(name) = name.filter(|_| self.eat("=") || self.eat("in ")) else {
+        let is_assigned = name.is_some() && (self.eat("=") || self.eat("in "));
+        let (Some(name), true) = (name, is_assigned) else {
             self.at = start;
             return Ok(None);
         };
