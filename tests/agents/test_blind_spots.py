@@ -143,7 +143,9 @@ def test_results_and_the_whole_list_of_tools_are_understood(machine, agent):
     machine.write(machine.project / "result.json", result)
     script = {"fine": agent.shell("true"), "failed": agent.shell("exit 3"), "note": agent.read_note}
     model = machine.turn(agent, script).model
-    assert (machine.home / "errors").read_text().split() == ["false", "true", "false"]
+    # OpenCode 2 reaches an MCP tool through a script, which has a result of its own.
+    of_note = ["false"] * (2 if isinstance(agent, agents.OpenCode2) else 1)
+    assert (machine.home / "errors").read_text().split() == ["false", "true", *of_note]
     if agent.name != "hermes":
         assert "[REDACTED:" in model.result("note")
         assert not model.saw(TOKEN)

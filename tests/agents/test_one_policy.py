@@ -15,10 +15,10 @@ KEEPS_INPUT = ("qwen", "hermes")
 KEEPS_OUTPUT = ("hermes",)
 NO_CONTEXT_ON_A_PROMPT = ("grok",)
 NO_CONTEXT_AFTER_A_TOOL = ("kimi", "hermes")
-CONTEXT_BEFORE_A_TOOL = ("claude", "codex", "copilot", "grok")
+CONTEXT_BEFORE_A_TOOL = ("claude", "codex", "copilot", "grok", "cline")
 
 
-@pytest.fixture(scope="module", params=agents.ALL, ids=lambda agent: agent.name)
+@pytest.fixture(scope="module", params=agents.ALL, ids=lambda agent: type(agent).__name__)
 def run(request, tmp_path_factory):
     agent, machine = request.param, Machine(tmp_path_factory.mktemp("policy").resolve())
     told = machine.hookbox("install", agent.name)
@@ -63,8 +63,15 @@ def run(request, tmp_path_factory):
         "crash in a redactor": agent.shell("cat poison"),
     }
     model = machine.turn(agent, script).model
+    # OpenCode 2 reaches an MCP tool through a script, which is one more call.
+    wrappers = ["execute"] if isinstance(agent, agents.OpenCode2) else []
     return SimpleNamespace(
-        name=agent.name, machine=machine, model=model, ran_unasked=ran_unasked, told=told
+        name=agent.name,
+        machine=machine,
+        model=model,
+        ran_unasked=ran_unasked,
+        told=told,
+        wrappers=wrappers,
     )
 
 
@@ -130,10 +137,10 @@ def test_a_crashing_redactor_withholds_the_output(run):
 def test_tools_go_by_their_portable_names(run):
     lines = run.machine.hookbox("log", "--json", "-n", "0", "--event", "BeforeTool").splitlines()
     names = {json.loads(line)["tool"] for line in lines}
-    assert names == {"run_shell_command", "write_file", "demo__read_note"}
+    assert names == {"run_shell_command", "write_file", "demo__read_note", *run.wrappers}
 
 
 def test_the_log_and_the_doctor_show_the_calls(run):
     lines = run.machine.hookbox("log", "--json", "-n", "0", "--event", "BeforeTool").splitlines()
-    assert [json.loads(line)["agent"] for line in lines] == [run.name] * 11
+    assert [json.loads(line)["agent"] for line in lines] == [run.name] * (11 + len(run.wrappers))
     assert "it last called" in run.machine.hookbox("doctor", run.name, check=False)

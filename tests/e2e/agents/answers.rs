@@ -59,7 +59,7 @@ pub(super) fn refusal(agent: &str, event: &str, stdout: &str, code: i32) -> Opti
         ("cursor", "beforesubmitprompt") => (answer["continue"] == false, &answer["user_message"]),
         ("cursor", _) => (answer["permission"] == "deny", &answer["user_message"]),
         ("deepv", _) => (answer["continue"] == false, &answer["reason"]),
-        ("opencode", _) => (true, &answer["deny"]),
+        ("opencode" | "kilo" | "pi" | "openclaw" | "cline", _) => (true, &answer["deny"]),
         _ => panic!("no rule for {agent}"),
     };
     reason.as_str().filter(|reason| is_refused && !is_void && code == 0 && !reason.trim().is_empty()).map(String::from)

@@ -12,9 +12,9 @@ from rig.agents.with_hooks import (
     Kimi,
     Qwen,
 )
-from rig.agents.with_plugins import Cline, Kilo, OpenClaw, OpenCode, Pi
+from rig.agents.with_plugins import Cline, Kilo, OpenClaw, OpenCode, OpenCode2, Pi
 
 __all__ = ["ALL", "Agent", "CopilotOnGpt", "Start", "installed"]
 
 ALL = [Claude(), Gemini(), Codex(), Copilot(), Grok(), Qwen(), Kimi(), Hermes()]
-ALL += [OpenCode(), Kilo(), Pi(), OpenClaw(), Cline()]
+ALL += [OpenCode(), OpenCode2(), Kilo(), Pi(), OpenClaw(), Cline()]
