@@ -49,15 +49,19 @@ fn a_password_comes_from_docker_s_file_or_helper() {
     let address = registry.address("team/policy:1");
     author.write("policy.wasm", release(1));
     author.refuses(&["plugin", "push", "policy.wasm", &address], &["without a login", "docker login"]);
-    tool(&author, "oras", &["login", "--plain-http", &registry.host, "-u", registry::USER, "-p", registry::PASSWORD]);
+    tool(
+        &author,
+        "oras",
+        &["login", "--plain-http", &registry.host, "-u", registry_server::USER, "-p", registry_server::PASSWORD],
+    );
     publish(&author, 1, &address);
 
     member.refuses(&["add", "-y", &address], &["without a login"]);
     let docker = |settings: Value| member.write("../.docker/config.json", settings.to_string());
-    docker(json!({"auths": {&registry.host: {"username": registry::USER, "password": "wrong"}}}));
+    docker(json!({"auths": {&registry.host: {"username": registry_server::USER, "password": "wrong"}}}));
     member.refuses(&["add", "-y", &address], &["the saved login"]);
     docker(json!({"credsStore": "test"}));
-    let login = json!({"Username": registry::USER, "Secret": registry::PASSWORD});
+    let login = json!({"Username": registry_server::USER, "Secret": registry_server::PASSWORD});
     let helper = member.write("docker-credential-test", format!("#!/bin/sh\nread -r server\necho '{login}'\n"));
     tool(&member, "chmod", &["+x", helper.to_str().unwrap()]);
     member.env.insert("PATH".into(), member.project.clone().into());
