@@ -40,16 +40,16 @@ def test_the_doctor_knows_whether_codex_has_approved_hookbox(machine):
     assert not machine.has("denied")
 
 
-def test_a_patch_typed_into_the_shell_is_judged_as_a_command_and_as_a_patch(machine):
+def test_a_patch_typed_into_the_shell_is_judged_in_both_its_forms(machine):
     codex = Codex()
-    record = "jq '.hookbox.tool.command != null' >> runs"
+    record = "jq -r '.hookbox.tool.arguments.command[:11]' >> runs"
     machine.policy(BeforeTool=[{"type": "command", "command": record}])
     machine.hookbox("install", "codex")
     patch = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: new\n+one\n*** End Patch\nEOF"
     machine.turn(codex, {"patch": codex.shell(patch)})
     assert machine.has("new")
-    # The two events hold different facts, so the first answer cannot stand for the second.
-    assert (machine.project / "runs").read_text() == "true\nfalse\n"
+    # The two events hold different arguments, so the first answer cannot stand for the second.
+    assert (machine.project / "runs").read_text() == "apply_patch\n*** Begin P\n"
 
 
 def test_an_approved_command_does_not_get_out_of_the_sandbox(machine):
