@@ -13,6 +13,9 @@ pub struct Decision {
     /// The reasons for that verdict, or for a halt, one a line.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
+    /// The id of the first rule that gave that verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     /// Whether to end the agent's turn.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub halt: bool,
@@ -64,6 +67,7 @@ impl Decision {
         let hookbox_agents::Decision {
             verdict,
             reason,
+            rule,
             halt,
             arguments,
             command,
@@ -82,6 +86,7 @@ impl Decision {
         Self {
             verdict,
             reason,
+            rule,
             halt,
             arguments,
             command,

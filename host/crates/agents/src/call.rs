@@ -22,7 +22,7 @@ pub struct Call {
     spec: &'static EventSpec,
     payload: Arc<Value>,
     place: Place,
-    event: Event,
+    event: Arc<Event>,
     project: Project,
     /// Set if the payload could not be read, in which case the view is nearly empty.
     fault: Option<hookbox_common::Error>,
@@ -106,12 +106,12 @@ impl Call {
             spec,
             payload: Arc::new(json!({})),
             place,
-            event: Event {
+            event: Arc::new(Event {
                 kind: spec.kind,
                 name: spec.kind.name().unwrap_or(own_name).into(),
                 agent: agent.name(),
                 ..Event::default()
-            },
+            }),
             project: Project::default(),
             fault: None,
             is_guess: name.is_none(),
@@ -153,7 +153,7 @@ impl Call {
 
     fn refresh(&mut self) -> Result<()> {
         let (event, project) = decode::view(self.agent.0, &self.name, self.spec, &self.payload, &self.place)?;
-        self.event = event;
+        self.event = Arc::new(event);
         self.project = project;
         Ok(())
     }
@@ -171,6 +171,11 @@ impl Call {
     /// The portable view, with the rewrites so far.
     pub fn event(&self) -> &Event {
         &self.event
+    }
+
+    /// The same view, for a holder that outlives this borrow.
+    pub fn shared_event(&self) -> Arc<Event> {
+        self.event.clone()
     }
 
     /// The agent's payload, with the rewrites so far.

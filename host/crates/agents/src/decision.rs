@@ -85,6 +85,9 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// Why.
     pub reason: Option<String>,
+    /// The id of the rule that it rests on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     /// End the agent's turn.
     pub halt: bool,
     /// A change to the event.
@@ -118,6 +121,9 @@ pub struct Decision {
     /// The reasons for that verdict, or for a halt, one a line.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub reason: String,
+    /// The id of the first rule that gave that verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     /// End the agent's turn.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub halt: bool,
@@ -161,12 +167,20 @@ impl Decision {
     pub fn judge(&mut self, verdict: Verdict, reason: &str) {
         if verdict > self.verdict {
             self.verdict = verdict;
+            self.rule = None;
             if !self.halt {
                 self.reason.clear();
             }
         }
         if verdict == self.verdict && verdict != Verdict::NoOpinion {
             add_line(&mut self.reason, reason);
+        }
+    }
+
+    /// Notes the rule behind a verdict that has just been judged, if that verdict stands.
+    pub fn credit(&mut self, verdict: Verdict, rule: Option<&str>) {
+        if verdict == self.verdict && self.rule.is_none() {
+            self.rule = rule.map(String::from);
         }
     }
 

@@ -93,6 +93,8 @@ pub struct Event {
     pub prompt: Option<String>,
     /// The agent's last message, at the end of a turn.
     pub reply: Option<String>,
+    /// The agent's own name for its permission mode, if it says.
+    pub permission_mode: Option<String>,
     /// The exchange with the model, on model events.
     pub model: Option<ModelCall>,
     /// The tool call, on tool events.
@@ -146,6 +148,10 @@ pub struct ToolCall {
     pub output: Option<String>,
     /// Whether the agent reports the call as failed.
     pub is_error: bool,
+    /// The exit code of a shell command that has run, if the agent says.
+    pub exit_code: Option<i32>,
+    /// The agent's id for the call, if it has one.
+    pub id: Option<String>,
 }
 
 fn as_json<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {

@@ -12,7 +12,16 @@ use std::borrow::Cow;
 enum Field<'a> {
     Json(Cow<'a, Value>),
     Text(Cow<'a, str>),
-    View(&'a Event),
+    View(View<'a>),
+}
+
+/// What a hook finds under `hookbox`.
+#[derive(Serialize)]
+struct View<'a> {
+    #[serde(flatten)]
+    event: &'a Event,
+    #[serde(flatten)]
+    facts: &'a Value,
 }
 
 fn text<'a>(text: impl Into<Cow<'a, str>>) -> Field<'a> {
@@ -24,10 +33,10 @@ fn owned<'a>(value: impl Into<Value>) -> Field<'a> {
 }
 
 /// The agent's payload, with the portable view and the documented fields that the agent left out.
-/// `spelling` is the event's name in the hook's settings.
-pub fn stdin(call: &Call, spelling: &str) -> Vec<u8> {
+/// `spelling` is the event's name in the hook's settings, and `facts` has further keys for the view.
+pub fn stdin(call: &Call, spelling: &str, facts: &Value) -> Vec<u8> {
     let event = call.event();
-    let mut fields = vec![("hook_event_name", text(spelling)), ("hookbox", Field::View(event))];
+    let mut fields = vec![("hook_event_name", text(spelling)), ("hookbox", Field::View(View { event, facts }))];
     if let Some(tool) = &event.tool {
         fields.push(("tool_name", text(tool_name(event, tool, spelling))));
         fields.extend(tool_input(call, tool, spelling).map(|input| ("tool_input", Field::Json(input))));

@@ -23,7 +23,7 @@ pub fn rewrite_every_way(call: &Call) {
         Rewrite::ModelRequest(json!({"model": "a"})),
         Rewrite::ModelResponse(json!({})),
     ];
-    hook_input::stdin(call, &call.event().name);
+    hook_input::stdin(call, &call.event().name, &serde_json::json!({}));
     _ = (call.route_and_action(), call.carry_key(), call.matches_natively("a.*"));
     for rewrite in rewrites {
         _ = call.clone().rewrite(rewrite);

@@ -102,7 +102,7 @@ fn attributed(reason: &str, launch: &Launch, exit: &Exit) -> String {
 fn stdin(hook: &Hook, call: &Call) -> Vec<u8> {
     let event = &hook.definition.event;
     if hook.definition.agent.is_none() {
-        return hook_input::stdin(call, event);
+        return hook_input::stdin(call, event, &serde_json::json!({}));
     }
     let borrowed = hook.borrower(call).and_then(|borrower| borrower.payload(event, call));
     hook_input::native_stdin(borrowed.as_ref().unwrap_or(call.payload()))
