@@ -53,6 +53,8 @@ pub struct Event {
     pub prompt: Option<String>,
     /// The agent's last message, at the end of a turn.
     pub reply: Option<String>,
+    /// The agent's own name for its permission mode, such as `plan`.
+    pub permission_mode: Option<String>,
     /// The exchange with the model, on model events.
     pub model: Option<Model>,
     /// The tool call. A tool event without one is refused.
@@ -71,6 +73,7 @@ impl Event {
             detail: None,
             prompt: None,
             reply: None,
+            permission_mode: None,
             model: None,
             tool: None,
         }
@@ -90,6 +93,13 @@ impl Event {
     /// The event after the user has sent a prompt.
     pub fn before_agent(prompt: impl Into<String>) -> Self {
         Self { prompt: Some(prompt.into()), ..Self::new(EventKind::BeforeAgent) }
+    }
+
+    /// Sets the permission mode.
+    #[must_use]
+    pub fn with_permission_mode(mut self, mode: impl Into<String>) -> Self {
+        self.permission_mode = Some(mode.into());
+        self
     }
 }
 
@@ -118,6 +128,10 @@ pub struct Tool {
     pub output: Option<String>,
     /// Whether it failed.
     pub is_error: bool,
+    /// The exit code of a shell command that has run. Any but 0 means that it failed.
+    pub exit_code: Option<i32>,
+    /// The agent's id for the call, which is the same before and after it.
+    pub id: Option<String>,
 }
 
 impl Tool {
@@ -134,12 +148,28 @@ impl Tool {
             text: None,
             output: None,
             is_error: false,
+            exit_code: None,
+            id: None,
         }
     }
 
     /// A call of the shell tool.
     pub fn shell(command: impl Into<String>) -> Self {
         Self::new("run_shell_command", json!({"command": command.into()}))
+    }
+
+    /// Sets the call's id.
+    #[must_use]
+    pub fn with_id(mut self, id: impl Into<String>) -> Self {
+        self.id = Some(id.into());
+        self
+    }
+
+    /// Sets the exit code. It counts only for a shell command, in the event after it.
+    #[must_use]
+    pub fn with_exit_code(mut self, code: i32) -> Self {
+        self.exit_code = Some(code);
+        self
     }
 }
 

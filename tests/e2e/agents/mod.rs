@@ -5,6 +5,7 @@ mod carried;
 mod conformance;
 mod decoding;
 mod dialects;
+mod facts;
 mod manual;
 mod results;
 mod tools;

@@ -135,7 +135,8 @@ fn a_failed_command_is_an_error_wherever_that_can_be_known() {
         for (agent, changes) in cases {
             let agent: hookbox_agents::Agent = agent.parse().unwrap();
             let event = with(agent.compose(&after_shell("out")).unwrap(), changes);
-            assert_eq!(call(&world, agent, event).event().tool.as_ref().unwrap().is_error, code != 0, "{agent}");
+            let tool = call(&world, agent, event).event().tool.clone().unwrap();
+            assert_eq!((tool.is_error, tool.exit_code), (code != 0, Some(code)), "{agent}");
         }
     }
 }

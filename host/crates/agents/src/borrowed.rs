@@ -100,7 +100,7 @@ impl Call {
             let output = payload.shift_remove("tool_response").unwrap_or_default();
             payload.insert("error".into(), output);
             payload.insert("hook_event_name".into(), "PostToolUseFailure".into());
-            Self::new(self.agent(), payload.into(), None, place.clone())
+            Self::new(self.agent(), payload.into(), None, place.clone()).without_exit_code()
         };
         results.iter().map(as_failure).collect()
     }

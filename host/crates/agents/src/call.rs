@@ -151,8 +151,21 @@ impl Call {
         self
     }
 
+    /// Drops an exit code that was read from text which the command itself may have printed.
+    pub(super) fn without_exit_code(mut self) -> Self {
+        if let Some(tool) = &mut Arc::make_mut(&mut self.event).tool {
+            tool.exit_code = None;
+        }
+        self
+    }
+
     fn refresh(&mut self) -> Result<()> {
-        let (event, project) = decode::view(self.agent.0, &self.name, self.spec, &self.payload, &self.place)?;
+        let (mut event, project) = decode::view(self.agent.0, &self.name, self.spec, &self.payload, &self.place)?;
+        // Some agents give the exit code in the output's text, which a hook may since have rewritten.
+        if let (Some(old), Some(new)) = (&self.event.tool, &mut event.tool) {
+            new.exit_code = old.exit_code;
+            new.is_error |= old.exit_code.is_some_and(|code| code != 0);
+        }
         self.event = Arc::new(event);
         self.project = project;
         Ok(())

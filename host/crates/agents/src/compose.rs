@@ -1,8 +1,9 @@
 //! Makes up payloads as an agent would send them, and guesses whose a saved payload is.
 
 use super::Agent;
-use super::tools::table::Input;
-use crate::{EventKind, Shell};
+use super::localise::{Facts, rename};
+use super::tools::table::{Input, SHELL};
+use crate::{EventKind, Shell, exit_code};
 use serde_json::{Value, json};
 
 impl Agent {
@@ -15,6 +16,7 @@ impl Agent {
 
     /// Words an event in the `generic` form as this agent would, if it has such an event.
     /// The tool's arguments are taken to be `command`, `file_path`, `content` and `url`.
+    /// The permission mode, the call's id and the exit code are kept where the agent has a place for them.
     pub fn compose(self, portable: &Value) -> Option<Value> {
         if self == Self::GENERIC {
             return Some(portable.clone());
@@ -50,21 +52,15 @@ impl Agent {
             _ => {}
         }
         (self.0.localise)(&mut payload);
+        let is_finished_command = kind == EventKind::AfterTool && tool["name"] == SHELL;
+        let facts = Facts {
+            permission_mode: portable["permission_mode"].as_str(),
+            id: tool["id"].as_str(),
+            exit_code: if is_finished_command { exit_code::in_field(&tool["exit_code"]) } else { None },
+            output: tool["output"].as_str().unwrap_or_default(),
+        };
+        (self.0.add_facts)(&mut payload, &facts);
         payload.as_object_mut()?.retain(|_, value| !value.is_null());
         Some(payload)
-    }
-}
-
-pub(super) fn rename(object: &mut Value, from: &str, to: &str) {
-    if from != to
-        && let Some(value) = object.as_object_mut().and_then(|object| object.shift_remove(from))
-    {
-        object[to] = value;
-    }
-}
-
-pub(super) fn wrap_output(payload: &mut Value, key: &str) {
-    if let Some(output) = payload.get_mut("tool_response").filter(|output| !output.is_null()) {
-        *output = json!({key: output.take()});
     }
 }

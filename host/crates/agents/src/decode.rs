@@ -3,7 +3,7 @@
 use super::EventSpec;
 use super::locate::locate;
 use super::profile::Profile;
-use crate::{Event, EventKind, ModelCall, Place};
+use crate::{Event, EventKind, ModelCall, Place, exit_code};
 use hookbox_common::project::Project;
 use hookbox_common::{Result, bail, json, paths};
 use serde_json::{Value, json};
@@ -33,6 +33,7 @@ pub(super) fn view(
             _ => None,
         },
         prompt: text(&["prompt"]),
+        permission_mode: text(&["permission_mode", "permissionMode"]),
         model: model_call(kind, payload),
         ..Event::default()
     };
@@ -41,11 +42,18 @@ pub(super) fn view(
     }
     if let Some(fields) = (profile.tool_fields)(name, payload) {
         let cwd = paths::absolute(&event.cwd, &place.cwd, &place.home);
-        event.tool = Some(fields.describe(profile, payload, kind, &cwd, &place.home)?);
+        let mut tool = fields.describe(profile, payload, kind, &cwd, &place.home)?;
+        // Qwen Code sends both, and only the first is the same in all its events.
+        tool.id = text(&["tool_call_id", "tool_use_id"]);
+        event.tool = Some(tool);
     } else if matches!(kind, EventKind::BeforeTool | EventKind::AfterTool) {
         bail!("the {name} event names no tool");
     }
     (profile.refine)(payload, &mut event)?;
+    if let Some(command) = exit_code::finished_command(&mut event) {
+        command.exit_code = command.exit_code.or_else(|| exit_code::in_field(&payload["exit_code"]));
+        command.is_error |= command.exit_code.is_some_and(|code| code != 0);
+    }
     let tool_folder = event.tool.as_mut().and_then(|tool| tool.folder.take());
     let project = locate(&mut event, tool_folder.as_deref(), profile.hides_session_folder, place)?;
     Ok((event, project))

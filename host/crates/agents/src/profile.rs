@@ -3,6 +3,7 @@
 use super::borrowed::Borrower;
 use super::files::{Files, NO_FILES};
 use super::hook_answer::{self, Exit};
+use super::localise::Facts;
 use super::setup::{Setup, USUAL_SETUP};
 use super::slot::Slot;
 use super::tools::ToolFields;
@@ -71,6 +72,8 @@ pub(super) struct Profile {
     pub refine: fn(&Value, &mut Event) -> Result<()>,
     /// Turns a made-up payload in the usual layout into what the agent would send.
     pub localise: fn(&mut Value),
+    /// Puts into that payload the further facts that the agent has a place for.
+    pub add_facts: fn(&mut Value, &Facts),
 
     /// Whether an ability in the table holds for this very call.
     pub is_able: fn(Ability, &Call) -> bool,
@@ -116,6 +119,7 @@ pub(super) const USUAL: Profile = Profile {
     states_facts: |_| false,
     refine: |_, _| Ok(()),
     localise: |_| {},
+    add_facts: |_, _| {},
     is_able: |_, _| true,
     action_key: |_| None,
     carry_key: |_| None,

@@ -109,7 +109,7 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
 }
 
 fn localise(payload: &mut Value) {
-    compose::rename(payload, "session_id", "conversationId");
+    localise::rename(payload, "session_id", "conversationId");
     payload["workspacePaths"] = json!([payload["cwd"].take()]);
     if payload["tool_name"].is_string() {
         payload["toolCall"] = json!({"name": payload["tool_name"].take(), "args": payload["tool_input"].take()});

@@ -95,7 +95,7 @@ fn recognises(payload: &Value) -> bool {
 }
 
 fn localise(payload: &mut Value) {
-    compose::rename(payload, "tool_response", "tool_output");
+    localise::rename(payload, "tool_response", "tool_output");
 }
 
 fn encode(_call: &Call, decision: &Decision) -> Answer {

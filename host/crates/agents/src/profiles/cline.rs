@@ -144,5 +144,16 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
     {
         tool.name = "write_file".into();
     }
+    if let Some(command) = exit_code::finished_command(event) {
+        command.exit_code = read_exit_code(&payload["tool_response"]);
+    }
     Ok(())
+}
+
+/// A success means 0, unless the user has let Cline go on while the command runs.
+fn read_exit_code(result: &Value) -> Option<i32> {
+    if result["success"] != true {
+        return exit_code::in_text(result["error"].as_str()?.strip_prefix("Command exited with code ")?);
+    }
+    if result["result"].as_str()?.starts_with("[Command is still running") { None } else { Some(0) }
 }

@@ -54,6 +54,7 @@ pub(crate) const DEEPV: Profile = Profile {
     tool_fields,
     refine,
     localise,
+    add_facts,
     carried_output,
     encode,
     matches,
@@ -106,7 +107,9 @@ fn refine(_payload: &Value, event: &mut Event) -> Result<()> {
             Err(_) => {}
         }
     }
-    gemini::mark_failed_command(event);
+    if let Some(command) = exit_code::finished_command(event) {
+        gemini::commands::read_full_result(command);
+    }
     Ok(())
 }
 
@@ -115,7 +118,13 @@ fn recognises(payload: &Value) -> bool {
 }
 
 fn localise(payload: &mut Value) {
-    compose::wrap_output(payload, "content");
+    localise::wrap_output(payload, "content");
+}
+
+fn add_facts(payload: &mut Value, facts: &Facts) {
+    if let Some(code) = facts.exit_code {
+        payload["tool_response"] = json!({"content": gemini::commands::full_result(facts.output, code)});
+    }
 }
 
 fn encode(call: &Call, decision: &Decision) -> Answer {

@@ -49,6 +49,8 @@ pub(crate) const DROID: Profile = Profile {
     ],
     gaps: &["If a tool's output holds a secret, Hookbox ends the turn."],
     project_variable: Some("FACTORY_PROJECT_DIR"),
+    refine: USUAL.refine,
+    add_facts: |payload, facts| payload["permission_mode"] = facts.permission_mode.into(),
     is_able: |ability, call| ability != RewriteInput || call.keeps_arguments(),
     carried_output: USUAL.carried_output,
     ..CLAUDE

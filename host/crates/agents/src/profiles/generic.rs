@@ -86,6 +86,7 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
         if tool.command.is_none() && tool.name == SHELL && event.kind == Kind::BeforeTool {
             bail!("the shell tool has no command; put it in `tool.arguments.command` or `tool.command`");
         }
+        tool.id = json::first_text(&payload["tool"], &["id"]).map(String::from);
         tool.text = tool.text.take().filter(|text| !text.is_empty()).or(stated.text);
         tool.shell = stated.shell.unwrap_or(tool.shell);
         let urls: HashSet<&String> = stated.urls.iter().collect();
@@ -100,6 +101,9 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
         if is_guess || tool.paths.is_empty() {
             tool.paths.extend(stated.paths);
         }
+    }
+    if let Some(command) = exit_code::finished_command(event) {
+        command.exit_code = exit_code::in_field(&payload["tool"]["exit_code"]);
     }
     Ok(())
 }

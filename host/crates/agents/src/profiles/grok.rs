@@ -54,6 +54,7 @@ pub(crate) const GROK: Profile = Profile {
     tool_fields,
     refine,
     localise,
+    add_facts,
     is_able,
     action_key,
     carry_key: USUAL.carry_key,
@@ -131,6 +132,9 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
     if event.kind == Kind::BeforeTool && payload["toolInputTruncated"] == true {
         bail!("Grok Build has cut this input off, so it cannot be judged; send it in parts of at most 100 kB");
     }
+    if let Some(command) = exit_code::finished_command(event) {
+        command.exit_code = read_exit_code(payload);
+    }
     let result = payload["tool_response"].as_str().unwrap_or_default();
     // The model is told only that an edit is done. A file's text is followed by two copies of it.
     let is_rest_unseen = result.starts_with(r#"{"type":"SearchReplace""#) || result.contains(r#"","content_concise":"#);
@@ -138,6 +142,12 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
         bail!("Grok Build has cut this result off, so it cannot be judged; ask for less at a time");
     }
     Ok(())
+}
+
+fn read_exit_code(payload: &Value) -> Option<i32> {
+    let result = &payload["tool_response"];
+    let has_exited = payload["isBackgrounded"] != true && result["timed_out"] != true && result["signal"].is_null();
+    if has_exited { exit_code::in_field(&result["exit_code"]) } else { None }
 }
 
 fn is_cut_off(payload: &Value) -> bool {
@@ -155,6 +165,14 @@ fn localise(payload: &mut Value) {
     }
     payload["hookEventName"] = payload["hook_event_name"].clone();
     payload["workspaceRoot"] = payload["cwd"].as_str().unwrap_or_default().into();
+}
+
+fn add_facts(payload: &mut Value, facts: &Facts) {
+    localise::add_mode_and_id(payload, facts);
+    if let Some(code) = facts.exit_code {
+        payload["tool_response"] = command_result(facts.output.into());
+        payload["tool_response"]["exit_code"] = code.into();
+    }
 }
 
 fn command_result(output: Value) -> Value {

@@ -55,6 +55,7 @@ pub(crate) const HERMES: Profile = Profile {
     tool_fields,
     refine,
     localise,
+    add_facts,
     encode,
     matches: |pattern, call| call.native_subject().map_or(Ok(true), |subject| matcher::whole(pattern, &[subject])),
     read_hook: |call, exit| DIALECT.read(&exit.json().unwrap_or_default(), call),
@@ -73,6 +74,8 @@ const TOOLS: &[Tool] = &[
     plain("browser_vision"), plain("clarify"), plain("close_terminal"), plain("image_generate"), plain("memory"),
     plain("read_terminal"), plain("session_search"), plain("skill_manage"), plain("skills_list"),
 ];
+
+const RESULT: Slot = Slot::Encoded("/extra/result");
 
 const DIALECT: Dialect = Dialect {
     verdicts: &[
@@ -98,24 +101,48 @@ fn python(reading: &mut Reading) -> Result<()> {
 }
 
 fn tool_fields<'a>(_event: &str, payload: &'a Value) -> Option<ToolFields<'a>> {
-    let output = Slot::Encoded("/extra/result");
-    let exit_code = output.get(payload)["exit_code"].as_i64();
+    let exit_code = RESULT.get(payload)["exit_code"].as_i64();
     let is_error = payload["extra"]["status"].as_str().is_some_and(|status| status != "ok")
         || exit_code.is_some_and(|code| code != 0);
-    Some(ToolFields { output, is_error, ..ToolFields::usual(payload)? })
+    Some(ToolFields { output: RESULT, is_error, ..ToolFields::usual(payload)? })
 }
 
 fn refine(payload: &Value, event: &mut Event) -> Result<()> {
     let extra = &payload["extra"];
     event.prompt = extra.get("user_message").map(text_of);
     event.reply = extra["final_response"].as_str().map(String::from);
+    if let Some(tool) = &mut event.tool {
+        tool.id = json::first_text(extra, &["tool_call_id"]).map(String::from);
+    }
+    if let Some(command) = exit_code::finished_command(event) {
+        command.exit_code = read_exit_code(payload);
+    }
     Ok(())
+}
+
+/// Hermes also gives a code for a command that it has left in the background, refused or timed out.
+fn read_exit_code(payload: &Value) -> Option<i32> {
+    let result = RESULT.get(payload);
+    let is_in_background = payload["tool_input"]["background"] == true || !result["pid"].is_null();
+    if is_in_background || json::first_text(&result, &["error"]).is_some() {
+        return None;
+    }
+    exit_code::in_field(&result["exit_code"])
 }
 
 fn localise(payload: &mut Value) {
     let mut extra = json!({"result": payload["tool_response"].take(), "user_message": payload["prompt"].take()});
     extra.as_object_mut().into_iter().for_each(|extra| extra.retain(|_, value| !value.is_null()));
     payload["extra"] = extra;
+}
+
+fn add_facts(payload: &mut Value, facts: &Facts) {
+    if let Some(id) = facts.id {
+        payload["extra"]["tool_call_id"] = id.into();
+    }
+    if let Some(code) = facts.exit_code {
+        payload["extra"]["result"] = json!({"output": facts.output, "exit_code": code}).to_string().into();
+    }
 }
 
 fn encode(call: &Call, decision: &Decision) -> Answer {

@@ -62,7 +62,8 @@ pub(crate) const KIMI: Profile = Profile {
     recognises: |payload| payload["client_type"] == "kimi_code_cli",
     tool_fields,
     refine,
-    localise: |payload| compose::rename(payload, "tool_response", "tool_output"),
+    localise: |payload| localise::rename(payload, "tool_response", "tool_output"),
+    add_facts,
     carried_output,
     unseen,
     encode,
@@ -73,6 +74,8 @@ pub(crate) const KIMI: Profile = Profile {
 /// How much of an output a hook is shown, in UTF-16 units.
 const SHOWN_LIMIT: usize = 2000;
 const FILE_LIMIT: usize = 32 << 20;
+/// How the last line of a failed command's error starts.
+const FAILED_WITH: &str = "Command failed with exit code: ";
 
 #[rustfmt::skip]
 const TOOLS: &[Tool] = &[
@@ -117,7 +120,32 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
         event.prompt = Some(text_of(&payload["prompt"]));
     }
     event.reply = payload["response_text"].as_str().map(String::from);
+    if let Some(command) = exit_code::finished_command(event) {
+        command.exit_code = read_exit_code(payload);
+    }
     Ok(())
+}
+
+/// A success means 0, unless it only says that the command has become a background task.
+fn read_exit_code(payload: &Value) -> Option<i32> {
+    if let Some(error) = payload["error"]["message"].as_str() {
+        return exit_code::in_text(error.lines().next_back()?.strip_prefix(FAILED_WITH)?.strip_suffix('.')?);
+    }
+    let output = payload["tool_output"].as_str()?;
+    let is_in_background = payload["tool_input"]["run_in_background"] == true || output.starts_with("task_id: ");
+    if is_in_background { None } else { Some(0) }
+}
+
+fn add_facts(payload: &mut Value, facts: &Facts) {
+    payload["tool_call_id"] = facts.id.into();
+    match facts.exit_code {
+        None => {}
+        Some(0) => payload["tool_output"] = facts.output.into(),
+        Some(code) => {
+            payload["tool_output"] = Value::Null;
+            localise::into_failure(payload, json!({"message": format!("{}\n{FAILED_WITH}{code}.", facts.output)}));
+        }
+    }
 }
 
 fn unseen(payload: &Value) -> Option<&'static str> {

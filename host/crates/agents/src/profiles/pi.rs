@@ -39,6 +39,7 @@ pub(crate) const PI: Profile = Profile {
         "With `-p` it cannot ask: such a call is denied, with an id for `hookbox allow`.",
     ],
     recognises: |payload| payload["agent"] == "pi",
+    refine,
     ..BRIDGE
 };
 
@@ -52,3 +53,14 @@ const TOOLS: &[Tool] = &[
     search("grep", "path"), by_arguments("read_mcp_resource"),
     plain("codemode"), plain("list_mcp_resources"), plain("list_mcp_resource_templates"), plain("tool_search"),
 ];
+
+/// To Pi any code but 0 is an error, so a success proves it even where the plugin sends no code.
+fn refine(payload: &Value, event: &mut Event) -> Result<()> {
+    if let Some(command) = exit_code::finished_command(event)
+        && payload["is_error"] == false
+        && payload["exit_code"].is_null()
+    {
+        command.exit_code = Some(0);
+    }
+    Ok(())
+}

@@ -57,6 +57,7 @@ pub(crate) const QWEN: Profile = Profile {
     tool_fields: |_, payload| Some(ToolFields { unseen_output: &["returnDisplay"], ..ToolFields::usual(payload)? }),
     refine,
     localise: GEMINI.localise,
+    add_facts,
     carried_output: USUAL.carried_output,
     encode,
     matches: claude::matches_with_aliases,
@@ -90,8 +91,19 @@ fn renamed_event(name: &str, payload: &Value) -> Option<&'static str> {
 }
 
 fn refine(_payload: &Value, event: &mut Event) -> Result<()> {
-    gemini::mark_failed_command(event);
+    if let Some(command) = exit_code::finished_command(event) {
+        gemini::commands::read_full_result(command);
+    }
     Ok(())
+}
+
+fn add_facts(payload: &mut Value, facts: &Facts) {
+    localise::add_mode_and_id(payload, facts);
+    match facts.exit_code {
+        None => {}
+        Some(0) => payload["tool_response"] = json!({"llmContent": gemini::commands::full_result(facts.output, 0)}),
+        Some(code) => localise::into_failure(payload, gemini::commands::full_result(facts.output, code)),
+    }
 }
 
 /// After a tool, the reason for stopping takes the place of the output, and the turn goes on.

@@ -33,9 +33,10 @@ function commandEntry({ command }) {
 
 async function beforeTool({ toolCall, input }) {
   const tool_name = toolCall.toolName;
+  const call = { tool_name, tool_call_id: toolCall.toolCallId };
   const inputs = parts(tool_name, input);
   const answers = await Promise.all(
-    inputs.map((tool_input) => send("tool.execute.before", { tool_name, tool_input })),
+    inputs.map((tool_input) => send("tool.execute.before", { ...call, tool_input })),
   );
   const reason = joined(answers, "deny");
   if (reason) {
@@ -62,6 +63,7 @@ async function afterTool({ toolCall, input, result }) {
       const is_error = result.isError || [tool_response].flat().some((x) => x?.success === false);
       return send("tool.execute.after", {
         tool_name,
+        tool_call_id: toolCall.toolCallId,
         tool_input: inputs[index],
         tool_response,
         is_error,

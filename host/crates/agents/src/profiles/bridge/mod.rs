@@ -2,9 +2,10 @@
 //! JavaScript in place of hooks. The plugin is `bridge.js`, followed by the agent's adapter.
 //!
 //! An event has `hook_event_name`, `agent`, `session_id` and `cwd`. Where they apply, it has `tool_name`,
-//! `tool_input`, `tool_response`, `exit_code`, `is_error`, `mcp_servers`, `prompt`, `last_assistant_message`,
-//! `stop_hook_active` and `has_ui`. An answer may have `deny`, `ask`, `halt`, `tool_input`, `tool_response`,
-//! `context` and `message`. Plugins that are already installed rely on these, so they may only be added to.
+//! `tool_call_id`, `tool_input`, `tool_response`, `exit_code`, `is_error`, `mcp_servers`, `prompt`,
+//! `last_assistant_message`, `stop_hook_active` and `has_ui`. An answer may have `deny`, `ask`, `halt`, `tool_input`,
+//! `tool_response`, `context` and `message`. Plugins that are already installed rely on these, so they may only be
+//! added to.
 
 use super::prelude::*;
 
@@ -27,6 +28,7 @@ pub(super) const BRIDGE: Profile = Profile {
     setup: Setup { start: Start::Plugin, fails_closed: FailsClosed::Plugin, ..USUAL_SETUP },
     exit_2_blocks: false,
     tool_fields: |_, payload| tool_fields(payload),
+    add_facts,
     is_able,
     encode,
     ..USUAL
@@ -45,6 +47,11 @@ pub(super) fn tool_fields(payload: &Value) -> Option<ToolFields<'_>> {
     let usual = ToolFields::usual(payload)?;
     let has_failed = payload["is_error"] == true || payload["exit_code"].as_i64().is_some_and(|code| code != 0);
     Some(ToolFields { is_error: usual.is_error || has_failed, ..usual })
+}
+
+fn add_facts(payload: &mut Value, facts: &Facts) {
+    payload["tool_call_id"] = facts.id.into();
+    payload["exit_code"] = facts.exit_code.into();
 }
 
 /// A plugin says so when it has no way to reach the user.

@@ -32,12 +32,13 @@ function register(api) {
   }
 
   const handlers = {
-    async before_tool_call({ toolName, toolKind, params }, context) {
+    async before_tool_call({ toolName, toolKind, toolCallId, params }, context) {
       // The event fires again for the tool that this one calls.
       if (toolName === "tool_call") return;
       // In code mode, `exec` takes JavaScript.
       const tool_name = toolKind === "code_mode_exec" ? toolKind : toolName;
-      const answer = await send("tool.execute.before", context, { tool_name, tool_input: params });
+      const call = { tool_name, tool_call_id: toolCallId, tool_input: params };
+      const answer = await send("tool.execute.before", context, call);
       if (answer.deny) return { block: true, blockReason: answer.deny };
       if (!answer.tool_input) return;
       // OpenClaw lays the new arguments over the old ones.
@@ -67,13 +68,14 @@ function register(api) {
   for (const [event, handler] of Object.entries(handlers)) api.on(event, handler, PATIENT);
 
   /** If this throws, OpenClaw withholds the result. */
-  async function afterTool({ toolName, args, cwd, isError, result }, context) {
+  async function afterTool({ toolName, toolCallId, args, cwd, isError, result }, context) {
     // This fires for `tool_call` alone, and not for the tool that it called.
     const isWrapped = toolName === "tool_call";
     const details = isWrapped ? result.details?.result?.details : result.details;
     const answer = await send("tool.execute.after", context, {
       cwd,
       tool_name: isWrapped ? (result.details?.tool?.name ?? args.id) : toolName,
+      tool_call_id: isWrapped ? undefined : toolCallId,
       tool_input: isWrapped ? args.args : args,
       tool_response: result.content,
       exit_code: details?.exitCode,

@@ -26,20 +26,21 @@ async function server({ client, directory }) {
       servers = Object.keys(mcp ?? {}).map(toolPrefix);
     },
 
-    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
-      const call = { tool_name: tool, tool_input: args };
+    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
+      const call = { tool_name: tool, tool_call_id: callID, tool_input: args };
       const answer = await send("tool.execute.before", sessionID, call);
       if (answer.deny) throw new Error(answer.deny);
       if (answer.tool_input) replaceInput(args, answer.tool_input);
     },
 
-    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+    "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
       if (!result) return;
       // An MCP tool's result is a list of blocks.
       const isMcp = Array.isArray(result.content);
       const output = isMcp ? result.content : result.output;
       const answer = await send("tool.execute.after", sessionID, {
         tool_name: tool,
+        tool_call_id: callID,
         tool_input: args,
         tool_response: output,
         exit_code: result.metadata?.exit,
@@ -88,8 +89,8 @@ async function setup({ event, location, mcp, session, tool }) {
 
   async function sendCall(name, call, payload = {}) {
     const servers = (await mcp.list()).data.map((found) => toolPrefix(found.name));
-    const common = { tool_name: call.tool, tool_input: call.input, mcp_servers: servers };
-    return send(name, call.sessionID, { ...common, ...payload });
+    const common = { tool_name: call.tool, tool_call_id: call.id, tool_input: call.input };
+    return send(name, call.sessionID, { ...common, mcp_servers: servers, ...payload });
   }
 
   await tool.hook("execute.before", async (call) => {

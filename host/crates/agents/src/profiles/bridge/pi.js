@@ -29,9 +29,10 @@ export default function (pi) {
   let reply;
   let wasContinued = false;
 
-  pi.on("tool_call", async ({ toolName, input }, context) => {
+  pi.on("tool_call", async ({ toolName, toolCallId, input }, context) => {
     const answer = await send("tool.execute.before", context, {
       tool_name: toolName,
+      tool_call_id: toolCallId,
       tool_input: input,
     });
     if (answer.halt) context.abort();
@@ -47,8 +48,10 @@ export default function (pi) {
       const forScript = result.parentToolCallId ? result.structuredContent : undefined;
       const answer = await send("tool.execute.after", context, {
         tool_name: result.toolName,
+        tool_call_id: result.toolCallId,
         tool_input: result.input,
         tool_response: response(result.content, forScript),
+        exit_code: result.structuredContent?.exit_code,
         is_error: result.isError,
       });
       if (answer.halt) context.abort();

@@ -23,7 +23,9 @@ pub(crate) const CLAUDE: Profile = Profile {
         "A file that you name as `@path` in a prompt reaches the model with no tool event.",
     ],
     project_variable: Some("CLAUDE_PROJECT_DIR"),
+    refine,
     localise,
+    add_facts,
     carry_key,
     carried_output,
     encode,
@@ -120,11 +122,46 @@ fn carry_key(call: &Call) -> Option<String> {
     Some(call.payload()["agent_id"].to_string())
 }
 
+fn refine(payload: &Value, event: &mut Event) -> Result<()> {
+    if let Some(command) = exit_code::finished_command(event) {
+        command.exit_code = read_exit_code(payload);
+    }
+    Ok(())
+}
+
+/// A failure's first line gives the code. A success means 0, unless the command has not ended or
+/// Claude Code takes its code for no error, as with a `grep` that finds nothing.
+fn read_exit_code(payload: &Value) -> Option<i32> {
+    if payload["is_interrupt"] == true {
+        return None;
+    }
+    if let Some(error) = payload["error"].as_str() {
+        return exit_code::in_text(error.lines().next()?.strip_prefix("Exit code ")?);
+    }
+    let result = &payload["tool_response"];
+    let is_in_background = payload["tool_input"]["run_in_background"] == true || !result["backgroundTaskId"].is_null();
+    let has_ended = result["interrupted"] == false && !is_in_background;
+    if has_ended && result["returnCodeInterpretation"].is_null() { Some(0) } else { None }
+}
+
+fn add_facts(payload: &mut Value, facts: &Facts) {
+    localise::add_mode_and_id(payload, facts);
+    match facts.exit_code {
+        None => {}
+        Some(0) => payload["tool_response"] = command_result(facts.output.into()),
+        Some(code) => localise::into_failure(payload, format!("Exit code {code}\n{}", facts.output)),
+    }
+}
+
+fn command_result(output: Value) -> Value {
+    json!({"stdout": output, "stderr": "", "interrupted": false, "isImage": false})
+}
+
 fn localise(payload: &mut Value) {
     let output = payload["tool_response"].clone();
     if !output.is_null() {
         payload["tool_response"] = match payload["tool_name"].as_str() {
-            Some("Bash") => json!({"stdout": output, "stderr": "", "interrupted": false, "isImage": false}),
+            Some("Bash") => command_result(output),
             Some("Read") => json!({"type": "text", "file": {"content": output}}),
             _ => json!([{"type": "text", "text": output}]),
         };

@@ -25,6 +25,7 @@ pub(crate) const CODEX: Profile = Profile {
     recognises,
     refine,
     localise,
+    add_facts: localise::add_mode_and_id,
     is_able,
     action_key,
     carry_key,
@@ -165,8 +166,8 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
         tool.command = None;
         patches::describe(patch, tool);
         patches::rename(tool);
-    } else if tool.name == SHELL && event.kind == Kind::AfterTool {
-        tool.is_error |= transcript::exit_code(payload).is_some_and(|code| code != 0);
+    } else if let Some(command) = exit_code::finished_command(event) {
+        command.exit_code = transcript::exit_code(payload);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use std::io::{Read, Seek, SeekFrom};
 const SLACK: u64 = 64 << 10;
 
 /// The exit code of the command that an event is about, if the transcript has it.
-pub(super) fn exit_code(payload: &Value) -> Option<i64> {
+pub(super) fn exit_code(payload: &Value) -> Option<i32> {
     let (path, id) = (payload["transcript_path"].as_str()?, payload["tool_use_id"].as_str()?);
     let metadata = std::fs::metadata(path).ok().filter(std::fs::Metadata::is_file)?;
     let wanted = SLACK + 4 * payload["tool_response"].as_str().map_or(0, str::len) as u64;
@@ -21,6 +21,6 @@ pub(super) fn exit_code(payload: &Value) -> Option<i64> {
     let lines = tail.rsplit(|byte| *byte == b'\n').filter(|line| has(line, id) && has(line, "\"exit_code\""));
     lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok()).find_map(|record| {
         let item = &record["payload"]["item"];
-        if item["id"] == id { item["exit_code"].as_i64() } else { None }
+        if item["id"] == id { crate::exit_code::in_field(&item["exit_code"]) } else { None }
     })
 }

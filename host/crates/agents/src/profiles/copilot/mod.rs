@@ -28,6 +28,7 @@ pub(crate) const COPILOT: Profile = Profile {
     tool_fields,
     refine,
     localise,
+    add_facts,
     action_key,
     encode,
     matches,
@@ -141,14 +142,21 @@ fn recognises(payload: &Value) -> bool {
 }
 
 fn localise(payload: &mut Value) {
-    compose::wrap_output(payload, "textResultForLlm");
+    localise::wrap_output(payload, "textResultForLlm");
     let keys = [
         ("session_id", "sessionId"),
         ("tool_name", "toolName"),
         ("tool_input", "toolArgs"),
         ("tool_response", "toolResult"),
     ];
-    keys.into_iter().for_each(|(usual, own)| compose::rename(payload, usual, own));
+    keys.into_iter().for_each(|(usual, own)| localise::rename(payload, usual, own));
+}
+
+fn add_facts(payload: &mut Value, facts: &Facts) {
+    if let Some(code) = facts.exit_code {
+        let text = format!("{}\n<shellId: 0 completed with exit code {code}>", facts.output);
+        payload["toolResult"] = json!({"textResultForLlm": text});
+    }
 }
 
 fn encode(call: &Call, decision: &Decision) -> Answer {
@@ -200,12 +208,17 @@ fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
 
 /// A failed command counts as a success, with its exit code in the last line.
 fn refine(_payload: &Value, event: &mut Event) -> Result<()> {
-    if let Some(tool) = event.tool.as_mut().filter(|tool| tool.name == SHELL) {
-        let last_line = tool.output.as_deref().and_then(|output| output.lines().next_back()).unwrap_or_default();
-        let code = last_line.strip_suffix('>').and_then(|line| line.rsplit_once(" with exit code "));
-        tool.is_error |= code.is_some_and(|(_, code)| code != "0");
+    if let Some(command) = exit_code::finished_command(event)
+        && !command.is_error
+    {
+        command.exit_code = command.output.as_deref().and_then(closing_exit_code);
     }
     Ok(())
+}
+
+fn closing_exit_code(output: &str) -> Option<i32> {
+    let (_, code) = output.lines().next_back()?.strip_suffix('>')?.rsplit_once(" with exit code ")?;
+    exit_code::in_text(code)
 }
 
 /// Only an MCP tool has a hyphen: it is named `server-tool`, and either part may hold more. A last

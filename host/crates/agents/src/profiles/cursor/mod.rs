@@ -29,6 +29,7 @@ pub(crate) const CURSOR: Profile = Profile {
     tool_fields,
     refine,
     localise,
+    add_facts,
     is_able,
     action_key,
     carried_output,
@@ -151,7 +152,14 @@ fn action_key(call: &Call) -> Option<String> {
 }
 
 fn localise(payload: &mut Value) {
-    compose::rename(payload, "tool_response", "tool_output");
+    localise::rename(payload, "tool_response", "tool_output");
+}
+
+fn add_facts(payload: &mut Value, facts: &Facts) {
+    payload["tool_use_id"] = facts.id.into();
+    if let Some(code) = facts.exit_code {
+        payload["tool_output"] = json!({"exitCode": code, "stdout": facts.output}).to_string().into();
+    }
 }
 
 fn encode(call: &Call, decision: &Decision) -> Answer {
@@ -231,10 +239,9 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
         if let Some(folder) = tool.folder.take() {
             event.cwd = folder;
         }
-        if tool.name == SHELL && event.kind == Kind::AfterTool {
-            let result = Slot::Encoded("/tool_output").get(payload);
-            tool.is_error |= result["exitCode"].as_i64().is_some_and(|code| code != 0);
-        }
+    }
+    if let Some(command) = exit_code::finished_command(event) {
+        command.exit_code = exit_code::in_field(&Slot::Encoded("/tool_output").get(payload)["exitCode"]);
     }
     if !event.cwd.starts_with('~') {
         event.cwd = paths::portable(&Path::new(&event.project_root).join(&event.cwd));

@@ -1,5 +1,6 @@
 //! Gemini CLI.
 
+pub(super) mod commands;
 mod paths;
 mod setup;
 
@@ -25,6 +26,7 @@ pub(crate) const GEMINI: Profile = Profile {
     tool_fields,
     refine,
     localise,
+    add_facts: commands::add_exit_code,
     encode,
     matches,
     read_hook,
@@ -92,7 +94,7 @@ fn recognises(payload: &Value) -> bool {
 }
 
 fn localise(payload: &mut Value) {
-    compose::wrap_output(payload, "llmContent");
+    localise::wrap_output(payload, "llmContent");
 }
 
 fn encode(call: &Call, decision: &Decision) -> Answer {
@@ -134,7 +136,9 @@ fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
 }
 
 fn refine(payload: &Value, event: &mut Event) -> Result<()> {
-    mark_failed_command(event);
+    if let Some(command) = exit_code::finished_command(event) {
+        commands::read_result(command, &payload["tool_response"]);
+    }
     if let Some(tool) = &mut event.tool
         && tool.mcp_server.is_none()
         && event.kind == Kind::BeforeTool
@@ -142,20 +146,6 @@ fn refine(payload: &Value, event: &mut Event) -> Result<()> {
         paths::add_repairs(tool, &payload["tool_input"], &event.cwd)?;
     }
     Ok(())
-}
-
-/// A failed command is no error to Gemini CLI, which only says so among the last lines of its result.
-pub(super) fn mark_failed_command(event: &mut Event) {
-    if let Some(tool) = event.tool.as_mut().filter(|tool| tool.name == SHELL) {
-        tool.is_error |= tool.output.as_deref().is_some_and(ends_with_failure);
-    }
-}
-
-fn ends_with_failure(output: &str) -> bool {
-    let fields = ["Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "</untrusted_context>"];
-    let last_lines = output.lines().rev().take_while(|line| fields.iter().any(|field| line.starts_with(field)));
-    let mut endings = last_lines.filter_map(|line| line.strip_prefix("Exit Code: ").or(line.strip_prefix("Signal: ")));
-    endings.any(|ending| !matches!(ending, "0" | "(none)"))
 }
 
 /// The only way to refuse a choice of tools is to offer none.
