@@ -1,4 +1,4 @@
-//! Makes up payloads as an agent would send them, and guesses whose a saved payload is.
+//! Makes up payloads as an agent would send them.
 
 use super::Agent;
 use super::localise::{Facts, rename};
@@ -7,13 +7,6 @@ use crate::{EventKind, Shell, exit_code};
 use serde_json::{Value, json};
 
 impl Agent {
-    /// The agent that a saved payload most likely came from.
-    pub fn guess(payload: &Value) -> Self {
-        // The later agents have the more telling signs, and a payload with no sign is Claude Code's.
-        let found = Self::ALL.into_iter().rev().find(|agent| (agent.0.recognises)(payload));
-        found.unwrap_or(Self::ALL[0])
-    }
-
     /// Words an event in the `generic` form as this agent would, if it has such an event.
     /// The tool's arguments are taken to be `command`, `file_path`, `content` and `url`.
     /// The permission mode, the call's id and the exit code are kept where the agent has a place for them.

@@ -1,22 +1,30 @@
 //! Builds the portable view of a payload.
 
-use super::EventSpec;
-use super::locate::locate;
-use super::profile::Profile;
-use crate::{Event, EventKind, ModelCall, Place, exit_code};
+use crate::locate::locate;
+use crate::tools::table::SHELL;
+use crate::{Call, Event, EventKind, ModelCall, Shell, exit_code};
 use hookbox_common::project::Project;
 use hookbox_common::{Result, bail, json, paths};
 use serde_json::{Value, json};
+use std::sync::Arc;
 
-pub(super) fn view(
-    profile: &Profile,
-    name: &str,
-    spec: &EventSpec,
-    payload: &Value,
-    place: &Place,
-) -> Result<(Event, Project)> {
+/// Builds a call's view from its payload as that is now.
+pub(crate) fn refresh(call: &mut Call) -> Result<()> {
+    let (mut event, project) = view(call)?;
+    // Some agents give the exit code in the output's text, which a hook may since have rewritten.
+    if let (Some(old), Some(new)) = (&call.event.tool, &mut event.tool) {
+        new.exit_code = old.exit_code;
+        new.is_error |= old.exit_code.is_some_and(|code| code != 0);
+    }
+    call.event = Arc::new(event);
+    call.project = project;
+    Ok(())
+}
+
+fn view(call: &Call) -> Result<(Event, Project)> {
+    let (profile, name, payload, place) = (call.agent.0, call.name(), &*call.payload, &call.place);
     let text = |keys| json::first_text(payload, keys).map(String::from);
-    let kind = spec.kind;
+    let kind = call.spec.kind;
     let mut event = Event {
         kind,
         name: kind.name().unwrap_or(name).into(),
@@ -40,9 +48,14 @@ pub(super) fn view(
     if kind != EventKind::AfterModel {
         event.reply = text(&["last_assistant_message", "prompt_response", "response"]);
     }
-    if let Some(fields) = (profile.tool_fields)(name, payload) {
+    if let Some(fields) = call.tool_fields() {
         let cwd = paths::absolute(&event.cwd, &place.cwd, &place.home);
-        let mut tool = fields.describe(profile, payload, kind, &cwd, &place.home)?;
+        // Once the tool has run, its output must reach the redactors whatever its input was.
+        let needs_arguments = kind == EventKind::BeforeTool && !(profile.states_facts)(payload);
+        let mut tool = fields.describe(profile.tools, payload, kind, needs_arguments, &cwd, &place.home)?;
+        if tool.name == SHELL && cfg!(windows) && tool.shell == Shell::Posix {
+            tool.shell = profile.windows_shell;
+        }
         // Qwen Code sends both, and only the first is the same in all its events.
         tool.id = text(&["tool_call_id", "tool_use_id"]);
         event.tool = Some(tool);

@@ -1,6 +1,5 @@
 //! Where the process that received an event is.
 
-use crate::Agent;
 use hookbox_common::paths;
 use std::path::PathBuf;
 
@@ -16,9 +15,9 @@ pub struct Place {
 }
 
 impl Place {
-    /// Reads this process's environment, as `agent` sets it for hooks.
-    pub fn current(agent: Agent) -> Self {
-        let variable = agent.project_variable().and_then(std::env::var_os);
+    /// Reads this process's environment, in which a variable may name the project's root.
+    pub(crate) fn of_process(project_variable: Option<&str>) -> Self {
+        let variable = project_variable.and_then(std::env::var_os);
         Self {
             home: paths::home(),
             cwd: paths::working_folder(),

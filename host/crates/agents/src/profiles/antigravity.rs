@@ -20,9 +20,7 @@ pub(crate) const ANTIGRAVITY: Profile = Profile {
         wording: Wording { grouping: Grouping::ForTools, default_seconds: &[("*", 30.0)], ..Wording::USUAL },
         // Its docs name neither a shell nor a meaning for exit codes, so this needs neither.
         start: Start::SplitLine,
-        fails_closed: FailsClosed::Shell(
-            r#" || echo "{\"decision\": \"deny\", \"reason\": \"Hookbox ended without an answer. Run hookbox doctor.\"}""#,
-        ),
+        fails_closed: FailsClosed::Shell(OR_PRINT_DENY),
         obstacles,
         off_switch: |_| Box::new(is_switched_off),
         adjust_imported,
@@ -147,7 +145,7 @@ fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
         let reason = answer["reason"].as_str().map(String::from);
         return Ok(if answer["decision"] == "continue" { Outcome::deny(reason) } else { Outcome::default() });
     }
-    let mut outcome = DIALECT.read(&answer, call)?;
+    let mut outcome = DIALECT.read(&answer, call.event().kind)?;
     if let (Some(changes), Some(Value::Object(mut input))) =
         (answer["overwrite"].as_object(), call.tool_input().map(|it| it.into_owned()))
     {

@@ -115,13 +115,13 @@ fn encode(_call: &Call, decision: &Decision) -> Answer {
 fn matches(pattern: &str, call: &Call) -> Result<bool> {
     let as_regex = |name: &str| name.trim().split('*').map(regress::escape).collect::<Vec<_>>().join(".*");
     let regex = pattern.to_ascii_lowercase().split([',', '|']).map(as_regex).collect::<Vec<_>>().join("|");
-    matcher::whole(&regex, &[&call.native_subject().unwrap_or_default().to_ascii_lowercase()])
+    patterns::whole(&regex, &[&call.native_subject().unwrap_or_default().to_ascii_lowercase()])
 }
 
 fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
     let outcome = match exit.json() {
-        Some(answer) => DIALECT.read(&answer, call)?,
-        None => hook_answer::message(&exit.stdout),
+        Some(answer) => DIALECT.read(&answer, call.event().kind)?,
+        None => hook_exit::message(&exit.stdout),
     };
     match exit.code {
         0 => Ok(outcome),

@@ -159,8 +159,8 @@ fn matches(pattern: &str, call: &Call) -> Result<bool> {
 
 fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
     match (exit.code, exit.json()) {
-        (0, Some(answer)) => gemini::DIALECT.read(&answer, call),
-        (0, None) => Ok(hook_answer::message(&exit.stdout)),
+        (0, Some(answer)) => gemini::DIALECT.read(&answer, call.event().kind),
+        (0, None) => Ok(hook_exit::message(&exit.stdout)),
         (2, _) if !exit.stderr.is_empty() => Ok(Outcome::deny(Some(exit.stderr.clone()))),
         _ => Err(exit.failure()),
     }

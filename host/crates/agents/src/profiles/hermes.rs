@@ -23,9 +23,7 @@ pub(crate) const HERMES: Profile = Profile {
         wording: Wording { grouping: Grouping::Never, fixed: &[], command_types: &[], ..Wording::USUAL },
         start: Start::SplitLine,
         // It ignores the exit code, so the shell has to print the refusal.
-        fails_closed: FailsClosed::Shell(
-            r#" || echo "{\"decision\": \"block\", \"reason\": \"Hookbox ended without an answer. Run hookbox doctor.\"}""#,
-        ),
+        fails_closed: FailsClosed::Shell(OR_PRINT_BLOCK),
         longest_timeouts: &[("*", 300)],
         obstacles,
         off_switch,
@@ -57,8 +55,8 @@ pub(crate) const HERMES: Profile = Profile {
     localise,
     add_facts,
     encode,
-    matches: |pattern, call| call.native_subject().map_or(Ok(true), |subject| matcher::whole(pattern, &[subject])),
-    read_hook: |call, exit| DIALECT.read(&exit.json().unwrap_or_default(), call),
+    matches: |pattern, call| call.native_subject().map_or(Ok(true), |subject| patterns::whole(pattern, &[subject])),
+    read_hook: |call, exit| DIALECT.read(&exit.json().unwrap_or_default(), call.event().kind),
     ..USUAL
 };
 

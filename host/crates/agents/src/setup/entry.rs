@@ -1,9 +1,9 @@
 //! The entry that has an agent call Hookbox.
 
 use super::Setup;
-use crate::files::Scope;
+use crate::agent_files::Scope;
 use crate::tools::quoted;
-use crate::{Agent, EventKind, EventSpec};
+use crate::{EventKind, EventSpec};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -12,6 +12,12 @@ pub(crate) const OR_REFUSE: &str = " || { echo 'Hookbox ended without an answer.
 /// The same for an agent on which Hookbox's own refusal is exit code 2.
 pub(crate) const OR_REFUSE_UNLESS_DENIED: &str =
     " || { [ $? = 2 ] || echo 'Hookbox ended without an answer. Run hookbox doctor.' >&2; exit 2; }";
+/// These two print the refusal, for agents to which an exit code means nothing.
+pub(crate) const OR_PRINT_DENY: &str =
+    r#" || echo "{\"decision\": \"deny\", \"reason\": \"Hookbox ended without an answer. Run hookbox doctor.\"}""#;
+pub(crate) const OR_PRINT_BLOCK: &str =
+    r#" || echo "{\"decision\": \"block\", \"reason\": \"Hookbox ended without an answer. Run hookbox doctor.\"}""#;
+const ENDINGS: [&str; 4] = [OR_REFUSE, OR_REFUSE_UNLESS_DENIED, OR_PRINT_DENY, OR_PRINT_BLOCK];
 
 /// Which of a hook's keys an agent has, and under what names.
 #[derive(Clone, Copy)]
@@ -115,10 +121,8 @@ impl Invocation {
     pub fn in_line(line: &str) -> Option<Self> {
         // PowerShell needs `&` before a quoted program.
         let mut line = line.trim_start_matches("& ");
-        for agent in Agent::ALL {
-            if let FailsClosed::Shell(ending) = agent.setup().fails_closed {
-                line = line.strip_suffix(ending).unwrap_or(line);
-            }
+        for ending in ENDINGS {
+            line = line.strip_suffix(ending).unwrap_or(line);
         }
         match &shlex::split(line)?[..] {
             [shell, flag, inner] if shell == "/bin/sh" && flag == "-c" => Self::in_line(inner),
@@ -207,18 +211,16 @@ impl Setup {
             _ => self.start,
         }
     }
-}
 
-impl Agent {
     /// The item in an event's list that calls Hookbox, for all tools.
-    pub fn entry(self, wanted: &Wanted, scope: Scope) -> Value {
-        let (setup, invocation) = (self.setup(), &wanted.invocation);
-        let start = setup.start(scope);
+    pub(crate) fn entry(&self, spec: &EventSpec, wanted: &Wanted, scope: Scope) -> Value {
+        let invocation = &wanted.invocation;
+        let start = self.start(scope);
         if start == Start::Plugin {
             return json!({"words": Vec::from_iter(invocation.words()), "timeout": wanted.seconds * 1000});
         }
-        let fails_closed = if wanted.fails_closed { setup.fails_closed } else { FailsClosed::Never };
-        let mut handler: Value = setup.wording.fixed.iter().copied().collect();
+        let fails_closed = if wanted.fails_closed { self.fails_closed } else { FailsClosed::Never };
+        let mut handler: Value = self.wording.fixed.iter().copied().collect();
         match (invocation.line(start), fails_closed) {
             (Some(line), FailsClosed::Shell(ending)) if !cfg!(windows) && start == Start::SplitLine => {
                 handler["command"] = quoted(["/bin/sh", "-c", &(line + ending)]).into();
@@ -226,11 +228,11 @@ impl Agent {
             (Some(line), FailsClosed::Shell(ending)) if !cfg!(windows) => handler["command"] = (line + ending).into(),
             (Some(line), _) => handler["command"] = line.into(),
             (None, _) => {
-                handler[setup.wording.program.unwrap_or("command")] = invocation.program.as_str().into();
+                handler[self.wording.program.unwrap_or("command")] = invocation.program.as_str().into();
                 handler["args"] = json!(invocation.args);
             }
         }
-        if let Some((key, unit_ms)) = setup.wording.timeout {
+        if let Some((key, unit_ms)) = self.wording.timeout {
             handler[key] = (wanted.seconds * 1000 / u64::from(unit_ms)).into();
         }
         match fails_closed {
@@ -238,6 +240,6 @@ impl Agent {
             FailsClosed::FailClosed => handler["failClosed"] = true.into(),
             _ => {}
         }
-        setup.wording.item(self.event(wanted.event).unwrap_or(&EventSpec::UNKNOWN), handler, "")
+        self.wording.item(spec, handler, "")
     }
 }

@@ -1,7 +1,7 @@
 //! Reads an agent's own command hook in Hookbox's terms.
 
-use super::{AgentHook, Layout, by_event};
-use crate::Agent;
+use super::{AgentHook, Layout, Setup, by_event};
+use crate::EventSpec;
 use hookbox_common::{Result, bail, error};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -31,12 +31,11 @@ pub struct CommandHook {
     pub is_parallel: bool,
 }
 
-impl Agent {
-    /// One of the agent's hooks in Hookbox's terms. The error says why it has to stay where it is.
-    pub fn import(self, hook: &AgentHook) -> Result<CommandHook> {
-        let (setup, handler) = (self.setup(), &hook.handler);
-        let wording = &setup.wording;
-        if hook.member.is_none() && self.event(&hook.event).is_some_and(|spec| wording.needs_group(spec)) {
+impl Setup {
+    /// Reads one of the agent's hooks. `spec` is its event, if the agent has that.
+    pub(crate) fn import(&self, spec: Option<&EventSpec>, hook: &AgentHook) -> Result<CommandHook> {
+        let (wording, handler) = (&self.wording, &hook.handler);
+        if hook.member.is_none() && spec.is_some_and(|spec| wording.needs_group(spec)) {
             bail!("it is not in a group, so the agent does not run it");
         }
         let kind = &handler["type"];
@@ -76,6 +75,6 @@ impl Agent {
             blocks_on_failure: handler["onFailure"] == "block" || handler["failClosed"] == true,
             is_parallel: true,
         };
-        (setup.adjust_imported)(hook, imported)
+        (self.adjust_imported)(hook, imported)
     }
 }

@@ -1,65 +1,31 @@
 //! Finds the hooks in an agent's settings. The agents list them in groups, as flat entries or as
 //! bare commands, and some mix these.
 
-use super::{File, Invocation, Plugin};
+use super::Invocation;
+use crate::agent_files::{Layout, Scope};
 use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-/// The name of the set that holds Hookbox's entries, in a file of named sets.
-const OWN_SET: &str = "hookbox";
-/// The set into which other hooks go back.
-const RETURNED_SET: &str = "hooks";
-
-/// Where a file keeps its lists of hooks.
-#[derive(Clone, Copy)]
-pub enum Layout {
-    /// Under `hooks`, one for each event.
-    ByEvent,
-    /// One for each event at the root, unless the file has `hooks`.
-    AtRoot,
-    /// Each root key names a set, with one list for each event.
-    NamedSets,
-    /// `hooks` is the one list, and each item names its `event`.
-    OneList,
-    /// The file is Hookbox's plugin.
-    Plugin(&'static Plugin),
+/// One of an agent's settings files.
+#[derive(Clone)]
+pub struct File {
+    /// Where it is.
+    pub path: PathBuf,
+    /// Whose settings it holds.
+    pub scope: Scope,
+    /// Whether it is usually committed.
+    pub is_shared: bool,
+    /// Whether it is the one that `install` writes to.
+    pub takes_hookbox: bool,
+    /// How it lists hooks.
+    pub layout: Layout,
 }
 
-impl Layout {
-    /// The keys that lead to the list in which an item for this event belongs.
-    pub fn list_for<'a>(self, settings: &Value, event: &'a str, is_hookbox: bool) -> Vec<&'a str> {
-        match self {
-            Self::AtRoot if settings.get("hooks").is_none() => vec![event],
-            Self::NamedSets => vec![if is_hookbox { OWN_SET } else { RETURNED_SET }, event],
-            Self::OneList => vec!["hooks"],
-            _ => vec!["hooks", event],
-        }
-    }
-
-    /// An item as this file lists it.
-    pub fn listed(self, event: &str, item: &Value) -> Value {
-        let (Self::OneList, Some(keys)) = (self, item.as_object()) else {
-            return item.clone();
-        };
-        std::iter::once(("event".into(), event.into())).chain(keys.clone()).collect::<serde_json::Map<_, _>>().into()
-    }
-
-    /// Each list in a file, after the keys that lead to it.
-    fn lists(self, settings: &Value) -> Vec<(Vec<String>, &Value)> {
-        let below = |parent: Option<&str>| {
-            let object = parent.map_or(settings, |parent| &settings[parent]).as_object().into_iter().flatten();
-            let place = |event: &String| parent.map(String::from).into_iter().chain([event.clone()]).collect();
-            object.map(|(event, list)| (place(event), list)).collect::<Vec<_>>()
-        };
-        match self {
-            Self::AtRoot if settings.get("hooks").is_none() => below(None),
-            Self::NamedSets => {
-                settings.as_object().into_iter().flatten().flat_map(|(set, _)| below(Some(set))).collect()
-            }
-            Self::OneList => vec![(vec!["hooks".into()], &settings["hooks"])],
-            Self::ByEvent | Self::AtRoot => below(Some("hooks")),
-            Self::Plugin(_) => Vec::new(),
-        }
+impl File {
+    /// Any file that lists hooks by event, as Hookbox's own settings do.
+    pub fn at(path: &Path, scope: Scope) -> Self {
+        Self { path: path.into(), scope, is_shared: false, takes_hookbox: false, layout: Layout::ByEvent }
     }
 }
 

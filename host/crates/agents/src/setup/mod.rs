@@ -4,18 +4,16 @@
 mod entry;
 mod import;
 mod listing;
-mod machine;
-mod plugin;
 
+pub use crate::agent_files::{Layout, Plugin, Switches};
+pub use crate::machine::{Machine, Obstacle};
 pub use entry::{FailsClosed, Grouping, Invocation, Start, Wanted, Wording};
-pub(crate) use entry::{OR_REFUSE, OR_REFUSE_UNLESS_DENIED};
+pub(crate) use entry::{OR_PRINT_BLOCK, OR_PRINT_DENY, OR_REFUSE, OR_REFUSE_UNLESS_DENIED};
 pub use import::CommandHook;
 pub(crate) use listing::unknown_type;
-pub use listing::{AgentHook, Layout};
-pub(crate) use machine::json_files;
-pub use machine::{File, Machine, Obstacle};
-pub use plugin::{Plugin, Switches};
+pub use listing::{AgentHook, File};
 
+use crate::agent_files::Scope;
 use hookbox_common::Result;
 use serde_json::Value;
 use std::path::PathBuf;
@@ -63,7 +61,7 @@ pub struct Setup {
     /// Corrects the item of a hook that goes back to the agent.
     pub adjust_exported: fn(Value) -> Value,
     /// The places with hooks that `import` cannot move, each with the reason.
-    pub unmovable: fn(&Machine, super::files::Scope) -> Vec<(PathBuf, &'static str)>,
+    pub unmovable: fn(&Machine, Scope) -> Vec<(PathBuf, &'static str)>,
 }
 
 /// A way in which people save JSON that a strict reader refuses.

@@ -10,13 +10,12 @@ pub(super) use known::set_command;
 pub(super) use references::{file_url_path, mentioned_files};
 
 use super::output::Layout;
-use super::profile::Profile;
 use super::slot::Slot;
 use crate::{Access, EventKind, ToolCall, TouchedPath};
 use hookbox_common::Result;
 use serde_json::Value;
 use std::path::Path;
-use table::{Input, SHELL};
+use table::{Input, SHELL, Tool};
 
 /// The parts of a tool call in one payload.
 pub(super) struct ToolFields<'a> {
@@ -57,26 +56,28 @@ impl<'a> ToolFields<'a> {
     }
 
     /// The tool's row in the agent's table. An MCP tool has none, whatever it is called.
-    fn row(&self, profile: &Profile) -> Option<table::Tool> {
-        if self.mcp.is_some() { None } else { profile.tool(self.name) }
+    fn row(&self, tools: &[Tool]) -> Option<Tool> {
+        if self.mcp.is_some() { None } else { table::find(tools, self.name) }
     }
 
     /// How to tell the text of the output from its structure.
-    pub(crate) fn layout<'b>(&self, profile: &Profile, arguments: &'b Value) -> Layout<'b> {
-        Layout { arguments, unseen: self.unseen_output, keys_are_data: self.row(profile).is_none() }
+    pub(crate) fn layout<'b>(&self, tools: &[Tool], arguments: &'b Value) -> Layout<'b> {
+        Layout { arguments, unseen: self.unseen_output, keys_are_data: self.row(tools).is_none() }
     }
 
-    /// The view of the call, with its paths still unresolved.
+    /// The view of the call, with its paths still unresolved. With `needs_arguments`, it fails if
+    /// they lack what the tool needs.
     pub(crate) fn describe(
         &self,
-        profile: &Profile,
+        tools: &[Tool],
         payload: &Value,
         kind: EventKind,
+        needs_arguments: bool,
         cwd: &Path,
         home: &Path,
     ) -> Result<ToolCall> {
         let arguments = self.input.get(payload);
-        let row = self.row(profile);
+        let row = self.row(tools);
         let mut call = ToolCall {
             name: match self.mcp {
                 Some(("", tool)) => tool.into(),
@@ -89,20 +90,16 @@ impl<'a> ToolFields<'a> {
             ..ToolCall::default()
         };
         if kind == EventKind::AfterTool {
-            call.output = Some(self.layout(profile, &arguments).text(&self.output.get(payload)));
+            call.output = Some(self.layout(tools, &arguments).text(&self.output.get(payload)));
             call.is_error = self.is_error;
         }
         let is_before = kind == EventKind::BeforeTool;
         let mut reading = Reading { arguments: &arguments, cwd, home, is_before, call };
         let read = reading.read(row.map_or(Input::Anything, |row| row.input));
-        // Once the tool has run, its output must reach the redactors whatever its input was.
-        if is_before && !(profile.states_facts)(payload) {
+        if needs_arguments {
             read?;
         }
         let mut call = reading.call;
-        if call.name == SHELL && cfg!(windows) && call.shell == crate::Shell::Posix {
-            call.shell = profile.windows_shell;
-        }
         if call.command.is_some() && call.name != SHELL {
             call.guessed_names.push(SHELL);
         }

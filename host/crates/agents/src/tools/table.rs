@@ -123,8 +123,13 @@ pub(crate) const fn odd(name: &'static str, read: fn(&mut Reading) -> Result<()>
     own(name, Input::Odd(read))
 }
 
+/// Looks a tool up in an agent's table, and then among the portable names.
+pub(crate) fn find(tools: &[Tool], name: &str) -> Option<Tool> {
+    tools.iter().chain(PORTABLE_TOOLS).find(|tool| tool.name == name).copied()
+}
+
 /// The portable names, which mean the same on an agent whose table lacks them.
-pub(crate) const PORTABLE_TOOLS: &[Tool] = &[
+const PORTABLE_TOOLS: &[Tool] = &[
     shell(SHELL, "command"),
     read("read_file", "file_path"),
     search("read_many_files", "paths").known_as("read_many_files"),

@@ -216,9 +216,9 @@ pub(super) fn matches_with_aliases(pattern: &str, call: &Call) -> Result<bool> {
 
 /// Plain names are exact, and anything else is a regular expression that may match a part.
 fn matches_one_of(pattern: &str, names: &[&str]) -> Result<bool> {
-    match matcher::listed_names(pattern) {
+    match patterns::listed_names(pattern) {
         Some(mut listed) => Ok(listed.any(|name| names.contains(&name))),
-        None => matcher::anywhere(pattern, names),
+        None => patterns::anywhere(pattern, names),
     }
 }
 
@@ -229,9 +229,9 @@ fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
 /// How this family reads a hook's exit, with one agent's answer fields.
 pub(super) fn read_hook_as(dialect: &Dialect, call: &Call, exit: &Exit) -> Result<Outcome> {
     match (exit.code, exit.json()) {
-        (2, _) => Ok(Outcome::deny(hook_answer::non_empty(&exit.stderr))),
-        (_, Some(answer)) => dialect.read(&answer, call),
-        (0, None) => Ok(exit.plain_context(call)),
+        (2, _) => Ok(Outcome::deny(hook_exit::non_empty(&exit.stderr))),
+        (_, Some(answer)) => dialect.read(&answer, call.event().kind),
+        (0, None) => Ok(exit.plain_context(call.event().kind)),
         _ => Err(exit.failure()),
     }
 }
@@ -268,4 +268,13 @@ pub(super) fn stand_in(decision: &Decision) -> Option<Fields> {
         Verdict::NoOpinion | Verdict::Ask => return None,
     };
     Some(fields)
+}
+
+/// Claude Code's name for the call's tool.
+pub(crate) fn lent_tool_name(call: &Call) -> Option<&'static str> {
+    let tool = call.event().tool.as_ref()?;
+    if tool.native_name == "apply_patch" {
+        return Some("Edit");
+    }
+    CLAUDE.tools.iter().find(|row| row.portable == tool.name).map(|row| row.name)
 }

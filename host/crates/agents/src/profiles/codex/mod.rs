@@ -145,14 +145,14 @@ fn matches(pattern: &str, call: &Call) -> Result<bool> {
         Some("apply_patch") => vec!["apply_patch", "Edit", "Write"],
         Some(name) => vec![name],
     };
-    if matcher::is_plain(pattern) { matcher::whole(pattern, &names) } else { matcher::anywhere(pattern, &names) }
+    if patterns::is_plain(pattern) { patterns::whole(pattern, &names) } else { patterns::anywhere(pattern, &names) }
 }
 
 fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
     match (exit.code, exit.json()) {
-        (2, _) if !exit.stderr.is_empty() => Ok(Outcome::deny(hook_answer::non_empty(&exit.stderr))),
-        (0, Some(answer)) => DIALECT.read(&answer, call),
-        (0, None) => Ok(exit.plain_context(call)),
+        (2, _) if !exit.stderr.is_empty() => Ok(Outcome::deny(hook_exit::non_empty(&exit.stderr))),
+        (0, Some(answer)) => DIALECT.read(&answer, call.event().kind),
+        (0, None) => Ok(exit.plain_context(call.event().kind)),
         _ => Err(exit.failure()),
     }
 }

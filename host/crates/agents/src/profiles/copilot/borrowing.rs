@@ -1,6 +1,6 @@
 //! How Copilot CLI runs the hooks in a project's settings for Claude Code.
 
-use crate::borrowed::lent_tool_name;
+use crate::profiles::claude::lent_tool_name;
 use crate::profiles::prelude::*;
 use serde_json::Map;
 

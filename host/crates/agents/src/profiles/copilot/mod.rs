@@ -187,8 +187,8 @@ fn matches(pattern: &str, call: &Call) -> Result<bool> {
     let portable = call.event().tool.as_ref().map(|tool| tool.name.as_str());
     let own = TOOLS.iter().find(|tool| Some(tool.portable) == portable);
     match own {
-        Some(own) if subject.starts_with(char::is_uppercase) => matcher::whole(pattern, &[subject, own.name]),
-        _ => matcher::whole(pattern, &[subject]),
+        Some(own) if subject.starts_with(char::is_uppercase) => patterns::whole(pattern, &[subject, own.name]),
+        _ => patterns::whole(pattern, &[subject]),
     }
 }
 
@@ -196,7 +196,7 @@ fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
     let is_before_tool = call.event().kind == Kind::BeforeTool;
     let is_permission = is_before_tool || call.is_named("permissionRequest");
     let dialect = if is_permission { &DIALECT } else { &DIALECT_ELSEWHERE };
-    let outcome = dialect.read(&exit.json().unwrap_or_default(), call);
+    let outcome = dialect.read(&exit.json().unwrap_or_default(), call.event().kind);
     match exit.code {
         0 => outcome,
         code if is_before_tool || (is_permission && code == 2) => {

@@ -203,20 +203,20 @@ fn matches(pattern: &str, call: &Call) -> Result<bool> {
         "sessionStart" | "sessionEnd" | "preCompact" | "workspaceOpen" => return Ok(true),
         _ => own,
     };
-    matcher::anywhere(pattern, &[subject])
+    patterns::anywhere(pattern, &[subject])
 }
 
 fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
     let guards = call.can(Deny) && !call.ends_turn();
     // An object at the end of other output is still found.
     let mut starts = exit.stdout.match_indices('{').take(100);
-    let answer = starts.find_map(|(start, _)| hook_answer::parse_object(&exit.stdout[start..]));
-    let said = || hook_answer::non_empty(&exit.stdout).or_else(|| hook_answer::non_empty(&exit.stderr));
+    let answer = starts.find_map(|(start, _)| hook_exit::parse_object(&exit.stdout[start..]));
+    let said = || hook_exit::non_empty(&exit.stdout).or_else(|| hook_exit::non_empty(&exit.stderr));
     match (exit.code, answer) {
-        (0, Some(answer)) => match answer["followup_message"].as_str().and_then(hook_answer::non_empty) {
+        (0, Some(answer)) => match answer["followup_message"].as_str().and_then(hook_exit::non_empty) {
             Some(followup) if call.ends_turn() => Ok(Outcome::deny(Some(followup))),
             _ => DIALECT
-                .read(&answer, call)
+                .read(&answer, call.event().kind)
                 .map(|outcome| Outcome { reason: outcome.reason.or(outcome.message.clone()), ..outcome }),
         },
         (0, None) if exit.stdout.is_empty() => bail!("it printed no answer"),
@@ -259,7 +259,7 @@ fn is_able(ability: Ability, call: &Call) -> bool {
 }
 
 fn applies_rewrite(call: &Call, is_mcp: bool) -> bool {
-    let (Some(Value::Object(old)), Some(new)) = (call.sent_input(), call.tool_input()) else {
+    let (Some(Value::Object(old)), Some(new)) = (&call.sent_input, call.tool_input()) else {
         return true;
     };
     let tool = call.native_subject().unwrap_or_default();

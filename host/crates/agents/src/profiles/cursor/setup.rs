@@ -23,7 +23,7 @@ pub(super) const SETUP: Setup = Setup {
 
 fn flaw(_settings: &Value, hooks: &[AgentHook]) -> Option<String> {
     let unknown = hooks.iter().find(|hook| Agent(&CURSOR).event(&hook.event).is_none());
-    let invalid = hooks.iter().filter_map(AgentHook::matcher).find(|pattern| matcher::check(pattern).is_err());
+    let invalid = hooks.iter().filter_map(AgentHook::matcher).find(|pattern| patterns::check(pattern).is_err());
     let slashes = hooks.iter().filter_map(AgentHook::command).find(|command| command.contains("//"));
     unknown_type(hooks, &["command", "prompt"])
         .or(unknown.map(|hook| format!("the unknown event `{}`", hook.event)))

@@ -118,8 +118,8 @@ fn encode(call: &Call, decision: &Decision) -> Answer {
 
 pub(super) fn matches(pattern: &str, call: &Call) -> Result<bool> {
     match (&call.event().tool, &call.event().detail) {
-        (Some(tool), _) => matcher::anywhere(pattern.trim(), &[&tool.native_name]),
-        (None, Some(detail)) => Ok(matcher::matches_all(pattern) || pattern.trim() == detail),
+        (Some(tool), _) => patterns::anywhere(pattern.trim(), &[&tool.native_name]),
+        (None, Some(detail)) => Ok(patterns::matches_all(pattern) || pattern.trim() == detail),
         (None, None) => Ok(true),
     }
 }
@@ -127,9 +127,9 @@ pub(super) fn matches(pattern: &str, call: &Call) -> Result<bool> {
 /// JSON on either stream is the answer, whatever the exit code.
 fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
     let said = if exit.stdout.is_empty() { &exit.stderr } else { &exit.stdout };
-    match (hook_answer::parse_object(said), exit.code) {
-        (Some(answer), _) => DIALECT.read(&answer, call),
-        (None, 0) => Ok(hook_answer::message(said)),
+    match (hook_exit::parse_object(said), exit.code) {
+        (Some(answer), _) => DIALECT.read(&answer, call.event().kind),
+        (None, 0) => Ok(hook_exit::message(said)),
         (None, code) if code == 1 || said.is_empty() => Err(exit.failure()),
         (None, _) => Ok(Outcome::deny(Some(said.clone()))),
     }

@@ -1,15 +1,14 @@
 //! All that Hookbox knows about one agent. A dialect is its parent with a few fields changed.
 
-use super::borrowed::Borrower;
-use super::files::{Files, NO_FILES};
-use super::hook_answer::{self, Exit};
-use super::localise::Facts;
-use super::setup::{Setup, USUAL_SETUP};
-use super::slot::Slot;
-use super::tools::ToolFields;
-use super::tools::table::{PORTABLE_TOOLS, Tool};
-use super::{Ability, Answer, Call, EventSpec};
-use crate::{Decision, Event, Outcome, Shell, matcher};
+use super::{Borrower, Call};
+use crate::agent_files::Files;
+use crate::hook_exit::Exit;
+use crate::localise::Facts;
+use crate::setup::Setup;
+use crate::slot::Slot;
+use crate::tools::ToolFields;
+use crate::tools::table::{self, Tool};
+use crate::{Ability, Answer, Decision, Event, EventSpec, Outcome, Shell};
 use hookbox_common::Result;
 use serde_json::Value;
 
@@ -25,7 +24,7 @@ pub enum Evidence {
 }
 
 /// What one agent sends and honours.
-pub(super) struct Profile {
+pub(crate) struct Profile {
     /// Its name in settings and on the command line.
     pub name: &'static str,
     /// Its name as its makers write it.
@@ -94,56 +93,9 @@ pub(super) struct Profile {
     pub read_hook: fn(&Call, &Exit) -> Result<Outcome>,
 }
 
-/// The habits that most agents share.
-pub(super) const USUAL: Profile = Profile {
-    name: "",
-    title: "",
-    evidence: Evidence::Source(""),
-    files: NO_FILES,
-    setup: USUAL_SETUP,
-    events: &[],
-    tools: &[],
-    gaps: &[],
-    project_variable: None,
-    hook_shell: &["sh", "-c"],
-    windows_shell: Shell::Posix,
-    hides_session_folder: false,
-    keeps_shell_folder: false,
-    exit_2_blocks: true,
-    borrower: None,
-    recognises: |_| false,
-    event_name: |payload| payload["hook_event_name"].as_str().or(payload["hookEventName"].as_str()),
-    renamed_event: |_, _| None,
-    tool_fields: |_, payload| ToolFields::usual(payload),
-    model_fields: (Slot::At("/llm_request"), Slot::At("/llm_response")),
-    states_facts: |_| false,
-    refine: |_, _| Ok(()),
-    localise: |_| {},
-    add_facts: |_, _| {},
-    is_able: |_, _| true,
-    action_key: |_| None,
-    carry_key: |_| None,
-    carried_output: |_| None,
-    unseen: |_| None,
-    encode: portable_answer,
-    matches: matches_anywhere,
-    read_hook: hook_answer::portable,
-};
-
 impl Profile {
     /// Looks a tool up by the agent's name for it, or by its portable one.
     pub(crate) fn tool(&self, name: &str) -> Option<Tool> {
-        self.tools.iter().chain(PORTABLE_TOOLS).find(|tool| tool.name == name).copied()
-    }
-}
-
-fn portable_answer(_call: &Call, decision: &Decision) -> Answer {
-    Answer { stdout: serde_json::to_string(decision).expect("a decision has only text keys"), ..Answer::default() }
-}
-
-fn matches_anywhere(pattern: &str, call: &Call) -> Result<bool> {
-    match call.native_subject() {
-        Some(subject) => matcher::anywhere(pattern, &[subject]),
-        None => Ok(true),
+        table::find(self.tools, name)
     }
 }

@@ -1,6 +1,6 @@
 //! The JavaScript that an agent loads to call Hookbox, and what the agent needs beside it.
 
-use super::Machine;
+use crate::machine::Machine;
 use std::path::PathBuf;
 
 /// One agent's plugin.

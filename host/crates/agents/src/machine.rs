@@ -1,11 +1,6 @@
-//! Finds an agent's files on this machine, and says what in them keeps Hookbox from running.
+//! The machine on which agents are set up, and what in its files keeps Hookbox from running.
 
-use super::{AgentHook, Layout};
-use crate::Agent;
-use crate::files::Scope;
-use hookbox_common::paths;
 use serde_json::Value;
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The places that the agents' settings are found from.
@@ -20,21 +15,6 @@ pub struct Machine {
     pub read: fn(&Path) -> Value,
 }
 
-/// One of an agent's settings files.
-#[derive(Clone)]
-pub struct File {
-    /// Where it is.
-    pub path: PathBuf,
-    /// Whose settings it holds.
-    pub scope: Scope,
-    /// Whether it is usually committed.
-    pub is_shared: bool,
-    /// Whether it is the one that `install` writes to.
-    pub takes_hookbox: bool,
-    /// How it lists hooks.
-    pub layout: Layout,
-}
-
 /// Something that keeps an agent from calling Hookbox.
 pub struct Obstacle {
     /// What it is.
@@ -43,13 +23,6 @@ pub struct Obstacle {
     pub fix: String,
     /// Whether it surely does, or only may.
     pub is_certain: bool,
-}
-
-impl File {
-    /// Any file that lists hooks by event, as Hookbox's own settings do.
-    pub fn at(path: &Path, scope: Scope) -> Self {
-        Self { path: path.into(), scope, is_shared: false, takes_hookbox: false, layout: Layout::ByEvent }
-    }
 }
 
 impl Obstacle {
@@ -74,54 +47,6 @@ impl Obstacle {
 }
 
 impl Machine {
-    /// The folder of the user's settings for an agent.
-    pub fn folder(&self, agent: Agent) -> PathBuf {
-        agent.files().folder_in(&self.home)
-    }
-
-    /// The agent's files, weakest first. In the home folder, the user's are not a project's too.
-    pub fn files(&self, agent: Agent) -> Vec<File> {
-        let folder = self.folder(agent);
-        let mut files: Vec<File> = Vec::new();
-        for file in agent.files().hooks {
-            let path = match (file.scope, file.path.strip_prefix("../")) {
-                (Scope::Project, _) => self.root.join(file.path),
-                (Scope::User, Some(beside)) => folder.with_file_name(beside),
-                (Scope::User, None) => folder.join(file.path),
-            };
-            if file.replaces_previous && !path.exists() {
-                continue;
-            } else if file.replaces_previous {
-                files.pop();
-            }
-            let paths = match path.parent() {
-                Some(parent) if path.ends_with("*.json") => json_files(parent),
-                _ => vec![path],
-            };
-            let (scope, layout) = (file.scope, file.layout);
-            let (is_shared, takes_hookbox) = (file.is_shared, file.takes_hookbox);
-            files.extend(paths.into_iter().map(|path| File { path, scope, is_shared, takes_hookbox, layout }));
-        }
-        let mut seen = BTreeSet::new();
-        files.retain(|file| seen.insert(paths::resolve(&file.path)));
-        files
-    }
-
-    /// The hooks in one file.
-    pub fn hooks(&self, file: &File) -> Vec<AgentHook> {
-        AgentHook::all(file, (self.read)(&file.path))
-    }
-
-    /// The entries in the agent's files that call Hookbox.
-    pub(crate) fn registrations(&self, agent: Agent) -> Vec<AgentHook> {
-        self.files(agent).iter().flat_map(|file| self.hooks(file)).filter(AgentHook::is_registration).collect()
-    }
-
-    /// The paths of the agent's files, weakest first.
-    pub(crate) fn paths(&self, agent: Agent) -> Vec<PathBuf> {
-        self.files(agent).into_iter().map(|file| file.path).collect()
-    }
-
     /// The strongest of the files that sets a switch, if it sets it to `bad`. `key` has dots between its parts.
     pub(crate) fn switched<'a>(&self, files: &'a [PathBuf], key: &str, bad: bool) -> Option<&'a Path> {
         let pointer = format!("/{}", key.replace('.', "/"));

@@ -1,9 +1,18 @@
-//! A coding agent, as the rest of Hookbox sees it.
+//! A coding agent, its profile and one call from it. They are one module because a call names its
+//! profile, and a profile's functions take a call. Nothing here knows which agents there are.
 
-use crate::EventKind;
-use crate::profile::{Evidence, Profile};
-use crate::{EventSpec, files, setup};
-use hookbox_common::{Error, Result, error, text};
+mod borrower;
+mod call;
+mod profile;
+
+pub use borrower::Borrower;
+pub use call::Call;
+pub use profile::Evidence;
+pub(crate) use profile::Profile;
+
+use crate::EventSpec;
+use crate::agent_files::Files;
+use crate::setup::Setup;
 use std::fmt;
 
 /// A coding agent whose protocol Hookbox speaks.
@@ -27,12 +36,12 @@ impl Agent {
     }
 
     /// Where it keeps its hooks and logins.
-    pub fn files(self) -> &'static files::Files {
+    pub fn files(self) -> &'static Files {
         &self.0.files
     }
 
     /// How its settings name a hook.
-    pub fn setup(self) -> &'static setup::Setup {
+    pub fn setup(self) -> &'static Setup {
         &self.0.setup
     }
 
@@ -78,25 +87,6 @@ impl Agent {
             other => other.into(),
         };
         self.0.hook_shell.iter().map(word).collect()
-    }
-}
-
-/// Every event that settings may name: the portable ones first, then the agents' own.
-pub fn event_names() -> impl Iterator<Item = &'static str> {
-    let own = Agent::ALL.into_iter().flat_map(Agent::events).flat_map(EventSpec::names);
-    EventKind::SPELLINGS.into_iter().map(|(name, _)| name).chain(own)
-}
-
-impl std::str::FromStr for Agent {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let found = Self::ALL.into_iter().find(|agent| agent.name() == name);
-        found.ok_or_else(|| {
-            let names = Self::ALL.map(Self::name);
-            let hint = text::suggestion(name, names);
-            error!("unknown agent `{name}` (known: {}){hint}", names.join(", "))
-        })
     }
 }
 
