@@ -5,25 +5,25 @@ use crate::EventKind;
 /// Something that an agent lets a hook do on an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ability {
-    /// Stop the action, object to a result, or keep the turn going.
+    /// A hook can stop the action, object to a result, or keep the turn going.
     Deny,
-    /// Have the user confirm.
+    /// A hook can have the user confirm.
     Ask,
-    /// Skip the permission prompt.
+    /// A hook can skip the permission prompt.
     Approve,
-    /// End the turn.
+    /// A hook can end the turn.
     Halt,
-    /// Change the tool's input, the model request or the choice of tools.
+    /// A hook can change the tool's input, the model request or the choice of tools.
     RewriteInput,
-    /// Change the tool's output or the model's response.
+    /// A hook can change the tool's output or the model's response.
     RewriteOutput,
-    /// Add text for the model.
+    /// A hook can add text for the model.
     Context,
-    /// Show text to the user.
+    /// A hook can show text to the user.
     Message,
-    /// Approve or halt, but only on the later event that is marked [`Self::Enforces`].
+    /// A hook can approve or halt, but only on the later event that is marked [`Self::Enforces`].
     Defers(&'static Ability),
-    /// Enforce what an earlier event deferred.
+    /// The event enforces what an earlier event deferred.
     Enforces,
 }
 

@@ -10,7 +10,7 @@ pub enum Verdict {
     /// The agent's own permission checks apply.
     #[default]
     NoOpinion,
-    /// Skip the user's permission prompt.
+    /// The user's permission prompt is skipped.
     Approve,
     /// The user must confirm.
     Ask,
@@ -83,12 +83,12 @@ impl ToolSelection {
 pub struct Outcome {
     /// Its judgement.
     pub verdict: Verdict,
-    /// Why.
+    /// The reason for that judgement.
     pub reason: Option<String>,
     /// The id of the rule that it rests on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
-    /// End the agent's turn.
+    /// Whether the agent's turn must end.
     pub halt: bool,
     /// A change to the event.
     pub rewrite: Option<Rewrite>,
@@ -124,7 +124,7 @@ pub struct Decision {
     /// The id of the first rule that gave that verdict.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
-    /// End the agent's turn.
+    /// Whether the agent's turn must end.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub halt: bool,
     /// The tool's input, if hooks changed it.
@@ -157,7 +157,7 @@ pub struct Decision {
     /// The parts of the decision that this agent cannot enforce.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_enforced: Vec<String>,
-    /// See [`Outcome::native`].
+    /// The answer fields of [`Outcome::native`], from all hooks together.
     #[serde(skip)]
     pub native: Map<String, Value>,
 }

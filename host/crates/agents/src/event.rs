@@ -79,7 +79,7 @@ pub struct Event {
     pub name: String,
     /// The calling agent's name.
     pub agent: &'static str,
-    /// Empty if the agent has no session ids.
+    /// The session's id, which is empty if the agent has none.
     pub session: String,
     /// The project's root, resolved.
     pub project_root: String,
@@ -144,7 +144,7 @@ pub struct ToolCall {
     pub text: Option<String>,
     /// The paths in the tool's arguments.
     pub paths: Vec<TouchedPath>,
-    /// After the tool has run, all the text that it gave back.
+    /// All the text that the tool gave back, once it has run.
     pub output: Option<String>,
     /// Whether the agent reports the call as failed.
     pub is_error: bool,
@@ -177,7 +177,7 @@ pub struct TouchedPath {
     pub access: Access,
     /// The path as the agent wrote it.
     pub written: String,
-    /// Absolute, with `..` and symlinks followed.
+    /// The absolute path, with `..` and symlinks followed.
     #[serde(default)]
     pub resolved: String,
 }

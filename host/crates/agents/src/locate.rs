@@ -22,7 +22,7 @@ pub(super) fn locate(
     };
     let event_folder = paths::resolve(&paths::absolute(&event.cwd, &place.cwd, home));
     let home = paths::resolve_near(home, &event_folder);
-    // Such an agent starts its hooks in the session's folder. If that is gone, only the root is left.
+    // An agent that hides the session's folder starts its hooks there. If that is gone, only the root is left.
     let starts_in_session_folder = hides_session_folder && place.cwd.parent().is_some();
     let session_folder =
         if starts_in_session_folder { &paths::resolve_near(&place.cwd, &event_folder) } else { &event_folder };

@@ -17,7 +17,7 @@ pub struct Machine {
 
 /// Something that keeps an agent from calling Hookbox.
 pub struct Obstacle {
-    /// What it is.
+    /// The sentence that describes it.
     pub text: String,
     /// How to mend it.
     pub fix: String,
@@ -39,7 +39,7 @@ impl Obstacle {
         Self::certain(text, "have an administrator register Hookbox in that file")
     }
 
-    /// For a variable that switches hooks off when it is `1` or `true`.
+    /// Gives an obstacle if a variable that switches hooks off is `1` or `true`.
     pub(crate) fn of_variable(name: &str) -> Option<Self> {
         let is_set = std::env::var(name).is_ok_and(|value| matches!(value.as_str(), "1" | "true"));
         is_set.then(|| Self::certain(format!("{name} switches all plugins and hooks off"), "unset it"))
@@ -55,7 +55,7 @@ impl Machine {
         (is_on == bad).then_some(path)
     }
 
-    /// An obstacle if the files set a switch to `bad`.
+    /// Gives an obstacle if the files set a switch to `bad`.
     pub(crate) fn off_by(&self, files: &[PathBuf], key: &str, bad: bool) -> Option<Obstacle> {
         Some(self.switched_off(self.switched(files, key, bad)?, key))
     }

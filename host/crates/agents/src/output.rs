@@ -43,9 +43,9 @@ pub(super) struct Layout<'a> {
 enum Shown<'a> {
     Nothing,
     Value,
-    /// `"key": "string"`.
+    /// The text shows `"key": "string"`.
     Pair(&'a str),
-    /// The key on a line of its own, and then the value.
+    /// The key has a line of its own, and the value follows.
     KeyThenValue,
 }
 

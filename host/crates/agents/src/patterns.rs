@@ -52,7 +52,7 @@ pub(crate) fn whole(pattern: &str, names: &[&str]) -> Result<bool> {
     if !alternatives(pattern).into_iter().map(literal_start).any(may_match) {
         return Ok(false);
     }
-    // On its own first: `a)|(b` is valid only once wrapped.
+    // The pattern is tried on its own first, since `a)|(b` is valid only once wrapped.
     Ok(anywhere(pattern, names)? && anywhere(&format!("^(?:{pattern})$"), names)?)
 }
 

@@ -7,7 +7,7 @@ use hookbox_common::{Error, Result, error, text};
 use serde_json::Value;
 
 impl Agent {
-    /// Portable events in, portable decisions out.
+    /// The agent that sends portable events, and gets portable decisions.
     pub const GENERIC: Self = Self(&generic::GENERIC);
 
     /// The agent whose hooks others also run.

@@ -7,13 +7,13 @@ use std::borrow::Cow;
 /// Where a payload keeps a value.
 #[derive(Clone, Copy)]
 pub(super) enum Slot {
-    /// At this JSON pointer.
+    /// The value is at this JSON pointer.
     At(&'static str),
-    /// At this JSON pointer, perhaps as JSON text inside a string.
+    /// The value is at this JSON pointer, perhaps as JSON text inside a string.
     Encoded(&'static str),
-    /// At this JSON pointer, in an object that holds its text under these keys as lists of bytes.
+    /// The value is an object at this JSON pointer, and holds its text under these keys as lists of bytes.
     WithBytes(&'static str, &'static [&'static str]),
-    /// As these keys of the payload itself.
+    /// The value is made of these keys of the payload itself.
     Spread(&'static [&'static str]),
 }
 

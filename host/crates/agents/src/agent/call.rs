@@ -23,7 +23,7 @@ pub struct Call {
     pub(crate) place: Place,
     pub(crate) event: Arc<Event>,
     pub(crate) project: Project,
-    /// Set if the payload could not be read, in which case the view is nearly empty.
+    /// Why the payload could not be read. The view is then nearly empty.
     pub(crate) fault: Option<hookbox_common::Error>,
     pub(crate) is_guess: bool,
     /// The role of each message in the model request, before any rewrite.
@@ -56,7 +56,7 @@ impl Call {
         &self.event
     }
 
-    /// The same view, for a holder that outlives this borrow.
+    /// Shares the portable view with a holder that outlives this borrow.
     pub fn shared_event(&self) -> Arc<Event> {
         self.event.clone()
     }

@@ -11,9 +11,9 @@ const RETURNED_SET: &str = "hooks";
 /// Where a file keeps its lists of hooks.
 #[derive(Clone, Copy)]
 pub enum Layout {
-    /// Under `hooks`, one for each event.
+    /// Each event has a list under `hooks`.
     ByEvent,
-    /// One for each event at the root, unless the file has `hooks`.
+    /// Each event has a list at the root, unless the file has `hooks`.
     AtRoot,
     /// Each root key names a set, with one list for each event.
     NamedSets,

@@ -69,7 +69,7 @@ impl Scope {
 pub struct HookFile {
     /// Its path from the agent's folder or the project's root. `*.json` stands for all such files.
     pub path: &'static str,
-    /// Which of those it starts from.
+    /// Whether the path starts from the agent's folder or the project's root.
     pub scope: Scope,
     /// Whether it is usually committed.
     pub is_shared: bool,

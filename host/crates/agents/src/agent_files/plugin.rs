@@ -17,7 +17,7 @@ pub struct Plugin {
 pub struct Switches {
     /// Finds the file.
     pub file: fn(&Machine) -> PathBuf,
-    /// Each has dots between its parts.
+    /// Each key has dots between its parts.
     pub keys: &'static [&'static str],
     /// What the user is told if the file is in a form that Hookbox cannot edit.
     pub if_unreadable: &'static str,

@@ -115,7 +115,7 @@ fn localise(payload: &mut Value) {
     payload["tool_response"].take();
 }
 
-/// Before a tool and at a stop, it needs a `decision` even where there is no opinion.
+/// Before a tool and at a stop, Antigravity needs a `decision` even where there is no opinion.
 fn encode(call: &Call, decision: &Decision) -> Answer {
     let mut fields = Fields::default();
     let word = match (call.event().kind, decision.verdict) {

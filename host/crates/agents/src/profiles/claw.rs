@@ -102,7 +102,7 @@ fn encode(_call: &Call, decision: &Decision) -> Answer {
     let reason = if decision.is_denied() { decision.reason.as_str() } else { "" };
     let parts = [reason, &decision.context, &decision.message];
     let mut stdout = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
-    // claw would read it as JSON.
+    // claw would read such text as JSON.
     if stdout.trim_start().starts_with(['{', '[']) {
         stdout.insert_str(0, "Hookbox: ");
     }
@@ -111,7 +111,7 @@ fn encode(_call: &Call, decision: &Decision) -> Answer {
     Answer { stdout, exit_code: if decision.is_denied() { 2 } else { 0 }, ..Answer::default() }
 }
 
-/// Whole names in any letter case, split at `,` or `|`, with `*` as the only wildcard.
+/// A matcher lists whole names in any letter case, split at `,` or `|`. Only `*` is a wildcard.
 fn matches(pattern: &str, call: &Call) -> Result<bool> {
     let as_regex = |name: &str| name.trim().split('*').map(regress::escape).collect::<Vec<_>>().join(".*");
     let regex = pattern.to_ascii_lowercase().split([',', '|']).map(as_regex).collect::<Vec<_>>().join("|");

@@ -186,7 +186,7 @@ fn is_able(ability: Ability, call: &Call) -> bool {
     ability != RewriteOutput || !is_cut_off(call.payload()) || stand_in(call).is_some()
 }
 
-/// It also runs the hooks in Claude Code's and Cursor's settings.
+/// Grok Build also runs the hooks in Claude Code's and Cursor's settings.
 fn action_key(call: &Call) -> Option<String> {
     Some(json::first_text(call.payload(), &["tool_use_id", "promptId"]).unwrap_or_default().into())
 }

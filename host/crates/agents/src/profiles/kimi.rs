@@ -161,7 +161,7 @@ fn carried_output(call: &Call) -> Option<Value> {
     Some(json!({"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": input, "tool_output": output}))
 }
 
-/// It reads a verdict only as `permissionDecision`, whatever the event.
+/// Kimi Code reads a verdict only as `permissionDecision`, whatever the event.
 fn encode(call: &Call, decision: &Decision) -> Answer {
     let (mut fields, mut specific) = (Fields::default(), Fields::default());
     if call.can(RewriteOutput) {

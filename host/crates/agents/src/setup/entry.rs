@@ -9,7 +9,7 @@ use std::path::Path;
 
 /// Ends a POSIX command line, and has the shell refuse the action if Hookbox dies.
 pub(crate) const OR_REFUSE: &str = " || { echo 'Hookbox ended without an answer. Run hookbox doctor.' >&2; exit 2; }";
-/// The same for an agent on which Hookbox's own refusal is exit code 2.
+/// This ending suits an agent on which Hookbox's own refusal is exit code 2.
 pub(crate) const OR_REFUSE_UNLESS_DENIED: &str =
     " || { [ $? = 2 ] || echo 'Hookbox ended without an answer. Run hookbox doctor.' >&2; exit 2; }";
 /// These two print the refusal, for agents to which an exit code means nothing.
@@ -43,11 +43,11 @@ pub struct Wording {
 /// Where an agent wants its hooks in groups.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Grouping {
-    /// Under every event.
+    /// Every event needs groups.
     Always,
-    /// Under the events before and after a tool, where a group needs a matcher.
+    /// The events before and after a tool need groups, and each group needs a matcher.
     ForTools,
-    /// Nowhere.
+    /// The agent has no groups.
     Never,
     /// It takes groups, but every version reads a bare command.
     Optional,
@@ -56,34 +56,34 @@ pub enum Grouping {
 /// How an entry starts Hookbox.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Start {
-    /// As text for a POSIX shell, or on Windows for PowerShell.
+    /// The entry is text for a POSIX shell, or on Windows for PowerShell.
     Line,
-    /// As text for a POSIX shell, or on Windows for `cmd`.
+    /// The entry is text for a POSIX shell, or on Windows for `cmd`.
     LineForCmd,
-    /// As text for a POSIX shell everywhere.
+    /// The entry is text for a POSIX shell everywhere.
     PosixLine,
-    /// As text that the agent splits into words itself, so a shell has to be named.
+    /// The entry is text that the agent splits into words itself, so a shell has to be named.
     SplitLine,
-    /// As a program and its `args`.
+    /// The entry is a program and its `args`.
     Program,
-    /// As the words that Hookbox's plugin starts.
+    /// The entry is the words that Hookbox's plugin starts.
     Plugin,
 }
 
 /// What refuses an action if Hookbox cannot answer.
 #[derive(Clone, Copy)]
 pub enum FailsClosed {
-    /// `"onFailure": "block"`.
+    /// The entry says `"onFailure": "block"`.
     OnFailure,
-    /// `"failClosed": true`.
+    /// The entry says `"failClosed": true`.
     FailClosed,
-    /// This text after the command, on Unix.
+    /// On Unix, this text follows the command.
     Shell(&'static str),
-    /// The agent, with no setting.
+    /// The agent refuses, with no setting.
     ByDefault,
-    /// Hookbox's plugin.
+    /// Hookbox's plugin refuses.
     Plugin,
-    /// Nothing does.
+    /// Nothing refuses the action.
     Never,
 }
 
@@ -92,7 +92,7 @@ pub enum FailsClosed {
 pub struct Invocation {
     /// The executable.
     pub program: String,
-    /// `run` and its options.
+    /// The word `run` and its options.
     pub args: Vec<String>,
 }
 

@@ -13,13 +13,13 @@ const SHARED_KEYS: &[&str] = &["type", "command", "timeout", "name", "descriptio
 pub struct CommandHook {
     /// Its name in messages.
     pub name: Option<String>,
-    /// A note.
+    /// The user's note on the hook.
     pub description: Option<String>,
     /// Its shell text, or with `args` its program.
     pub command: String,
     /// The arguments of a hook that is started with no shell.
     pub args: Option<Vec<String>>,
-    /// Further variables.
+    /// The environment variables that the hook adds.
     pub env: BTreeMap<String, String>,
     /// Where it starts, from the project's root. With none, it starts in the event's folder.
     pub cwd: Option<String>,

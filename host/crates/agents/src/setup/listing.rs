@@ -10,7 +10,7 @@ use std::rc::Rc;
 /// One of an agent's settings files.
 #[derive(Clone)]
 pub struct File {
-    /// Where it is.
+    /// The file's path.
     pub path: PathBuf,
     /// Whose settings it holds.
     pub scope: Scope,
@@ -32,7 +32,7 @@ impl File {
 /// One hook in an agent's file.
 #[derive(Clone)]
 pub struct AgentHook {
-    /// That file.
+    /// The file that lists the hook.
     pub file: File,
     /// The agent's name for its event.
     pub event: String,

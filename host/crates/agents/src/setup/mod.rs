@@ -30,7 +30,7 @@ pub struct Setup {
     pub wording: Wording,
     /// How Hookbox's entry starts it, in the user's files.
     pub start: Start,
-    /// The same in a project's files, if it differs.
+    /// How the entry starts it in a project's files, if that differs.
     pub start_in_project: Option<Start>,
     /// What refuses the action if Hookbox cannot answer.
     pub fails_closed: FailsClosed,

@@ -18,24 +18,24 @@ pub(crate) struct Tool {
 #[derive(Clone, Copy)]
 pub(crate) enum Input {
     Command(&'static str, Shell),
-    /// What is typed into a running program, which may be a shell.
+    /// They hold what is typed into a running program, which may be a shell.
     Typed(&'static str),
-    /// A file that the call must name.
+    /// They must name a file.
     File(&'static str, Access),
-    /// A folder to list, which the call may leave out.
+    /// They may name a folder to list.
     Folder(&'static str),
-    /// A folder to search, which the call may leave out, and filters that pick files in it.
+    /// They may name a folder to search, and filters that pick files in it.
     Search(&'static str),
-    /// A file, and the new text for it.
+    /// They name a file, and hold the new text for it.
     Edit(&'static str, &'static str),
     Patch,
-    /// An address, or a prompt with addresses in it.
+    /// They hold an address, or a prompt with addresses in it.
     Fetch(&'static str),
-    /// Nothing that runs a command or touches a file or an address.
+    /// Nothing in them runs a command or touches a file or an address.
     Nothing,
-    /// Whatever they plainly hold, as for a tool of unknown name.
+    /// They are judged by what they plainly hold, as those of an unknown tool are.
     Anything,
-    /// What only this function can tell.
+    /// Only this function can tell what they hold.
     Odd(fn(&mut Reading) -> Result<()>),
 }
 

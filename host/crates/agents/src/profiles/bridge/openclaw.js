@@ -4,7 +4,7 @@ import { changedResult, judge, withoutText } from "./bridge.js";
 const PATIENT = { timeoutMs: 600_000 };
 
 function register(api) {
-  // By run, its prompt and the answer to it, which two events need.
+  // Two events need a run's prompt and the answer to it, so both are kept here.
   const prompts = new Map();
 
   /** The folder in which a session's tools work. No event before a tool says which it is. */

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 const SKILL_LIMIT: usize = 4 << 20;
 
-/// It watches either a command or a WebSocket.
+/// A `Monitor` watches either a command or a WebSocket.
 pub(super) fn monitor(reading: &mut Reading) -> Result<()> {
     let arguments = reading.arguments;
     match arguments["ws"]["url"].as_str() {
@@ -64,7 +64,7 @@ pub(super) fn skill(reading: &mut Reading) -> Result<()> {
     Ok(())
 }
 
-/// They are written in backticks after a `!`, or in a block that opens with three backticks and a `!`.
+/// Commands are written in backticks after a `!`, or in a block that opens with three backticks and a `!`.
 fn inline_commands(skill: &str) -> impl Iterator<Item = &str> {
     let starts_word = |start: &usize| *start == 0 || skill[..*start].ends_with(char::is_whitespace);
     let starts = skill.match_indices("!`").map(|(start, _)| start).filter(starts_word);

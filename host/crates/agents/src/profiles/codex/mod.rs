@@ -94,7 +94,7 @@ fn recognises(payload: &Value) -> bool {
     payload.get("turn_id").is_some()
 }
 
-/// It reads files through the shell, and changes them with patches.
+/// Codex reads files through the shell, and changes them with patches.
 fn localise(payload: &mut Value) {
     let text = |key| payload["tool_input"][key].as_str().unwrap_or_default();
     let patch =

@@ -130,7 +130,7 @@ fn tool_fields<'a>(_event: &str, payload: &'a Value) -> Option<ToolFields<'a>> {
     })
 }
 
-/// It also runs the hooks in a project's Claude Code settings.
+/// Copilot CLI also runs the hooks in a project's Claude Code settings.
 fn action_key(call: &Call) -> Option<String> {
     let event = call.event();
     let subject = event.tool.as_ref().map(|tool| format!("{} {}", tool.name, tool.arguments));
