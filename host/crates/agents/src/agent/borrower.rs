@@ -4,6 +4,7 @@ use super::Call;
 use serde_json::Value;
 
 /// How an agent runs the hooks in Claude Code's settings.
+#[derive(Clone, Copy)]
 pub struct Borrower {
     /// Whether a payload is this agent's, although it came through another agent's settings.
     pub(crate) recognises: fn(&Value) -> bool,

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 
-pub(crate) const ANTIGRAVITY: Profile = Profile {
+pub(crate) static ANTIGRAVITY: Profile = Profile {
     name: "antigravity",
     title: "Antigravity",
     evidence: Evidence::Docs("October 2026"),

@@ -3,7 +3,7 @@
 
 use super::prelude::*;
 
-pub(crate) const CLAW: Profile = Profile {
+pub(crate) static CLAW: Profile = Profile {
     name: "claw",
     title: "claw",
     evidence: Evidence::Source("August 2026"),

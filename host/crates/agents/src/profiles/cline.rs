@@ -5,7 +5,7 @@ use super::prelude::*;
 use crate::Access;
 use std::path::{Path, PathBuf};
 
-pub(crate) const CLINE: Profile = Profile {
+pub(crate) static CLINE: Profile = Profile {
     name: "cline",
     title: "Cline",
     evidence: Evidence::Live("3.0.76"),

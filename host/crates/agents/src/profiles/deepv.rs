@@ -5,7 +5,7 @@ use super::claude;
 use super::gemini::{self, GEMINI};
 use super::prelude::*;
 
-pub(crate) const DEEPV: Profile = Profile {
+pub(crate) static DEEPV: Profile = Profile {
     name: "deepv",
     title: "DeepV Code",
     evidence: Evidence::Source("1.0.280"),

@@ -3,7 +3,7 @@
 use super::claude::CLAUDE;
 use super::prelude::*;
 
-pub(crate) const DROID: Profile = Profile {
+pub(crate) static DROID: Profile = Profile {
     name: "droid",
     title: "Factory Droid",
     evidence: Evidence::Docs("July 2026"),

@@ -6,7 +6,7 @@ use hookbox_common::Context as _;
 use serde::Deserialize;
 use std::collections::HashSet;
 
-pub(crate) const GENERIC: Profile = Profile {
+pub(crate) static GENERIC: Profile = Profile {
     name: "generic",
     title: "Any other program",
     events: EVENTS,

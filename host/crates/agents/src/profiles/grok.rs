@@ -5,7 +5,7 @@ use super::prelude::*;
 use hookbox_common::paths;
 use std::borrow::Cow;
 
-pub(crate) const GROK: Profile = Profile {
+pub(crate) static GROK: Profile = Profile {
     name: "grok",
     title: "Grok Build",
     evidence: Evidence::Live("1.0.41"),

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 
-pub(crate) const HERMES: Profile = Profile {
+pub(crate) static HERMES: Profile = Profile {
     name: "hermes",
     title: "Hermes Agent",
     evidence: Evidence::Live("0.19.0"),

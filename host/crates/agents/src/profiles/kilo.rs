@@ -3,7 +3,7 @@
 use super::opencode::{self, OPENCODE, PLUGIN};
 use super::prelude::*;
 
-pub(crate) const KILO: Profile = Profile {
+pub(crate) static KILO: Profile = Profile {
     name: "kilo",
     title: "Kilo CLI",
     evidence: Evidence::Live("7.7.9"),

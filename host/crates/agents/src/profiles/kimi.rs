@@ -5,7 +5,7 @@ use super::prelude::*;
 use hookbox_common::{files, text};
 use std::path::Path;
 
-pub(crate) const KIMI: Profile = Profile {
+pub(crate) static KIMI: Profile = Profile {
     name: "kimi",
     title: "Kimi Code",
     evidence: Evidence::Live("2.11.1"),

@@ -1,4 +1,7 @@
 //! One profile for each agent.
+//!
+//! Each profile is a `static`, so that its tables exist once. Those of a `const` are copied into every
+//! crate that uses it, and each pointer in them is relocated whenever the executable starts.
 
 pub(crate) mod antigravity;
 mod bridge;

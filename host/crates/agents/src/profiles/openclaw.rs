@@ -6,7 +6,7 @@ use crate::tools::file_url_path;
 use crate::{Access, TouchedPath};
 use std::path::PathBuf;
 
-pub(crate) const OPENCLAW: Profile = Profile {
+pub(crate) static OPENCLAW: Profile = Profile {
     name: "openclaw",
     title: "OpenClaw",
     evidence: Evidence::Live("2026.9.6"),

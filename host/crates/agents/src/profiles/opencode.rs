@@ -3,7 +3,7 @@
 use super::bridge::{self, *};
 use super::prelude::*;
 
-pub(crate) const OPENCODE: Profile = Profile {
+pub(crate) static OPENCODE: Profile = Profile {
     name: "opencode",
     title: "OpenCode",
     evidence: Evidence::Live("1.19.5 and 2.2.5"),

@@ -3,7 +3,7 @@
 use super::bridge::*;
 use super::prelude::*;
 
-pub(crate) const PI: Profile = Profile {
+pub(crate) static PI: Profile = Profile {
     name: "pi",
     title: "Pi",
     evidence: Evidence::Live("1.11.0"),

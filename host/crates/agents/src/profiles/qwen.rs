@@ -4,7 +4,7 @@ use super::claude::{self, CLAUDE};
 use super::gemini::{self, GEMINI};
 use super::prelude::*;
 
-pub(crate) const QWEN: Profile = Profile {
+pub(crate) static QWEN: Profile = Profile {
     name: "qwen",
     title: "Qwen Code",
     evidence: Evidence::Live("0.24.4"),

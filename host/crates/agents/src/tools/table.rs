@@ -129,7 +129,7 @@ pub(crate) fn find(tools: &[Tool], name: &str) -> Option<Tool> {
 }
 
 /// The portable names, which mean the same on an agent whose table lacks them.
-const PORTABLE_TOOLS: &[Tool] = &[
+static PORTABLE_TOOLS: &[Tool] = &[
     shell(SHELL, "command"),
     read("read_file", "file_path"),
     search("read_many_files", "paths").known_as("read_many_files"),

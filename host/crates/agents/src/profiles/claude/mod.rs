@@ -7,7 +7,7 @@ use super::prelude::*;
 pub(super) use tools::exit_worktree;
 use tools::{monitor, skill};
 
-pub(crate) const CLAUDE: Profile = Profile {
+pub(crate) static CLAUDE: Profile = Profile {
     name: "claude",
     title: "Claude Code",
     evidence: Evidence::Live("2.1.358"),
@@ -210,7 +210,7 @@ pub(super) fn matches_with_aliases(pattern: &str, call: &Call) -> Result<bool> {
         return Ok(true);
     };
     let portable = call.event().tool.as_ref().map(|tool| tool.name.as_str());
-    let aliases = TOOLS.iter().filter(|tool| Some(tool.portable) == portable).map(|tool| tool.name);
+    let aliases = CLAUDE.tools.iter().filter(|tool| Some(tool.portable) == portable).map(|tool| tool.name);
     matches_one_of(pattern, &Vec::from_iter(aliases.chain([subject])))
 }
 

@@ -7,7 +7,7 @@ use super::claude;
 use super::prelude::*;
 use crate::tools::patch as patches;
 
-pub(crate) const CODEX: Profile = Profile {
+pub(crate) static CODEX: Profile = Profile {
     name: "codex",
     title: "Codex",
     evidence: Evidence::Live("0.177.4"),

@@ -7,7 +7,7 @@ mod setup;
 use super::claude;
 use super::prelude::*;
 
-pub(crate) const COPILOT: Profile = Profile {
+pub(crate) static COPILOT: Profile = Profile {
     name: "copilot",
     title: "Copilot CLI",
     evidence: Evidence::Live("1.0.102"),
@@ -185,7 +185,7 @@ fn matches(pattern: &str, call: &Call) -> Result<bool> {
     };
     // Under the PascalCase names, the tool's lower-case name matches too.
     let portable = call.event().tool.as_ref().map(|tool| tool.name.as_str());
-    let own = TOOLS.iter().find(|tool| Some(tool.portable) == portable);
+    let own = COPILOT.tools.iter().find(|tool| Some(tool.portable) == portable);
     match own {
         Some(own) if subject.starts_with(char::is_uppercase) => patterns::whole(pattern, &[subject, own.name]),
         _ => patterns::whole(pattern, &[subject]),

@@ -7,7 +7,7 @@ use super::prelude::*;
 use hookbox_common::paths;
 use std::path::Path;
 
-pub(crate) const CURSOR: Profile = Profile {
+pub(crate) static CURSOR: Profile = Profile {
     name: "cursor",
     title: "Cursor",
     evidence: Evidence::Source("SDK 1.5.3"),

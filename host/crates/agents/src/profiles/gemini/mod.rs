@@ -7,7 +7,7 @@ mod setup;
 use super::prelude::*;
 use crate::ToolSelection;
 
-pub(crate) const GEMINI: Profile = Profile {
+pub(crate) static GEMINI: Profile = Profile {
     name: "gemini",
     title: "Gemini CLI",
     evidence: Evidence::Live("0.72.0"),
@@ -62,7 +62,7 @@ const EVENTS: &[EventSpec] = &[
     EventSpec::new("Notification", Kind::Notification, &[Message]),
 ];
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) static DIALECT: Dialect = Dialect {
     verdicts: &[(
         "/decision",
         "/reason",
