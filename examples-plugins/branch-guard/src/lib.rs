@@ -1,80 +1,76 @@
-//! An example with a `read` grant: no commits on a protected branch.
-//!
-//! It looks at a command's words only. shell-guard shows how to understand shell.
+//! An example of the host's facts: no commits on a protected branch.
 
-use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
-use std::io::ErrorKind::{NotADirectory, NotFound};
+use hookbox_sdk::{Command, Event, Host, Match, Outcome, Pattern, Plugin, Result};
 
 /// Settings of branch-guard.
 #[derive(serde::Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-struct BranchGuard {
+struct Config {
     /// The branches that take no direct commits.
     branches: Vec<String>,
 }
 
-impl Default for BranchGuard {
+impl Default for Config {
     fn default() -> Self {
         let branches = ["main", "master"].map(String::from).into();
         Self { branches }
     }
 }
 
-impl Plugin for BranchGuard {
-    type Config = Self;
+struct BranchGuard {
+    branches: Vec<String>,
+    commit: Pattern,
+    switch: Pattern,
+}
 
-    fn configure(config: Self) -> Result<Self> {
-        Ok(config)
+impl Plugin for BranchGuard {
+    type Config = Config;
+
+    fn configure(config: Config) -> Result<Self> {
+        let commit = Pattern::parse("git commit")?;
+        let switch = Pattern::parse("git switch *")?;
+        Ok(Self { branches: config.branches, commit, switch })
     }
 
-    fn on_event(&self, event: &Event, _: &dyn Host) -> Result<Outcome> {
+    fn on_event(&self, _: &Event, host: &dyn Host) -> Result<Outcome> {
         let mut switched_to = None;
-        for command in event.command().unwrap_or_default().split([';', '&', '|', '(', '\n']) {
-            let words: Vec<_> = command.split_whitespace().collect();
-            match git_arguments(&words) {
-                ["switch", "-c", branch, ..] | ["checkout", "-b", branch, ..] | ["switch", branch] => {
-                    switched_to = Some(branch.to_string());
+        for command in host.commands() {
+            if let Some(branch) = self.new_branch(&command) {
+                switched_to = Some(branch);
+            } else if command.program == "git" && self.commit.test(&command) != Match::No {
+                let branch = switched_to.clone().or_else(|| host.git(&folder(&command))?.branch);
+                if let Some(branch) = branch.filter(|name| self.branches.contains(name)) {
+                    host.name_rule("protected-branch");
+                    return Ok(Outcome::deny(format!(
+                        "[protected-branch] A commit on {branch} would skip review. Run `git switch -c NAME` first."
+                    )));
                 }
-                ["commit", ..] => {
-                    let branch = switched_to.clone().or(current_branch(event)?);
-                    if let Some(branch) = branch.filter(|name| self.branches.contains(name)) {
-                        return Ok(Outcome::deny(format!(
-                            "[protected-branch] A commit on {branch} would skip review. \
-                             Run `git switch -c NAME` first."
-                        )));
-                    }
-                }
-                _ => {}
             }
         }
         Ok(Outcome::pass())
     }
 }
 
-/// What follows `git` and its own options. Nothing, if the command is not git.
-fn git_arguments<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
-    let ["git", arguments @ ..] = words else {
-        return &[];
-    };
-    let mut arguments = arguments;
-    while let ["-c" | "-C", _, rest @ ..] | ["--no-pager", rest @ ..] = arguments {
-        arguments = rest;
-    }
-    arguments
-}
-
-/// A granted folder appears under its real path, so this is ordinary file access.
-fn current_branch(event: &Event) -> Result<Option<String>> {
-    match std::fs::read_to_string(format!("{}/.git/HEAD", event.project_root)) {
-        Ok(head) => Ok(head.trim().strip_prefix("ref: refs/heads/").map(String::from)),
-        // No repository, or a linked worktree, whose HEAD is outside the grant.
-        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
-        Err(error) => Err(format!("cannot read .git/HEAD: {error}").into()),
+impl BranchGuard {
+    /// The branch that the command switches to.
+    fn new_branch(&self, command: &Command) -> Option<String> {
+        if self.switch.matches(command) {
+            return command.known_options().operands.get(1).map(|branch| (*branch).to_owned());
+        }
+        let options = command.options("-b -B");
+        let is_checkout = command.program == "git" && options.operands.contains(&"checkout");
+        options.value("-b -B").filter(|_| is_checkout).map(String::from)
     }
 }
 
-hookbox_sdk::export!(BranchGuard);
+/// The folder that a git command works on, which may be another worktree.
+fn folder(git: &Command) -> String {
+    let (options, _) = hookbox_sdk::shell::Options::leading(&git.args, "-C -c");
+    git.path(options.value("-C").unwrap_or("."))
+}
+
+hookbox_sdk::export!(BranchGuard, without_wasi);
 
 #[cfg(test)]
 mod tests {
@@ -84,26 +80,26 @@ mod tests {
 
     #[test]
     fn only_commits_on_a_protected_branch_are_denied() {
-        let project = tempfile::tempdir().unwrap();
-        std::fs::create_dir(project.path().join(".git")).unwrap();
+        let guard: BranchGuard = testing::configure("{}").unwrap();
         for (branch, command, verdict) in [
             ("main", "git add . && git -c a=b commit -m x", Deny),
+            ("main", "sh -c 'cd src; git commit'", Deny),
             ("main", "git log --grep commit", NoOpinion),
+            ("main", "echo 'then; git commit'", NoOpinion),
             ("main", "git switch -c fix && git commit -m x", NoOpinion),
+            ("main", "git checkout -b fix && git commit -m x", NoOpinion),
+            ("main", "git -C /tmp/other commit -m x", NoOpinion),
             ("fix", "git commit -m x", NoOpinion),
         ] {
-            let head = format!("ref: refs/heads/{branch}\n");
-            std::fs::write(project.path().join(".git/HEAD"), head).unwrap();
-            let mut event = testing::shell(command);
-            event.project_root = project.path().display().to_string();
-            let outcome = BranchGuard::default().on_event(&event, &FakeHost::default());
+            let host = FakeHost { branch: Some(branch.into()), ..FakeHost::default() };
+            let outcome = host.judge(&guard, &testing::shell(command));
             assert_eq!(outcome.unwrap().verdict, verdict, "{command} on {branch}");
         }
     }
 
     #[test]
     fn schema_is_current() {
-        let schema = schemars::schema_for!(BranchGuard).to_value();
+        let schema = schemars::schema_for!(Config).to_value();
         testing::assert_config_schema(env!("CARGO_MANIFEST_DIR"), schema);
     }
 }

@@ -6,8 +6,8 @@
 use crate::agent_files::AgentFiles;
 use crate::rules;
 use crate::uses::Use;
+use hookbox_sdk::shell::path;
 use hookbox_sdk::{Event, Host};
-use shell_analysis::path;
 use std::cell::OnceCell;
 
 /// Parts of the names that credentials keep when they are linked into a project.

@@ -1,6 +1,6 @@
 //! The filters of searches, such as `*.{pem,key}` or `*.env*`, as the paths that they are aimed at.
 
-use shell_analysis::{Error, path};
+use hookbox_sdk::shell::{Error, path};
 
 /// The most patterns that the braces of one filter may come to.
 const MAX_PATTERNS: usize = 1_000;

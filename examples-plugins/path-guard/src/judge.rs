@@ -4,9 +4,10 @@ use crate::agent_files::AgentFiles;
 use crate::aliases::{self, Aliases};
 use crate::uses::{self, Use};
 use crate::{Guard, filters, rules};
-use hookbox_sdk::{Access, Event, FileKind, Host, Outcome, TouchedPath};
-use shell_analysis::policy::{Findings, Rule};
-use shell_analysis::{Command, Error, Machine, Resolver, is_guess, is_one_of, mark, path};
+use guard_common::Resolver;
+use guard_common::policy::{Findings, Rule};
+use hookbox_sdk::shell::{mark, path};
+use hookbox_sdk::{Access, Analysis, Command, Event, FileKind, Gap, Host, Machine, Outcome, TouchedPath};
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
@@ -44,27 +45,21 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// `followed` says whether the event's command could be followed to its end.
-    pub fn outcome(mut self, followed: Result<(), Error>) -> Outcome {
-        if let Err(error) = followed.and(self.resolver.check_limit()) {
+    pub fn outcome(mut self) -> Outcome {
+        if let Err(error) = self.resolver.check_limit() {
             self.findings.add_unchecked(error);
         }
-        self.findings.outcome()
+        self.findings.outcome(self.host)
     }
 
     /// A path among a file tool's arguments.
     pub fn touched(&mut self, touched: &TouchedPath) {
-        let how = match touched.access {
-            Access::Read => Use::Read,
-            Access::Write => Use::Write,
-            Access::Delete => Use::Replace,
-        };
         let written = touched.written.replace('\\', "/");
         let written = match written.strip_prefix("~/") {
             Some(rest) => path::join(&self.event.home, rest),
             None => path::join(&self.event.cwd, &written),
         };
-        self.path(how, &path::normalize(&written), &touched.resolved, true);
+        self.path(touched.access.into(), &path::normalize(&written), &touched.resolved, true);
     }
 
     /// A path among a search tool's arguments, which may end in a filter.
@@ -84,34 +79,41 @@ impl<'a> Judge<'a> {
         })
     }
 
-    pub fn command(&mut self, command: &Command) {
+    pub fn shell(&mut self, analysis: &Analysis) {
+        for command in &analysis.commands {
+            self.command(command);
+        }
+        for gap in &analysis.gaps {
+            if let Gap::Unread(cause) | Gap::UnlistedPaths(cause) = gap {
+                self.findings.add_unchecked(cause);
+            }
+        }
+    }
+
+    fn command(&mut self, command: &Command) {
         if let Some((rule, words)) = rules::for_command(command) {
             self.findings.add(rule, &format!("`{}`", command.show(words)));
         }
-        uses::each(command, is_guess(self.event), &mut |how, word| {
-            if how != Use::Search {
-                self.word(command, how, word);
-            } else if self.resolver.admits(word) {
-                self.patterns(word).iter().for_each(|pattern| self.word(command, Use::Read, pattern));
+        let is_local = command.machine == Machine::Local;
+        for (how, used) in uses::of(command) {
+            let written = command.path(used.written.marked());
+            if self.judged.insert((how, is_local, written.clone())) {
+                // These rules know the root as an empty path.
+                self.path(how, &path::normalize(&written), used.resolved.marked().trim_end_matches('/'), is_local);
             }
-        });
+        }
+        for filter in uses::search_filters(command) {
+            if self.resolver.admits(filter) {
+                self.patterns(filter).iter().for_each(|pattern| self.searched_by(command, pattern));
+            }
+        }
     }
 
-    fn word(&mut self, command: &Command, how: Use, word: &str) {
-        // No system opens a longer path, but many programs shorten it first.
-        let word = if word.len() > path::MAX_LENGTH { &path::normalize(word) } else { word };
-        let is_file = !matches!(word, "" | "/dev/null") && word.len() <= path::MAX_LENGTH && !word.contains('\n');
-        if !is_file || self.resolver.check_limit().is_err() {
-            return;
-        }
-        // `.*` is more often a regular expression, or part of moving a whole folder.
-        if path::split(word).1 == ".*" && !is_one_of(command.program, "cat head tail grep rm") {
-            return;
-        }
-        let (written, is_local) = (command.path(word), *command.machine == Machine::Local);
-        if self.judged.insert((how, is_local, written.clone())) && self.resolver.admits(&written) {
+    fn searched_by(&mut self, command: &Command, pattern: &str) {
+        let (written, is_local) = (command.path(pattern), command.machine == Machine::Local);
+        if self.judged.insert((Use::Read, is_local, written.clone())) && self.resolver.admits(&written) {
             let resolved = if is_local { self.resolver.resolve(&written) } else { path::normalize(&written) };
-            self.path(how, &path::normalize(&written), &resolved, is_local);
+            self.path(Use::Read, &path::normalize(&written), &resolved, is_local);
         }
     }
 

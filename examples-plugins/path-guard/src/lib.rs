@@ -1,6 +1,6 @@
 //! Protects credentials, and the files that decide what runs on the user's behalf.
 //!
-//! `rules` says which paths matter, and `uses` what a shell command does to the paths it names.
+//! `rules` says which paths matter, and `uses` which of a shell command's paths are judged.
 
 mod agent_files;
 mod aliases;
@@ -12,10 +12,10 @@ mod table;
 mod tests;
 mod uses;
 
+use guard_common::policy::{self, Levels};
+use hookbox_sdk::shell::path;
 use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
 use judge::Judge;
-use shell_analysis::policy::{self, Levels};
-use shell_analysis::{Session, Step, path};
 use table::Table;
 
 /// The settings of path-guard. A glob may start at `~`, `/` or `**`, or else at the project's root.
@@ -60,15 +60,10 @@ impl Plugin for Guard {
             "search_file_content" | "read_many_files" => event.paths().iter().for_each(|path| judge.searched(path)),
             _ => event.paths().iter().for_each(|path| judge.touched(path)),
         }
-        let mut shell = Session::new(event, host);
-        let followed = shell.analyse(&mut |step| {
-            if let Step::Run(command) = step {
-                judge.command(command);
-            }
-        });
-        let outcome = judge.outcome(followed);
-        shell.finish(&outcome);
-        Ok(outcome)
+        if event.command().is_some() {
+            judge.shell(&host.analyse());
+        }
+        Ok(judge.outcome())
     }
 }
 

@@ -4,8 +4,9 @@
 //! start in any folder. Each covers everything below it, unless it ends in `$`.
 //! The agents' own files are not listed here, since the host names them.
 
-use shell_analysis::policy::{Level, Rule, UNCHECKED};
-use shell_analysis::{Command, is_one_of};
+use guard_common::policy::{Level, Rule, UNCHECKED};
+use hookbox_sdk::Command;
+use hookbox_sdk::shell::is_one_of;
 
 pub static ALL: &[&Rule] = &[
     &CREDENTIAL_READ,
@@ -156,7 +157,7 @@ const HOOKBOX_READS: &str = "try list check doctor log replay test help run plug
 
 /// The rule that a command breaks by its words alone, and how many arguments say so.
 pub fn for_command(command: &Command) -> Option<(&'static Rule, usize)> {
-    match command.program {
+    match command.program.marked() {
         "hookbox" | "hookbox-full" => {
             let options = command.options("--config --agent");
             let changes = !is_one_of(options.operands.first()?, HOOKBOX_READS) || options.has("--fix");

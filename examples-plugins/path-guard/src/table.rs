@@ -2,8 +2,8 @@
 
 use crate::rules;
 use crate::uses::Use;
-use shell_analysis::policy::Rule;
-use shell_analysis::{mark, path};
+use guard_common::policy::Rule;
+use hookbox_sdk::shell::{mark, path};
 use std::ops::Range;
 
 /// The lists, split up ahead of time.

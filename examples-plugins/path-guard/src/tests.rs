@@ -1,11 +1,11 @@
 //! What the case files cannot say: symlinks, Hookbox's own folders, bad config and limits.
 
 use crate::{Config, Guard, rules};
+use guard_common::policy;
 use hookbox_sdk::testing::{self, FakeHost};
-use hookbox_sdk::{Event, Host, Plugin};
+use hookbox_sdk::{Event, Host};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shell_analysis::policy;
 
 pub fn levels_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
     policy::levels_schema(rules::ALL, generator)
@@ -19,7 +19,7 @@ fn reason(mut event: Event, links: &[(&str, &str)]) -> String {
         path.resolved = host.resolve(&path.written);
     }
     let guard: Guard = testing::configure("{}").unwrap();
-    guard.on_event(&event, &host).unwrap().reason.unwrap_or_default()
+    host.judge(&guard, &event).unwrap().reason.unwrap_or_default()
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn the_files_of_approved_hooks_are_not_changed_unasked() {
         (testing::write("tools/other.py", ""), false),
         (testing::shell("python tools/Check.py > out; cp other.py tools"), false),
     ] {
-        let reason = guard.on_event(&event, &host).unwrap().reason.unwrap_or_default();
+        let reason = host.judge(&guard, &event).unwrap().reason.unwrap_or_default();
         assert_eq!(reason.starts_with("[hook-files]"), is_stopped, "{event:?}");
     }
 }

@@ -1,7 +1,9 @@
 //! Finds the mistakes in an expression that CEL would report only once an event reached them.
 
+use crate::functions;
 use cel::Env;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue};
+use hookbox_sdk::Pattern;
 use regex::Regex;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,9 +12,49 @@ use std::collections::{BTreeMap, BTreeSet};
 #[derive(Default)]
 pub struct Needs {
     /// Their literal regular expressions, compiled, by text.
-    pub patterns: BTreeMap<String, Regex>,
+    pub regexes: BTreeMap<String, Regex>,
+    /// The patterns that they give to `runs`, by text.
+    pub patterns: BTreeMap<String, Pattern>,
     /// What they read: a field such as `tool.command`, or a whole variable.
-    pub reads: BTreeSet<String>,
+    names: BTreeSet<String>,
+}
+
+impl Needs {
+    pub fn together<'a>(each: impl Iterator<Item = &'a Self>) -> Self {
+        let mut all = Self::default();
+        for needs in each {
+            all.regexes.extend(needs.regexes.clone());
+            all.patterns.extend(needs.patterns.clone());
+            all.names.extend(needs.names.clone());
+        }
+        all
+    }
+
+    /// Needs for which every variable is made.
+    pub fn of_whole(variables: &[&str]) -> Self {
+        Self { names: variables.iter().map(|name| (*name).to_owned()).collect(), ..Self::default() }
+    }
+
+    /// Whether they read this whole variable, or this field, alone or with its variable.
+    pub fn reads(&self, name: &str) -> bool {
+        self.names.contains(name) || name.split_once('.').is_some_and(|(variable, _)| self.names.contains(variable))
+    }
+
+    fn reads_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.reads(name))
+    }
+
+    pub fn reads_commands(&self) -> bool {
+        self.reads_any(&["commands", "paths", "urls", "hosts"])
+    }
+
+    pub fn reads_git(&self) -> bool {
+        self.reads_any(&["git.root", "git.branch", "git.dirty"])
+    }
+
+    pub fn reads_details(&self) -> bool {
+        self.reads_any(&["permission_mode", "tool.id", "tool.exit_code"])
+    }
 }
 
 /// A mistake, and the id of the part of the expression that has it.
@@ -33,13 +75,19 @@ impl<'a> Checker<'a> {
     pub fn check(&mut self, part: &IdedExpr) -> Result<Example<'a>, Fault> {
         match &part.expr {
             Expr::Ident(name) => {
-                self.needs.reads.insert(name.clone());
+                self.needs.names.insert(name.clone());
                 return self.variable(part.id, name);
             }
             Expr::Select(select) => {
                 let owner = match &select.operand.expr {
                     Expr::Ident(name) => {
-                        self.needs.reads.insert(format!("{name}.{}", select.field));
+                        // `has` gives no error for a field that is yet to be worked out.
+                        let is_whole = select.test && name == "git";
+                        self.needs.names.insert(if is_whole {
+                            name.clone()
+                        } else {
+                            format!("{name}.{}", select.field)
+                        });
                         self.variable(select.operand.id, name)?
                     }
                     _ => self.check(&select.operand)?,
@@ -100,7 +148,7 @@ impl<'a> Checker<'a> {
         };
         let namespace = call.target.as_deref().filter(is_namespace);
         let is_operator = !name.starts_with(|first: char| first.is_ascii_alphabetic());
-        let is_known = name == "matches" || self.env.function(name).is_some();
+        let is_known = functions::NAMES.contains(&name) || self.env.function(name).is_some();
         if !is_operator && !is_known && namespace.is_none() {
             return Err(Fault(id, format!("unknown function `{name}`")));
         }
@@ -120,7 +168,14 @@ impl<'a> Checker<'a> {
             }
             ("matches", [_, _], Some((id, pattern))) => {
                 let regex = Regex::new(pattern).map_err(|error| Fault(id, error.to_string()))?;
-                self.needs.patterns.insert(pattern.into(), regex);
+                self.needs.regexes.insert(pattern.into(), regex);
+            }
+            ("runs", [_], Some((id, text))) if target.is_none() => {
+                let pattern = Pattern::parse(text).map_err(|error| Fault(id, error))?;
+                self.needs.patterns.insert(text.into(), pattern);
+            }
+            ("runs", ..) => {
+                return Err(Fault(id, "`runs` takes one pattern in quotes, as in runs('npm publish')".into()));
             }
             ("_==_" | "_!=_", [Some(subject), _], Some(_)) if !subject.is_string() => {
                 return Err(Fault(id, "only a string can equal a string".into()));

@@ -2,19 +2,19 @@
 
 use crate::check::{Checker, Fault, Needs};
 use cel::common::ast::SourceInfo;
-use cel::{Context, Env, ExecutionError, IdedExpr};
+use cel::{Context, Env, ExecutionError, IdedExpr, ResolveResult, Value};
 
 /// Deep enough for any rule that a person can read, and shallow enough for a guest's stack.
 const MAX_NESTING: u16 = 32;
 
-pub struct Condition {
+pub struct Expression {
     /// Where the expression is in the config.
     place: String,
     expression: IdedExpr,
     source: SourceInfo,
 }
 
-impl Condition {
+impl Expression {
     pub fn compile(
         place: String,
         text: &str,
@@ -43,22 +43,41 @@ impl Condition {
 
     /// Tries the condition on made-up variables, and reports what no other values would mend.
     pub fn check_types(&self, context: &Context) -> Result<(), String> {
-        match context.resolve(&self.expression) {
-            Ok(_) | Err(ExecutionError::NoSuchOverload(_) | ExecutionError::UnsupportedBinaryOperator(..)) => {
-                self.holds(context).map(drop)
+        match self.resolve(context) {
+            result @ (Ok(_)
+            | Err(ExecutionError::NoSuchOverload(_) | ExecutionError::UnsupportedBinaryOperator(..))) => {
+                self.holds(result).map(drop)
             }
             Err(_) => Ok(()),
         }
     }
 
-    /// Whether the condition holds. It does not if it needs a key that the event's JSON lacks.
-    pub fn holds(&self, context: &Context) -> Result<bool, String> {
-        let problem = match context.resolve(&self.expression) {
-            Ok(cel::Value::Bool(holds)) => return Ok(holds),
-            Err(ExecutionError::NoSuchKey(_) | ExecutionError::IndexOutOfBounds(_)) => {
-                return Ok(false);
-            }
+    pub fn resolve(&self, context: &Context) -> ResolveResult {
+        context.resolve(&self.expression)
+    }
+
+    /// Reads its result as a condition, which does not hold if it needs a key that the event's JSON lacks.
+    pub fn holds(&self, result: ResolveResult) -> Result<bool, String> {
+        let problem = match result {
+            Ok(Value::Bool(holds)) => return Ok(holds),
+            Err(ExecutionError::NoSuchKey(_) | ExecutionError::IndexOutOfBounds(_)) => return Ok(false),
             Ok(other) => format!("expected true or false, found a {}", other.type_of()),
+            Err(error) => error.to_string(),
+        };
+        Err(self.explain(&Fault(self.expression.id, problem)))
+    }
+
+    /// Reads its result as a part of some text. What the event lacks is empty.
+    pub fn text(&self, result: ResolveResult) -> Result<String, String> {
+        let problem = match result {
+            Ok(Value::String(text)) => return Ok(text.to_string()),
+            Ok(Value::Bool(value)) => return Ok(value.to_string()),
+            Ok(Value::Int(number)) => return Ok(number.to_string()),
+            Ok(Value::Float(number)) => return Ok(number.to_string()),
+            Ok(Value::Null) | Err(ExecutionError::NoSuchKey(_) | ExecutionError::IndexOutOfBounds(_)) => {
+                return Ok(String::new());
+            }
+            Ok(other) => format!("expected text or a number, found a {}; `join` makes text of a list", other.type_of()),
             Err(error) => error.to_string(),
         };
         Err(self.explain(&Fault(self.expression.id, problem)))

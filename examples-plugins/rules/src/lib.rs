@@ -1,21 +1,23 @@
-//! Policy in the settings file, as CEL expressions over the portable event.
+//! Policy in the settings file, as CEL expressions over the portable event and its facts.
 
 mod check;
 mod condition;
 mod config;
+mod facts;
+mod functions;
+mod rule;
+mod scope;
 #[cfg(test)]
 mod tests;
 mod variables;
 
-use cel::extractors::This;
-use cel::{Context, Env, ExecutionError, extensions};
+use cel::{Context, Env, extensions};
 use check::Needs;
-use condition::Condition;
 use config::{Config, Verdict};
 use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
-use regex::Regex;
+use rule::{Finding, Rule};
+use scope::{Scope, Setting};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 struct Rules {
@@ -23,14 +25,14 @@ struct Rules {
     functions: Context<'static, 'static>,
     /// The strongest first.
     rules: Vec<Rule>,
-    /// The variables and fields that the rules read.
-    reads: BTreeSet<String>,
+    /// What all the rules together read.
+    needs: Needs,
 }
 
-struct Rule {
-    condition: Condition,
-    verdict: Verdict,
-    reason: String,
+/// What the rules say, and the one that decided.
+struct Answer<'a> {
+    outcome: Outcome,
+    decided_by: Option<&'a Rule>,
 }
 
 impl Plugin for Rules {
@@ -40,94 +42,115 @@ impl Plugin for Rules {
         let mut env = Env::stdlib();
         env.add_extension(extensions::strings)?;
         let outline = variables::outline()?;
-        let mut needs = Needs::default();
         let mut rules = Vec::new();
         for (index, rule) in config.rules.into_iter().enumerate() {
-            let place = format!("rules[{index}].when");
-            let condition = Condition::compile(place, &rule.when, &env, &outline, &mut needs)?;
-            let reason = rule.reason.unwrap_or_else(|| format!("A rule holds: {}", rule.when));
-            let reason = match rule.id {
-                Some(id) => format!("[{id}] {reason}"),
-                None => reason,
-            };
-            rules.push(Rule { condition, verdict: rule.verdict, reason });
+            rules.push(Rule::compile(index, rule, &env, &outline)?);
         }
-
-        let Needs { patterns, reads } = needs;
+        let all_needs = Needs::together(rules.iter().map(|rule| &rule.needs));
         let mut functions = Context::with_env(Arc::new(env));
-        functions.add_function("matches", move |This(text): This<Arc<String>>, pattern: Arc<String>| {
-            matches(&patterns, &text, &pattern)
-        })?;
-        let mut plugin = Self { functions, rules, reads };
+        functions::add(&mut functions, all_needs.regexes)?;
+
         // A trial run shows the mistakes of type that every event would meet.
-        let trial = plugin.context(outline);
-        for rule in &plugin.rules {
-            rule.condition.check_types(&trial)?;
+        let mut trial = variables::context(&functions, outline);
+        functions::set_matches(&mut trial, all_needs.patterns.keys().map(|pattern| (pattern.as_str(), false)));
+        for rule in &rules {
+            rule.check_types(&trial)?;
         }
         drop(trial);
-        plugin.rules.retain(|rule| rule.verdict != Verdict::Off);
-        plugin.rules.sort_by_key(|rule| Reverse(rule.verdict));
-        Ok(plugin)
+        rules.retain(|rule| rule.verdict != Some(Verdict::Off));
+        rules.sort_by_key(|rule| Reverse(rule.verdict));
+        let needs = Needs::together(rules.iter().map(|rule| &rule.needs));
+        Ok(Self { functions, rules, needs })
     }
 
     fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
-        if !self.reads.contains("project_root") {
-            return self.judge(event, &event.project_root);
+        let setting = Setting::new(event, host, &self.needs);
+        let mut answers = Vec::new();
+        for scope in setting.scopes(&self.functions) {
+            answers.push(self.judge(&scope, host)?);
         }
         // A call that spans worktrees is approved only if it is approved in each.
-        let strictness = |outcome: &Outcome| (outcome.verdict != hookbox_sdk::Verdict::Approve, outcome.verdict);
-        let roots = host.project_roots();
-        let outcomes = variables::roots_in_use(event, &roots).into_iter().map(|root| self.judge(event, root));
-        Ok(outcomes.collect::<Result<Vec<_>>>()?.into_iter().max_by_key(strictness).unwrap_or_else(Outcome::pass))
+        let strictness = |answer: &Answer| {
+            let Outcome { verdict, message, .. } = &answer.outcome;
+            (*verdict != hookbox_sdk::Verdict::Approve, *verdict, message.is_some())
+        };
+        let Some(answer) = answers.into_iter().max_by_key(strictness) else {
+            return Ok(Outcome::pass());
+        };
+        if let Some(id) = answer.decided_by.and_then(|rule| rule.id.as_deref()) {
+            host.name_rule(id);
+        }
+        Ok(answer.outcome)
     }
 }
 
 impl Rules {
-    fn judge(&self, event: &Event, project_root: &str) -> Result<Outcome> {
-        let context = self.context(variables::of(event, project_root, &self.reads)?);
+    fn judge(&self, scope: &Scope, host: &dyn Host) -> Result<Answer<'_>> {
+        let mut answer = Answer { outcome: Outcome::pass(), decided_by: None };
+        let mut doubted = None;
         let mut failure = None;
         for rule in &self.rules {
-            // A broken rule must not hide another's deny, which no verdict could have beaten.
-            if failure.is_some() && rule.verdict != Verdict::Deny {
-                break;
+            let is_decided = answer.outcome.verdict != hookbox_sdk::Verdict::NoOpinion;
+            if is_decided && !rule.has_text() {
+                continue;
             }
-            match rule.condition.holds(&context) {
-                Ok(true) => return Ok(rule.outcome()),
-                Ok(false) => {}
-                Err(error) => failure = failure.or(Some(error)),
-            }
+            let taken = match rule.test(scope) {
+                Ok(Finding::Holds) => {
+                    host.log(&format!("{} holds: {}", rule.name, rule.when));
+                    answer.take(rule, scope)
+                }
+                Ok(Finding::MayHold) => {
+                    host.log(&format!("{} may hold: {}", rule.name, rule.when));
+                    doubted = doubted.or(Some(rule));
+                    Ok(())
+                }
+                Ok(Finding::DoesNotHold) => Ok(()),
+                Err(error) => Err(error),
+            };
+            failure = failure.or(taken.err());
         }
-        failure.map_or(Ok(Outcome::pass()), |message| Err(message.into()))
-    }
-
-    fn context(&self, variables: serde_json::Value) -> Context<'_, 'static> {
-        let mut context = self.functions.new_inner_scope();
-        if let serde_json::Value::Object(variables) = variables {
-            for (name, value) in variables {
-                context.add_variable_from_value(name, variables::to_cel(value));
-            }
+        // A broken rule must not hide another's deny, which no verdict could have beaten.
+        if let Some(error) = failure.filter(|_| answer.outcome.verdict != hookbox_sdk::Verdict::Deny) {
+            return Err(error);
         }
-        context
-    }
-}
-
-impl Rule {
-    fn outcome(&self) -> Outcome {
-        match self.verdict {
-            Verdict::Off => Outcome::pass(),
-            Verdict::Approve => Outcome::approve(&self.reason),
-            Verdict::Ask => Outcome::ask(&self.reason),
-            Verdict::Deny => Outcome::deny(&self.reason),
+        if let Some(rule) = doubted.filter(|_| answer.outcome.verdict < hookbox_sdk::Verdict::Ask) {
+            answer.outcome.verdict = hookbox_sdk::Verdict::Ask;
+            answer.outcome.reason = Some(rule.doubt(&scope.setting.cause_of_doubt()));
+            answer.decided_by = Some(rule);
         }
+        Ok(answer)
     }
 }
 
-fn matches(patterns: &BTreeMap<String, Regex>, text: &str, pattern: &str) -> cel::ResolveResult {
-    let found = match patterns.get(pattern) {
-        Some(regex) => regex.is_match(text),
-        None => Regex::new(pattern).map_err(|error| ExecutionError::function_error("matches", error))?.is_match(text),
-    };
-    Ok(found.into())
+impl<'a> Answer<'a> {
+    /// Takes in a rule that holds. The stronger ones have come before it.
+    fn take(&mut self, rule: &'a Rule, scope: &Scope) -> Result<()> {
+        let verdict = match rule.verdict {
+            Some(Verdict::Deny) => hookbox_sdk::Verdict::Deny,
+            Some(Verdict::Ask) => hookbox_sdk::Verdict::Ask,
+            Some(Verdict::Approve) => hookbox_sdk::Verdict::Approve,
+            Some(Verdict::Warn | Verdict::Off) | None => hookbox_sdk::Verdict::NoOpinion,
+        };
+        if verdict > self.outcome.verdict {
+            self.outcome.verdict = verdict;
+            self.outcome.reason = Some(rule.reason());
+        }
+        self.decided_by.get_or_insert(rule);
+        if rule.verdict == Some(Verdict::Warn) {
+            add_line(&mut self.outcome.message, rule.reason());
+        }
+        if let Some(context) = rule.context(scope)? {
+            add_line(&mut self.outcome.context, context);
+        }
+        Ok(())
+    }
+}
+
+fn add_line(text: &mut Option<String>, line: String) {
+    *text = Some(match text.take() {
+        Some(earlier) => format!("{earlier}\n{line}"),
+        None => line,
+    });
 }
 
 hookbox_sdk::export!(Rules, without_wasi);

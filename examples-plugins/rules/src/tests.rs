@@ -1,11 +1,11 @@
 use crate::Rules;
 use hookbox_sdk::testing::{self, FakeHost, after, fetch, shell, write};
-use hookbox_sdk::{Event, EventKind, ModelCall, Outcome, Plugin, Result, Verdict};
+use hookbox_sdk::{Event, EventKind, ModelCall, Outcome, Result, Verdict};
 use serde_json::{Value, json};
 
 fn judge(rules: &Value, event: &Event) -> Result<Outcome> {
     let plugin: Rules = testing::configure(&json!({"rules": rules}).to_string())?;
-    plugin.on_event(event, &FakeHost::default())
+    FakeHost::default().judge(&plugin, event)
 }
 
 fn holds(when: &str, event: &Event) -> bool {

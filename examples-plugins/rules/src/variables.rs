@@ -1,13 +1,18 @@
 //! The event as expressions see it. What an event lacks is empty, so that a rule suits any event.
 
-use hookbox_sdk::{Access, Event, ModelCall, Shell, ToolCall, TouchedPath};
+use crate::check::Needs;
+use crate::facts::{self, Unknowns};
+use cel::Context;
+use hookbox_sdk::{
+    Access, Analysis, CallDetails, Command, CommandPath, Event, ModelCall, Shell, ToolCall, TouchedPath,
+};
 use serde_json::{Result, Value, json};
 use std::collections::BTreeSet;
 use std::path::Path;
 
 /// An object with one key for each variable. Parsed, JSON takes many times its size, so a field
-/// that holds some stays empty unless it is among `reads`.
-pub fn of(event: &Event, project_root: &str, reads: &BTreeSet<String>) -> Result<Value> {
+/// that holds some stays empty unless a rule reads it.
+pub fn of(event: &Event, project_root: &str, needs: &Needs) -> Result<Value> {
     Ok(json!({
         "event": event.name,
         "agent": event.agent,
@@ -18,8 +23,8 @@ pub fn of(event: &Event, project_root: &str, reads: &BTreeSet<String>) -> Result
         "detail": text(Some(&event.detail)),
         "prompt": text(Some(&event.prompt)),
         "reply": text(Some(&event.reply)),
-        "model": model(event.model.as_ref(), reads)?,
-        "tool": tool(event.tool.as_ref(), reads)?,
+        "model": model(event.model.as_ref(), needs)?,
+        "tool": tool(event.tool.as_ref(), needs)?,
     }))
 }
 
@@ -40,20 +45,45 @@ pub fn roots_in_use<'a>(event: &'a Event, roots: &'a [String]) -> BTreeSet<&'a s
 pub fn outline() -> Result<Value> {
     let mut event = hookbox_sdk::testing::read("file");
     if let Some(tool) = &mut event.tool {
-        tool.urls.push(String::new());
+        tool.urls.push("https://a".into());
     }
-    of(&event, &event.project_root, &BTreeSet::new())
+    let path = CommandPath { access: Access::Read, written: "".into(), resolved: "".into(), is_guess: false };
+    let command =
+        Command { args: vec!["".into()], paths: vec![path], urls: vec!["https://a".into()], ..Command::default() };
+    let analysis = Analysis { commands: vec![command], ..Analysis::default() };
+    let mut values = of(&event, &event.project_root, &Needs::default())?;
+    facts::add_commands(
+        &mut values,
+        &event,
+        &analysis,
+        &Needs::of_whole(&["commands", "paths", "urls"]),
+        Unknowns::Null,
+    );
+    facts::add_details(&mut values, CallDetails { id: None, exit_code: Some(0), permission_mode: None });
+    facts::add_git(&mut values, None, Some(false));
+    Ok(values)
 }
 
-fn model(call: Option<&ModelCall>, reads: &BTreeSet<String>) -> Result<Value> {
+/// The functions together with the variables, which are the keys of an object.
+pub fn context<'a>(functions: &'a Context<'static, 'static>, variables: Value) -> Context<'a, 'static> {
+    let mut context = functions.new_inner_scope();
+    if let Value::Object(variables) = variables {
+        for (name, value) in variables {
+            context.add_variable_from_value(name, to_cel(value));
+        }
+    }
+    context
+}
+
+fn model(call: Option<&ModelCall>, needs: &Needs) -> Result<Value> {
     Ok(json!({
         "name": call.map_or("", |call| &call.name),
-        "request": object("model.request", text(call.map(|call| &call.request)), reads)?,
-        "response": object("model.response", text(call.map(|call| &call.response)), reads)?,
+        "request": object("model.request", text(call.map(|call| &call.request)), needs)?,
+        "response": object("model.response", text(call.map(|call| &call.response)), needs)?,
     }))
 }
 
-fn tool(call: Option<&ToolCall>, reads: &BTreeSet<String>) -> Result<Value> {
+fn tool(call: Option<&ToolCall>, needs: &Needs) -> Result<Value> {
     let shell = call.map_or("", |call| match call.shell {
         Shell::Posix => "posix",
         Shell::Powershell => "powershell",
@@ -63,7 +93,7 @@ fn tool(call: Option<&ToolCall>, reads: &BTreeSet<String>) -> Result<Value> {
         "name": call.map_or("", |call| &call.name),
         "native_name": call.map_or("", |call| &call.native_name),
         "mcp_server": text(call.map(|call| &call.mcp_server)),
-        "arguments": object("tool.arguments", call.map_or("", |call| &call.arguments), reads)?,
+        "arguments": object("tool.arguments", call.map_or("", |call| &call.arguments), needs)?,
         "command": text(call.map(|call| &call.command)),
         "shell": shell,
         "urls": call.map_or(&[][..], |call| &call.urls),
@@ -74,13 +104,8 @@ fn tool(call: Option<&ToolCall>, reads: &BTreeSet<String>) -> Result<Value> {
     }))
 }
 
-fn path(path: &TouchedPath) -> Value {
-    let access = match path.access {
-        Access::Read => "read",
-        Access::Write => "write",
-        Access::Delete => "delete",
-    };
-    json!({"access": access, "written": path.written, "resolved": path.resolved})
+pub fn path(path: &TouchedPath) -> Value {
+    json!({"access": path.access, "written": path.written, "resolved": path.resolved})
 }
 
 fn text(field: Option<&Option<String>>) -> &str {
@@ -88,13 +113,12 @@ fn text(field: Option<&Option<String>>) -> &str {
 }
 
 /// JSON that is absent, or not an object, has no keys.
-fn object(field: &str, json: &str, reads: &BTreeSet<String>) -> Result<Value> {
-    let is_read = reads.contains(field) || field.split_once('.').is_some_and(|(variable, _)| reads.contains(variable));
-    if is_read && json.trim_start().starts_with('{') { serde_json::from_str(json) } else { Ok(json!({})) }
+fn object(field: &str, json: &str, needs: &Needs) -> Result<Value> {
+    if needs.reads(field) && json.trim_start().starts_with('{') { serde_json::from_str(json) } else { Ok(json!({})) }
 }
 
 /// Unlike [`cel::to_value`], this makes whole numbers `int`, as CEL's own literals are.
-pub fn to_cel(json: Value) -> cel::Value {
+fn to_cel(json: Value) -> cel::Value {
     match json {
         Value::Null => cel::Value::Null,
         Value::Bool(value) => value.into(),

@@ -48,9 +48,9 @@ impl Plugin for SecretGuard {
         Ok(Self { config, scanner: Scanner::new(KINDS) })
     }
 
-    fn on_event(&self, event: &Event, _: &dyn Host) -> Result<Outcome> {
+    fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
         let outcome = match (event.kind, &event.tool) {
-            (EventKind::BeforeTool, Some(tool)) => self.judge_input(event, tool),
+            (EventKind::BeforeTool, Some(tool)) => self.judge_input(event, tool, host),
             (EventKind::AfterTool, Some(tool)) => self.redact_output(event, tool),
             _ => None,
         };
@@ -59,18 +59,20 @@ impl Plugin for SecretGuard {
 }
 
 impl SecretGuard {
-    fn judge_input(&self, event: &Event, tool: &ToolCall) -> Option<Outcome> {
+    fn judge_input(&self, event: &Event, tool: &ToolCall, host: &dyn Host) -> Option<Outcome> {
         let faults = [self.sent_secrets(tool), Vec::from_iter(self.written_secret(event, tool))];
         let faults = faults.into_iter().flatten().chain(self.overwrite(event, tool));
         // Among equals, the first.
         let Fault { rule, level, what } = faults.rev().max_by_key(|fault| fault.level)?;
         // A file's or tool's name could itself hold a secret.
         let reason = format!("[{}] {} {}", rule.id, redact::redact(&what, &self.secrets(&what)), rule.advice);
-        match level {
-            Level::Off => None,
-            Level::Ask => Some(Outcome::ask(reason)),
-            Level::Deny => Some(Outcome::deny(reason)),
-        }
+        let outcome = match level {
+            Level::Off => return None,
+            Level::Ask => Outcome::ask(reason),
+            Level::Deny => Outcome::deny(reason),
+        };
+        host.name_rule(rule.id);
+        Some(outcome)
     }
 
     fn sent_secrets(&self, tool: &ToolCall) -> Vec<Fault> {

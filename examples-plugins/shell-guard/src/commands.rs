@@ -1,4 +1,4 @@
-//! The command lines that break each rule. `pattern` explains the notation.
+//! The command lines that break each rule. [`hookbox_sdk::Pattern`] explains the notation.
 
 use crate::pattern::Table;
 use crate::rules;

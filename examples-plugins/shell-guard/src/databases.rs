@@ -2,8 +2,9 @@
 
 use crate::tokens::{Syntax, Tokens};
 use crate::{rules, sql};
-use shell_analysis::policy::Rule;
-use shell_analysis::{Command, is_one_of};
+use guard_common::policy::Rule;
+use hookbox_sdk::shell::is_one_of;
+use hookbox_sdk::{Command, Word};
 
 const MONGO_WIPES: [&str; 9] = [
     ".dropDatabase(",
@@ -17,8 +18,8 @@ const MONGO_WIPES: [&str; 9] = [
     ".updateMany({},",
 ];
 
-pub fn rule_for(command: &Command) -> Option<&'static Rule> {
-    let wipes: fn(&str) -> bool = match command.program {
+pub fn rule_for(command: &Command, input: &dyn Fn() -> Option<Word>) -> Option<&'static Rule> {
+    let wipes: fn(&str) -> bool = match command.program.marked() {
         "sqlite3" | "duckdb" if command.args.iter().any(|arg| arg == ":memory:") => return None,
         "mysql" | "mariadb" | "mycli" | "mysqlsh" => |text| sql::wipes(text, Syntax::MySql),
         "psql" | "pgcli" | "sqlite3" | "sqlite" | "litecli" | "duckdb" | "sqlcmd" | "osql" | "isql"
@@ -29,24 +30,25 @@ pub fn rule_for(command: &Command) -> Option<&'static Rule> {
             if command
                 .args
                 .iter()
-                .any(|arg| is_one_of(arg, "pg:psql --sql* --query-string query db dbshell dbconsole")) =>
+                .any(|arg| is_one_of(arg.marked(), "pg:psql --sql* --query-string query db dbshell dbconsole")) =>
         {
             |text| sql::wipes(text, Syntax::Sql)
         }
         "mongo" | "mongosh" => mongo_wipes,
         "redis-cli" | "valkey-cli" | "keydb-cli" => {
             let is_flush = |line: &str| is_one_of(&line.trim().to_ascii_lowercase(), "flushall* flushdb*");
-            let scripts = command.args.iter().filter(|arg| arg.contains("redis.call"));
+            let scripts = command.args.iter().map(Word::marked).filter(|arg| arg.contains("redis.call"));
             let mut scripts = scripts.map(|script| script.to_ascii_lowercase());
             let wipes =
                 scripts.any(|script| script.contains("flush") || script.contains("'keys'") && script.contains("'del'"));
-            return (wipes || command.stdin?.lines().any(is_flush)).then_some(&rules::DATABASE);
+            return (wipes || input()?.marked().lines().any(is_flush)).then_some(&rules::DATABASE);
         }
         "curl" => return deletes_index(command).then_some(&rules::DATABASE),
         _ => return None,
     };
-    let texts = command.args.iter().map(|arg| without_option(arg));
-    texts.chain(command.stdin).any(wipes).then_some(&rules::DATABASE)
+    let texts = command.args.iter().map(|arg| without_option(arg.marked()));
+    let input = input();
+    texts.chain(input.as_ref().map(Word::marked)).any(wipes).then_some(&rules::DATABASE)
 }
 
 /// The text of `--command=text` or `-etext`.

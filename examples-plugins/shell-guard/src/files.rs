@@ -2,8 +2,9 @@
 
 use crate::places::{self, Place, Places};
 use crate::rules;
-use shell_analysis::policy::Rule;
-use shell_analysis::{Command, Machine, mark, path};
+use guard_common::policy::Rule;
+use hookbox_sdk::shell::{mark, path};
+use hookbox_sdk::{Command, Machine};
 
 const RSYNC_VALUED: &str = "-e -f --rsh --filter --exclude --include --exclude-from --include-from \
     --files-from --link-dest --backup-dir --log-file --rsync-path --chmod --chown";
@@ -12,7 +13,7 @@ type Report<'a> = &'a mut dyn FnMut(&'static Rule, String);
 
 pub fn judge(command: &Command, places: &mut Places, report: Report) {
     let mut files = Files { command, places, report };
-    match command.program {
+    match command.program.marked() {
         "rm" | "grm" | "srm" | "unlink" | "shred" => {
             let options = command.options(if command.program == "shred" { "-n -s" } else { "" });
             let is_recursive = options.has("-r -R --r*");
@@ -29,20 +30,21 @@ pub fn judge(command: &Command, places: &mut Places, report: Report) {
         "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" | "chflags" | "chcon" => files.change_permissions(),
         "mv" | "cp" | "install" | "ln" => files.transfer(),
         "truncate" => command.options("-s").operands.iter().for_each(|word| files.displace(word)),
-        "tee" => command.args.iter().for_each(|word| files.overwrite(word)),
+        "tee" => command.args.iter().for_each(|word| files.overwrite(word.marked())),
         "sed" if command.options("-e").has("-i --in-place") => {
-            command.args.iter().for_each(|word| files.overwrite(word))
-        }
-        "" => {
-            let written = command.redirects.iter().filter(|redirect| redirect.writes);
-            written.for_each(|redirect| files.overwrite(&redirect.target));
+            command.args.iter().for_each(|word| files.overwrite(word.marked()))
         }
         _ => {}
     }
 }
 
+/// Judges a file that the shell writes for the command.
+pub fn judge_overwrite(command: &Command, target: &str, places: &mut Places, report: Report) {
+    Files { command, places, report }.overwrite(target);
+}
+
 struct Files<'a, 'p> {
-    command: &'a Command<'a>,
+    command: &'a Command,
     places: &'a mut Places<'p>,
     report: Report<'a>,
 }
@@ -66,7 +68,7 @@ impl Files<'_, '_> {
         if word.ends_with(".tfstate") && !word.contains(".terraform/") {
             self.stop(&rules::STACK, "Deleting", word);
         }
-        let may_be_system = word.starts_with('/') || self.command.cwd.starts_with("/etc");
+        let may_be_system = word.starts_with('/') || self.command.cwd.marked().starts_with("/etc");
         if word.is_empty() || !(is_recursive || is_wildcard || may_be_system) {
             return;
         }
@@ -84,8 +86,8 @@ impl Files<'_, '_> {
     }
 
     fn is_protected_if_cd_failed(&mut self, word: &str) -> bool {
-        self.command.cwd_if_cd_failed.is_some_and(|cwd| {
-            let place = self.places.of(&Command { cwd, ..*self.command }, word);
+        self.command.cwd_if_cd_failed.as_ref().is_some_and(|cwd| {
+            let place = self.places.seen_from(cwd.marked(), self.command, word);
             matches!(place, Place::System | Place::ProjectRoot)
         })
     }

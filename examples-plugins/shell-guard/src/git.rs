@@ -1,8 +1,9 @@
 //! The git commands whose harm depends on what their operands are.
 
 use crate::rules;
-use shell_analysis::policy::Rule;
-use shell_analysis::{Command, Options, is_one_of, mark, path};
+use guard_common::policy::Rule;
+use hookbox_sdk::shell::{Options, is_one_of, mark, path};
+use hookbox_sdk::{Command, Word};
 
 pub fn rule_for(command: &Command) -> Option<&'static Rule> {
     if command.program == "gh" {
@@ -14,14 +15,14 @@ pub fn rule_for(command: &Command) -> Option<&'static Rule> {
     } else if command.program != "git" {
         return None;
     }
-    match Options::leading(command.args, "-C -c --git-dir --work-tree").1 {
+    match Options::leading(&command.args, "-C -c --git-dir --work-tree").1 {
         [action, args @ ..] if action == "checkout" && overwrites_files(args) => Some(&rules::GIT_DISCARD),
         _ => None,
     }
 }
 
 /// Whether `git checkout` is given paths, rather than a branch to switch to.
-fn overwrites_files(args: &[String]) -> bool {
+fn overwrites_files(args: &[Word]) -> bool {
     let options = Options::anywhere(args, "-b -B --orphan --conflict");
     if options.has("-b -B --orphan -t --track --detach -p --patch --ours --theirs --help") {
         return false;

@@ -16,11 +16,11 @@ mod sql;
 mod tests;
 mod tokens;
 
-use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
+use guard_common::policy::{self, Findings, Level, Levels, Rule};
+use hookbox_sdk::shell::{is_one_of, mark, path};
+use hookbox_sdk::{Command, Event, Gap, Host, Outcome, Plugin, Result, Word};
 use pattern::Patterns;
 use places::Places;
-use shell_analysis::policy::{self, Findings, Level, Levels, Rule};
-use shell_analysis::{Command, Session, Step, is_one_of, mark, path};
 
 /// The settings of shell-guard.
 #[derive(Default, serde::Deserialize)]
@@ -57,36 +57,45 @@ impl Plugin for Guard {
         if let Some(address) = config.allow_download.iter().find(|address| !address.contains("://")) {
             return Err(format!("allowDownload: `{address}` needs a scheme, such as https://").into());
         }
-        let patterns = Patterns::new(commands::TABLE);
+        let patterns = Patterns::new(commands::TABLE)?;
         Ok(Self { config, patterns })
     }
 
     fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
         let mut findings = Findings::new(&self.config.rules);
         let mut places = Places::new(event, host, &self.config.allow_delete);
-        let mut shell = Session::new(event, host);
-        let followed = shell.analyse(&mut |step| match step {
-            Step::Run(_) if places.check_limit().is_err() => {}
-            Step::Run(command) => self.judge(command, &mut places, &mut findings),
-            Step::RunDownload(address) if self.trusts(address) => {}
-            Step::RunDownload("") => findings.add(&rules::DOWNLOAD_RUN, "This command"),
-            Step::RunDownload(address) => {
-                let subject = format!("Using `{}` like this", mark::show(address));
-                findings.add(&rules::DOWNLOAD_RUN, &subject);
+        let analysis = host.analyse();
+        for (index, command) in analysis.commands.iter().enumerate() {
+            if places.check_limit().is_err() {
+                break;
             }
-            Step::ForkBomb => findings.add(&rules::FORK_BOMB, "This command"),
-        });
-        if let Err(error) = followed.and(places.check_limit()) {
+            judge_redirects(command, &mut places, &mut findings);
+            self.judge(command, &|| host.input(index), &mut places, &mut findings);
+        }
+        for gap in &analysis.gaps {
+            self.judge_gap(gap, &mut findings);
+        }
+        if let Err(error) = places.check_limit() {
             findings.add_unchecked(error);
         }
-        let outcome = findings.outcome();
-        shell.finish(&outcome);
-        Ok(outcome)
+        Ok(findings.outcome(host))
+    }
+}
+
+/// An exception in `allow` is about a command's words, and so excuses none of its redirections.
+fn judge_redirects(command: &Command, places: &mut Places, findings: &mut Findings) {
+    for redirect in command.redirects.iter().filter(|redirect| redirect.writes) {
+        let target = redirect.target.marked();
+        files::judge_overwrite(command, target, places, &mut |rule, subject| findings.add(rule, &subject));
+        if let Some(rule) = disks::rule_for_target(command, target) {
+            findings.add(rule, "This redirection");
+        }
     }
 }
 
 impl Guard {
-    fn judge(&self, command: &Command, places: &mut Places, findings: &mut Findings) {
+    /// `input` fetches what the command is fed, which can be megabytes.
+    fn judge(&self, command: &Command, input: &dyn Fn() -> Option<Word>, places: &mut Places, findings: &mut Findings) {
         files::judge(command, places, &mut |rule, subject| {
             if !self.allows(command, true) {
                 findings.add(rule, &subject);
@@ -96,7 +105,7 @@ impl Guard {
             self.patterns.rule_for(command),
             disks::rule_for(command),
             git::rule_for(command),
-            databases::rule_for(command),
+            databases::rule_for(command, input),
         ];
         for rule in broken.into_iter().flatten() {
             if !self.allows(command, rule.level == Level::Deny) {
@@ -105,11 +114,24 @@ impl Guard {
         }
     }
 
+    fn judge_gap(&self, gap: &Gap, findings: &mut Findings) {
+        match gap {
+            Gap::Unread(cause) => findings.add_unchecked(cause),
+            Gap::DownloadedCode(Some(address)) if self.trusts(address) => {}
+            Gap::DownloadedCode(Some(address)) => {
+                findings.add(&rules::DOWNLOAD_RUN, &format!("Using `{}` like this", mark::show(address)));
+            }
+            Gap::DownloadedCode(None) => findings.add(&rules::DOWNLOAD_RUN, "This command"),
+            Gap::ForkBomb => findings.add(&rules::FORK_BOMB, "This command"),
+            // This guard works from the words, and code that it cannot see is like any other program.
+            Gap::UnlistedPaths(_) | Gap::UnknownCode => {}
+        }
+    }
+
     /// With `whole`, no further word may follow the exception, since it could be another target.
     fn allows(&self, command: &Command, whole: bool) -> bool {
         self.config.allow.iter().any(|exception| {
-            let args = command.args.iter().map(String::as_str);
-            let mut words = std::iter::once(command.program).chain(args);
+            let mut words = std::iter::once(&command.program).chain(&command.args).map(Word::marked);
             let mut wanted = exception.split_whitespace();
             wanted.all(|wanted| words.next().is_some_and(|word| is_one_of(word, wanted)))
                 && !(whole && words.next().is_some())
@@ -126,14 +148,11 @@ impl Guard {
 
 /// Names the command without repeating its options' values, which may be passwords.
 fn subject(command: &Command, rule: &Rule) -> String {
-    match command.redirects.last() {
-        Some(_) => "This redirection".to_owned(),
-        None if rule.id == rules::DATABASE.id => format!("This use of `{}`", command.show(0)),
-        None => {
-            let plain = command.args.iter().take(6).take_while(|arg| !arg.contains(['=', '@']));
-            format!("`{}`", command.show(plain.count()))
-        }
+    if rule.id == rules::DATABASE.id {
+        return format!("This use of `{}`", command.show(0));
     }
+    let plain = command.args.iter().take(6).take_while(|arg| !arg.marked().contains(['=', '@']));
+    format!("`{}`", command.show(plain.count()))
 }
 
 hookbox_sdk::export!(Guard, without_wasi);

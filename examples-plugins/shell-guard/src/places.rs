@@ -1,7 +1,8 @@
 //! Says what kind of place a path is.
 
-use hookbox_sdk::{Event, Host};
-use shell_analysis::{Command, Error, Machine, Resolver, is_one_of, mark, path};
+use guard_common::Resolver;
+use hookbox_sdk::shell::{Error, is_one_of, mark, path};
+use hookbox_sdk::{Command, Event, Host, Machine};
 use std::collections::BTreeMap;
 
 /// The system's folders at the root. These tables are in lower case.
@@ -69,11 +70,16 @@ impl<'a> Places<'a> {
     /// The place that a word names. A symlink is itself the target, unless a slash follows it.
     /// Past the limit on paths, all are expendable and [`Self::check_limit`] fails.
     pub fn of(&mut self, command: &Command, word: &str) -> Place {
+        self.seen_from(command.cwd.marked(), command, word)
+    }
+
+    /// The same, if the command ran in `cwd`.
+    pub fn seen_from(&mut self, cwd: &str, command: &Command, word: &str) -> Place {
         if word.len() > path::MAX_LENGTH {
             return Place::Unknown;
         }
-        let target = command.path(word);
-        match command.machine {
+        let target = command.path_from(cwd, word);
+        match &command.machine {
             Machine::Local => self.local(&target),
             _ if !self.resolver.admits(&target) => Place::Expendable,
             Machine::Remote | Machine::Container => {
@@ -83,9 +89,10 @@ impl<'a> Places<'a> {
                     place => place,
                 }
             }
-            Machine::Throwaway(mounts) => {
+            Machine::NewContainer(mounts) => {
                 let target = path::normalize(&target);
-                let reached = mounts.iter().filter_map(|(inside, outside)| {
+                let reached = mounts.iter().filter_map(|mount| {
+                    let (inside, outside) = (mount.inside.marked(), mount.outside.marked());
                     let holds_mount = || path::covers(without_wildcards(&target), inside).then_some("");
                     let rest = path::below(&target, inside).or_else(holds_mount)?;
                     Some(self.local(&path::join(outside, rest)))

@@ -1,6 +1,6 @@
 //! The rules: each one's id, default level, harm and safer way.
 
-use shell_analysis::policy::{Level, Rule, UNCHECKED};
+use guard_common::policy::{Level, Rule, UNCHECKED};
 
 pub static ALL: &[&Rule] = &[
     &DELETE_PROTECTED,

@@ -1,7 +1,7 @@
 //! Whether SQL drops or empties something, or changes every row of a table.
 
 use crate::tokens::{Syntax, Tokens};
-use shell_analysis::is_one_of;
+use hookbox_sdk::shell::is_one_of;
 
 /// What can follow `DROP` in an `ALTER` without any data being lost.
 const DROPS_NO_DATA: &str = "not default constraint index key foreign primary check identity expression";

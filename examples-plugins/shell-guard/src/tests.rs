@@ -1,11 +1,11 @@
 //! What the case files cannot say: symlinks, other platforms, bad config, limits and properties.
 
 use crate::{Config, Guard, rules};
+use guard_common::policy;
 use hookbox_sdk::testing::{self, FakeHost};
-use hookbox_sdk::{Event, Outcome, Plugin, Shell, Verdict};
+use hookbox_sdk::{Event, Outcome, Shell, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shell_analysis::policy;
 
 pub fn levels_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
     policy::levels_schema(rules::ALL, generator)
@@ -13,7 +13,7 @@ pub fn levels_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Sch
 
 fn judge(event: &Event, host: &FakeHost) -> Outcome {
     let guard: Guard = testing::configure("{}").unwrap();
-    guard.on_event(event, host).unwrap()
+    host.judge(&guard, event).unwrap()
 }
 
 fn verdict(command: &str) -> Verdict {
@@ -21,46 +21,10 @@ fn verdict(command: &str) -> Verdict {
 }
 
 fn verdict_in(home: &str, project: &str, shell: Shell, command: &str) -> Verdict {
-    struct NoLinks;
-    impl hookbox_sdk::Host for NoLinks {
-        fn log(&self, _: &str) {}
-        fn payload(&self) -> String {
-            String::new()
-        }
-        fn resolve(&self, path: &str) -> String {
-            shell_analysis::path::normalize(path)
-        }
-        fn own_folders(&self) -> Vec<String> {
-            Vec::new()
-        }
-        fn approved_files(&self) -> Vec<String> {
-            Vec::new()
-        }
-        fn project_roots(&self) -> Vec<String> {
-            Vec::new()
-        }
-        fn agent_files(&self, _: hookbox_sdk::FileKind) -> Vec<String> {
-            Vec::new()
-        }
-        fn relocations(&self, _: &[String]) -> Vec<(String, String)> {
-            Vec::new()
-        }
-        fn is_folder(&self, _: &str) -> bool {
-            false
-        }
-        fn kept_shell(&self) -> Option<hookbox_sdk::ShellCall> {
-            None
-        }
-        fn get_state(&self, _: hookbox_sdk::Scope, _: &str) -> Option<String> {
-            None
-        }
-        fn set_state(&self, _: hookbox_sdk::Scope, _: &str, _: Option<&str>) {}
-    }
     let mut event = testing::shell(command);
     (event.home, event.project_root, event.cwd) = (home.into(), project.into(), project.into());
     event.tool.as_mut().unwrap().shell = shell;
-    let guard: Guard = testing::configure("{}").unwrap();
-    guard.on_event(&event, &NoLinks).unwrap().verdict
+    judge(&event, &FakeHost::default()).verdict
 }
 
 #[test]

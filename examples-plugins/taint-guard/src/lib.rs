@@ -1,10 +1,9 @@
 //! An example with state: once a session has read a sensitive file, it may not use the network.
-//!
-//! It looks at a command's words only. shell-guard shows how to understand shell.
 
-use hookbox_sdk::{Access, Event, EventKind, Host, Outcome, Plugin, Result, Scope, ToolCall};
+use hookbox_sdk::{Access, Command, Event, EventKind, Host, Outcome, Plugin, Result, Scope, ToolCall};
 
-const NETWORK_PROGRAMS: &[&str] = &["curl", "wget", "ssh", "scp", "sftp", "rsync", "nc"];
+/// These use the network without naming a URL.
+const NETWORK_PROGRAMS: &str = "curl|wget|ssh|scp|sftp|rsync|nc";
 /// The key under which the session's state holds the sensitive file that it read.
 const READ: &str = "read";
 
@@ -35,14 +34,16 @@ impl Plugin for TaintGuard {
         let Some(tool) = &event.tool else {
             return Ok(Outcome::pass());
         };
+        let commands = host.commands();
         // Before a tool, the read may yet be refused, so only a finished one is remembered.
         if event.kind == EventKind::AfterTool {
-            if let Some(path) = self.sensitive_read(tool) {
+            if let Some(path) = self.sensitive_read(tool, &commands) {
                 host.set_state(Scope::Session, READ, Some(path));
             }
-        } else if uses_network(tool) {
+        } else if uses_network(tool, &commands) || host.runs(NETWORK_PROGRAMS)?.is_some() {
             let earlier = host.get_state(Scope::Session, READ);
-            if let Some(path) = earlier.as_deref().or(self.sensitive_read(tool)) {
+            if let Some(path) = earlier.as_deref().or(self.sensitive_read(tool, &commands)) {
+                host.name_rule("network-after-read");
                 return Ok(Outcome::deny(format!(
                     "[network-after-read] What is in {path} could leave this machine. \
                      Use the network from a session that does not read it."
@@ -54,24 +55,20 @@ impl Plugin for TaintGuard {
 }
 
 impl TaintGuard {
-    fn sensitive_read<'a>(&self, tool: &'a ToolCall) -> Option<&'a str> {
-        let reads = tool.paths.iter().filter(|path| path.access == Access::Read);
-        let mut paths = reads.map(|path| path.resolved.as_str()).chain(words(tool));
-        paths.find(|path| path.split('/').any(|name| self.sensitive.iter().any(|s| s == name)))
+    fn sensitive_read<'a>(&self, tool: &'a ToolCall, commands: &'a [Command]) -> Option<&'a str> {
+        let of_tool = tool.paths.iter().map(|path| (path.access, path.resolved.as_str()));
+        let of_commands = commands.iter().flat_map(|command| &command.paths);
+        let paths = of_tool.chain(of_commands.filter_map(|path| Some((path.access, path.resolved.known()?))));
+        let mut reads = paths.filter(|(access, _)| *access == Access::Read).map(|(_, path)| path);
+        reads.find(|path| path.split('/').any(|name| self.sensitive.iter().any(|sensitive| sensitive == name)))
     }
 }
 
-fn uses_network(tool: &ToolCall) -> bool {
-    let mut programs = words(tool).filter_map(|word| word.rsplit('/').next());
+fn uses_network(tool: &ToolCall, commands: &[Command]) -> bool {
     !tool.urls.is_empty()
         || tool.mcp_server.is_some()
         || matches!(tool.name.as_str(), "web_fetch" | "google_web_search")
-        || programs.any(|program| NETWORK_PROGRAMS.contains(&program))
-}
-
-fn words(tool: &ToolCall) -> impl Iterator<Item = &str> {
-    let command = tool.command.as_deref().unwrap_or_default();
-    command.split(|c: char| c.is_whitespace() || ";&|()<>'\"`@=".contains(c))
+        || commands.iter().any(|command| !command.urls.is_empty())
 }
 
 hookbox_sdk::export!(TaintGuard, without_wasi);
@@ -92,9 +89,11 @@ mod tests {
             (after(read(".env"), ""), NoOpinion),
             (fetch("https://example.com"), Deny),
             (shell("ls | /usr/bin/curl example.com"), Deny),
+            (shell("git clone https://example.com/a.git"), Deny),
+            (shell("echo curl"), NoOpinion),
             (shell("ls"), NoOpinion),
         ] {
-            assert_eq!(guard.on_event(&event, &host).unwrap().verdict, verdict, "{event:?}");
+            assert_eq!(host.judge(&guard, &event).unwrap().verdict, verdict, "{event:?}");
         }
     }
 

@@ -1,7 +1,7 @@
 //! Joins a [`Plugin`] to the generated bindings. Only [`export!`](crate::export) uses this.
 #![allow(missing_docs)]
 
-use crate::{FileKind, Host, Plugin, Scope, ShellCall};
+use crate::{Host, Plugin, Scope};
 use hookbox::hook::host;
 use std::cell::{OnceCell, RefCell};
 
@@ -10,6 +10,7 @@ wit_bindgen::generate!({
     pub_export_macro: true,
     export_macro_name: "export_hook",
     additional_derives: [PartialEq, Eq],
+    with: { "hookbox:hook/types@0.1.0/access": shell_analysis::Access },
 });
 
 pub type Slot<P> = OnceCell<P>;
@@ -99,26 +100,6 @@ impl Host for RealHost {
 
     fn approved_files(&self) -> Vec<String> {
         host::approved_files()
-    }
-
-    fn project_roots(&self) -> Vec<String> {
-        host::project_roots()
-    }
-
-    fn agent_files(&self, kind: FileKind) -> Vec<String> {
-        host::agent_files(kind)
-    }
-
-    fn relocations(&self, paths: &[String]) -> Vec<(String, String)> {
-        host::relocations(paths)
-    }
-
-    fn is_folder(&self, path: &str) -> bool {
-        host::is_folder(path)
-    }
-
-    fn kept_shell(&self) -> Option<ShellCall> {
-        host::kept_shell()
     }
 
     fn get_state(&self, scope: Scope, key: &str) -> Option<String> {

@@ -5,7 +5,7 @@
 //!
 //! #[derive(serde::Deserialize)]
 //! struct Config {
-//!     word: String,
+//!     pattern: String,
 //! }
 //!
 //! struct Forbid(String);
@@ -14,34 +14,48 @@
 //!     type Config = Config;
 //!
 //!     fn configure(config: Config) -> Result<Self> {
-//!         Ok(Self(config.word))
+//!         Ok(Self(config.pattern))
 //!     }
 //!
-//!     fn on_event(&self, event: &Event, _host: &dyn Host) -> Result<Outcome> {
-//!         Ok(match event.command() {
-//!             Some(command) if command.contains(&self.0) => Outcome::deny("Not in this project."),
-//!             _ => Outcome::pass(),
+//!     fn on_event(&self, _event: &Event, host: &dyn Host) -> Result<Outcome> {
+//!         Ok(match host.runs(&self.0)? {
+//!             Some(_) => Outcome::deny("Not in this project."),
+//!             None => Outcome::pass(),
 //!         })
 //!     }
 //! }
 //!
-//! let plugin: Forbid = testing::configure(r#"{"word": "npm publish"}"#)?;
-//! let outcome = plugin.on_event(&testing::shell("npm publish"), &testing::FakeHost::default())?;
+//! let plugin: Forbid = testing::configure(r#"{"pattern": "npm publish"}"#)?;
+//! let outcome = testing::FakeHost::default().judge(&plugin, &testing::shell("npm -w web publish"))?;
 //! assert_eq!(outcome.verdict, hookbox_sdk::Verdict::Deny);
 //! # Result::Ok(())
 //! ```
 #![deny(missing_docs)]
 
 mod event;
+mod facts;
 #[doc(hidden)]
 pub mod glue;
+#[cfg(target_family = "wasm")]
+mod imports;
 mod outcome;
 pub mod testing;
 
-pub use glue::hookbox::hook::host::{FileKind, ShellCall};
+pub use glue::hookbox::hook::host::CallDetails;
 pub use glue::hookbox::hook::types::{
-    Access, Event, EventKind, ModelCall, Outcome, Rewrite, Scope, Shell, ToolCall, TouchedPath, Verdict,
+    Event, EventKind, ModelCall, Outcome, Rewrite, Scope, Shell, ToolCall, TouchedPath, Verdict,
 };
+pub use glue::hookbox::hook::workspace::{Checkout, FileKind};
+pub use shell_analysis::{
+    Access, Analysis, Assignment, Command, CommandPath, Found, Gap, Machine, Match, Mount, Pattern, Piece, Place,
+    Redirect, Word,
+};
+
+/// Helpers for a plugin that looks closely at words, options and paths, as the built-in guards do.
+pub mod shell {
+    pub use shell_analysis::limits::PathLimit;
+    pub use shell_analysis::{Error, Options, host_of, is_one_of, mark, path};
+}
 
 /// A result whose error can be anything printable, so `?` works on most things.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -66,8 +80,7 @@ pub struct NoConfig {}
 
 /// What Hookbox offers every hook. In unit tests, pass a [`testing::FakeHost`].
 ///
-/// A method that a release adds has a default, so your own implementation keeps compiling. The
-/// defaults describe a project at the event's folder, with no agents' files, links or subfolders.
+/// The commands, the repository and the other facts are methods of `dyn Host`, listed below.
 pub trait Host {
     /// Adds a line to the hook's trace, which `hookbox try` shows.
     fn log(&self, message: &str);
@@ -84,39 +97,16 @@ pub trait Host {
     /// The files and folders that must not change if the project's command hooks are to keep running.
     fn approved_files(&self) -> Vec<String>;
 
-    /// The folder at which the hook's relative paths start, and then the same folder in each other
-    /// worktree of its repository.
-    fn project_roots(&self) -> Vec<String> {
-        vec![self.resolve(".")]
-    }
-
-    /// The usual places of the agents' settings or logins, or the resolved files that the user's and
-    /// the system's hooks run. A place that starts with neither `/` nor `~/` counts in any folder.
-    fn agent_files(&self, _kind: FileKind) -> Vec<String> {
-        Vec::new()
-    }
-
-    /// What a symlink or a variable puts elsewhere, on the way to one of the paths or directly in it.
-    /// Each pair is the usual place and the real one.
-    fn relocations(&self, _paths: &[String]) -> Vec<(String, String)> {
-        Vec::new()
-    }
-
-    /// Whether a path leads to a folder.
-    fn is_folder(&self, _path: &str) -> bool {
-        false
-    }
-
-    /// The call, if it goes to a shell that stays wherever earlier commands have left it.
-    fn kept_shell(&self) -> Option<ShellCall> {
-        None
-    }
-
     /// Reads private state. Reading and then writing within one event is atomic.
     fn get_state(&self, scope: Scope, key: &str) -> Option<String>;
 
     /// Sets a key of the private state, or with `None` removes it.
     fn set_state(&self, scope: Scope, key: &str, value: Option<&str>);
+
+    /// Where the facts come from in a unit test. A host of your own needs one only if the plugin asks for some.
+    fn fake(&self) -> Option<&testing::FakeHost> {
+        None
+    }
 }
 
 /// Makes a [`Plugin`] the crate's hook, and embeds the crate's `plugin.json` as its description.

@@ -1,12 +1,11 @@
 //! Events and a host for plain `cargo test`, with no WebAssembly involved.
 
-use crate::{
-    Access, Event, EventKind, FileKind, Host, Plugin, Result, Scope, Shell, ShellCall, ToolCall, TouchedPath, glue,
-};
+mod host;
+
+pub use host::FakeHost;
+
+use crate::{Access, Event, EventKind, Host, Plugin, Result, Shell, ToolCall, TouchedPath, glue};
 use serde_json::json;
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::path::Path;
 
 /// The home folder of the events made here.
 pub const HOME: &str = "/home/user";
@@ -115,107 +114,4 @@ pub fn after(before: Event, output: &str) -> Event {
 
 fn touched(access: Access, path: &str) -> TouchedPath {
     TouchedPath { access, written: path.into(), resolved: FakeHost::default().resolve(path) }
-}
-
-/// A [`Host`] that keeps everything in memory.
-#[derive(Debug, Default)]
-pub struct FakeHost {
-    /// What [`Host::payload`] returns.
-    pub payload: String,
-    /// Symlinks for [`Host::resolve`] and [`Host::relocations`], from absolute path to absolute path.
-    pub links: BTreeMap<String, String>,
-    /// What [`Host::approved_files`] returns.
-    pub approved_files: Vec<String>,
-    /// What [`Host::project_roots`] returns after [`PROJECT`].
-    pub worktrees: Vec<String>,
-    /// What [`Host::agent_files`] returns for each kind.
-    pub agent_files: BTreeMap<FileKind, Vec<String>>,
-    /// The absolute paths for which [`Host::is_folder`] holds.
-    pub folders: Vec<String>,
-    /// What [`Host::kept_shell`] returns.
-    pub kept_shell: Option<ShellCall>,
-    /// The lines that the plugin has logged.
-    pub logged: RefCell<Vec<String>>,
-    /// The plugin's state.
-    pub state: RefCell<BTreeMap<(Scope, String), String>>,
-}
-
-impl Host for FakeHost {
-    fn log(&self, message: &str) {
-        self.logged.borrow_mut().push(message.into());
-    }
-
-    fn payload(&self) -> String {
-        self.payload.clone()
-    }
-
-    fn resolve(&self, path: &str) -> String {
-        let (start, rest) = match path.strip_prefix('~') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => (HOME, rest),
-            _ if path.starts_with('/') => ("", path),
-            _ => (PROJECT, path),
-        };
-        let mut resolved = String::from(start);
-        for part in rest.split('/').filter(|part| !matches!(*part, "" | ".")) {
-            if part == ".." {
-                resolved.truncate(resolved.rfind('/').unwrap_or(0));
-            } else {
-                resolved = format!("{resolved}/{part}");
-            }
-            if let Some(target) = self.links.get(&resolved) {
-                resolved.clone_from(target);
-            }
-        }
-        if resolved.is_empty() {
-            resolved.push('/');
-        }
-        resolved
-    }
-
-    fn own_folders(&self) -> Vec<String> {
-        [".config", ".cache", ".local/state"]
-            .map(|base| format!("{HOME}/{base}/hookbox"))
-            .into_iter()
-            .chain(["/etc/hookbox".into()])
-            .collect()
-    }
-
-    fn approved_files(&self) -> Vec<String> {
-        self.approved_files.clone()
-    }
-
-    fn project_roots(&self) -> Vec<String> {
-        [PROJECT.to_owned()].into_iter().chain(self.worktrees.clone()).collect()
-    }
-
-    fn agent_files(&self, kind: FileKind) -> Vec<String> {
-        self.agent_files.get(&kind).cloned().unwrap_or_default()
-    }
-
-    fn relocations(&self, paths: &[String]) -> Vec<(String, String)> {
-        let paths: Vec<_> = paths.iter().map(|path| Self::default().resolve(path)).collect();
-        let is_asked_for =
-            |link: &Path| paths.iter().map(Path::new).any(|path| path.starts_with(link) || link.parent() == Some(path));
-        self.links.clone().into_iter().filter(|(link, _)| is_asked_for(Path::new(link))).collect()
-    }
-
-    fn is_folder(&self, path: &str) -> bool {
-        self.folders.contains(&self.resolve(path))
-    }
-
-    fn kept_shell(&self) -> Option<ShellCall> {
-        self.kept_shell.clone()
-    }
-
-    fn get_state(&self, scope: Scope, key: &str) -> Option<String> {
-        self.state.borrow().get(&(scope, key.into())).cloned()
-    }
-
-    fn set_state(&self, scope: Scope, key: &str, value: Option<&str>) {
-        let mut state = self.state.borrow_mut();
-        match value {
-            Some(value) => state.insert((scope, key.into()), value.into()),
-            None => state.remove(&(scope, key.into())),
-        };
-    }
 }

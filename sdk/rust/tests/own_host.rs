@@ -1,6 +1,6 @@
 //! A host that was written for the first release still compiles.
 
-use hookbox_sdk::{FileKind, Host, Scope};
+use hookbox_sdk::{Host, Scope};
 
 struct OwnHost;
 
@@ -31,10 +31,14 @@ impl Host for OwnHost {
 }
 
 #[test]
-fn later_methods_describe_a_plain_project() {
-    assert_eq!(OwnHost.project_roots(), ["/work"]);
-    assert!(OwnHost.agent_files(FileKind::Settings).is_empty());
-    assert!(OwnHost.relocations(&["/work".into()]).is_empty());
-    assert!(!OwnHost.is_folder("/work/src"));
-    assert_eq!(OwnHost.kept_shell(), None);
+fn it_serves_as_a_host() {
+    let host: &dyn Host = &OwnHost;
+    assert_eq!(host.resolve("."), "/work");
+}
+
+#[test]
+#[should_panic(expected = "`Host::fake`")]
+fn asking_it_for_a_fact_says_what_is_missing() {
+    let host: &dyn Host = &OwnHost;
+    host.commands();
 }

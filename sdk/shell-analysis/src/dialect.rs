@@ -1,7 +1,7 @@
 //! Spots PowerShell or cmd text that an agent has labelled as another shell's. Some agents call
 //! their shell tool Bash on every platform.
 
-use hookbox_sdk::Shell;
+use shell_syntax::Shell;
 
 /// The Windows shell that the text's first word belongs to, if any.
 pub(crate) fn apparent(text: &str) -> Option<Shell> {

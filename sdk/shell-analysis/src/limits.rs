@@ -14,7 +14,7 @@ pub const MAX_WORDS: usize = 300_000;
 pub const MAX_TOKENS: usize = 1_000_000;
 /// How many variables, or functions, may be defined.
 pub const MAX_NAMES: usize = 10_000;
-/// How many different paths a guard looks at.
+/// How many different paths are looked at.
 pub const MAX_PATHS: usize = 2_000;
 /// How many mounts a container may have. Each path in it is compared with all of them.
 pub const MAX_MOUNTS: usize = 100;
@@ -24,7 +24,7 @@ const BASE_BYTES: usize = 1 << 20;
 const BYTES_PER_BYTE: usize = 6;
 
 /// What is left of one limit.
-pub struct Allowance {
+pub(crate) struct Allowance {
     left: Cell<Option<usize>>,
     error: Error,
 }
@@ -47,8 +47,33 @@ impl Allowance {
     }
 }
 
+/// Limits how many different paths are resolved and judged.
+pub struct PathLimit(Allowance);
+
+impl Default for PathLimit {
+    fn default() -> Self {
+        Self(Allowance::new(MAX_PATHS, Error::TooManyPaths))
+    }
+}
+
+impl PathLimit {
+    /// A longer path takes longer to resolve and to match, so it counts once more for each such length.
+    const ORDINARY_LENGTH: usize = 256;
+
+    /// Counts a path against the limit, and says whether it may still be looked at.
+    pub fn admits(&self, path: &str) -> bool {
+        self.0.spend(1 + path.len() / Self::ORDINARY_LENGTH).is_ok()
+    }
+
+    /// # Errors
+    /// If a path was not admitted.
+    pub fn check(&self) -> Result<()> {
+        self.0.check()
+    }
+}
+
 /// What is left for one command.
-pub struct Budget {
+pub(crate) struct Budget {
     pub commands: Allowance,
     pub words: Allowance,
     pub tokens: Allowance,

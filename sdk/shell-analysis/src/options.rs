@@ -1,5 +1,24 @@
 //! Tells a command's options from its operands.
 
+use crate::Word;
+
+/// An argument, as text that may have [marks](crate::mark) in it.
+pub trait Marked {
+    fn marked(&self) -> &str;
+}
+
+impl Marked for String {
+    fn marked(&self) -> &str {
+        self
+    }
+}
+
+impl Marked for Word {
+    fn marked(&self) -> &str {
+        Word::marked(self)
+    }
+}
+
 /// Whether `word` is in a list separated by spaces or `|`.
 /// An entry that starts or ends with `*` matches any start or end.
 ///
@@ -8,6 +27,7 @@ pub fn is_one_of(word: &str, list: &str) -> bool {
     let word = word.as_bytes();
     Entries(list.as_bytes()).any(|entry| match entry {
         [] => false,
+        [b'*', middle @ .., b'*'] => middle.is_empty() || word.windows(middle.len()).any(|part| part == middle),
         [start @ .., b'*'] => word.starts_with(start),
         [b'*', end @ ..] => word.ends_with(end),
         [.., last] => word.last() == Some(last) && word == entry,
@@ -64,6 +84,19 @@ pub struct Options<'a> {
     /// The other options, with their values.
     given: Vec<(Name<'a>, Option<&'a str>)>,
     pub operands: Vec<&'a str>,
+    /// The index of each operand that comes straight after an option with no value, and that option.
+    options_before: Vec<(usize, &'a str)>,
+    /// How many operands came before `--`, if that was given.
+    separator: Option<usize>,
+}
+
+/// How much of the arguments one option has used up.
+enum Taken {
+    /// The word is no option.
+    Nothing,
+    Switch,
+    JoinedValue,
+    NextWordToo,
 }
 
 enum Name<'a> {
@@ -82,31 +115,48 @@ impl Name<'_> {
 
 impl<'a> Options<'a> {
     /// For a program that takes options before and after its operands.
-    pub fn anywhere(mut args: &'a [String], valued: &str) -> Self {
+    pub fn anywhere(args: &'a [impl Marked], valued: &str) -> Self {
         let mut options = Self { operands: Vec::with_capacity(args.len()), ..Self::default() };
-        while let [first, rest @ ..] = args {
-            if first == "--" {
-                options.operands.extend(rest.iter().map(String::as_str));
-                break;
-            }
-            args = options.take(first, rest, valued).unwrap_or_else(|| {
-                options.operands.push(first);
-                rest
-            });
-        }
+        options.read(args.iter().map(Marked::marked), valued);
         options
     }
 
+    /// Takes in further arguments, among which options may stand anywhere.
+    pub(crate) fn read(&mut self, args: impl IntoIterator<Item = &'a str>, valued: &str) {
+        let mut args = args.into_iter().peekable();
+        let mut option_before = None;
+        while let Some(arg) = args.next() {
+            if arg == "--" {
+                self.separator = Some(self.operands.len());
+                self.operands.extend(args);
+                return;
+            }
+            match self.take(arg, args.peek().copied(), valued) {
+                Taken::Nothing => {
+                    self.options_before.extend(option_before.take().map(|option| (self.operands.len(), option)));
+                    self.operands.push(arg);
+                }
+                Taken::Switch => option_before = Some(arg),
+                Taken::JoinedValue => option_before = None,
+                Taken::NextWordToo => {
+                    option_before = None;
+                    args.next();
+                }
+            }
+        }
+    }
+
     /// For a program whose options end at its first operand. Also returns the words from there on.
-    pub fn leading(mut args: &'a [String], valued: &str) -> (Self, &'a [String]) {
+    pub fn leading<W: Marked>(mut args: &'a [W], valued: &str) -> (Self, &'a [W]) {
         let mut options = Self::default();
         while let [first, rest @ ..] = args {
-            if first == "--" {
+            if first.marked() == "--" {
                 return (options, rest);
             }
-            match options.take(first, rest, valued) {
-                Some(rest) => args = rest,
-                None => break,
+            match options.take(first.marked(), rest.first().map(W::marked), valued) {
+                Taken::Nothing => break,
+                Taken::Switch | Taken::JoinedValue => args = rest,
+                Taken::NextWordToo => args = &rest[1..],
             }
         }
         (options, args)
@@ -119,9 +169,11 @@ impl<'a> Options<'a> {
         folder.or_else(|| if self.operands.len() > 1 { self.operands.pop() } else { None })
     }
 
-    /// Records `arg` if it is an option, and returns the arguments after it and its value.
-    fn take(&mut self, arg: &'a str, rest: &'a [String], valued: &str) -> Option<&'a [String]> {
-        let letters = arg.strip_prefix('-').filter(|rest| !rest.is_empty())?;
+    /// Records `arg` if it is an option.
+    fn take(&mut self, arg: &'a str, next: Option<&'a str>, valued: &str) -> Taken {
+        let Some(letters) = arg.strip_prefix('-').filter(|rest| !rest.is_empty()) else {
+            return Taken::Nothing;
+        };
         let (whole, mut value) = arg.split_once('=').map_or((arg, None), |(whole, value)| (whole, Some(value)));
         let mut name = Name::Whole(whole);
         let mut takes_value = arg.len() > 2 && name.is(valued);
@@ -131,21 +183,44 @@ impl<'a> Options<'a> {
             for (index, letter) in cluster.enumerate() {
                 if valued.contains(letter) {
                     value = Some(&letters[index + 1..]).filter(|value| !value.is_empty());
-                    (name, takes_value) = (Name::Letter(letter), true);
+                    name = Name::Letter(letter);
+                    takes_value = true;
                     break;
                 }
                 self.flags.insert(letter);
                 if letters.len() == 1 {
-                    return Some(rest);
+                    return Taken::Switch;
                 }
             }
         }
-        let (value, rest) = match rest {
-            [next, rest @ ..] if takes_value && value.is_none() => (Some(&**next), rest),
-            _ => (value, rest),
+        let (value, taken) = match (value, next) {
+            (Some(value), _) => (Some(value), Taken::JoinedValue),
+            (None, Some(next)) if takes_value => (Some(next), Taken::NextWordToo),
+            (None, _) => (None, Taken::Switch),
         };
         self.given.push((name, value));
-        Some(rest)
+        taken
+    }
+
+    /// Each operand, with the option just before it if that may have been left without its value.
+    pub(crate) fn operands_with_options(&self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+        let mut options = self.options_before.iter().peekable();
+        self.operands.iter().enumerate().map(move |(index, operand)| {
+            (*operand, options.next_if(|(before, _)| *before == index).map(|(_, option)| *option))
+        })
+    }
+
+    /// How many of the operands come before any `--`.
+    pub(crate) fn operands_before_separator(&self) -> usize {
+        self.separator.unwrap_or(self.operands.len())
+    }
+
+    /// The options of more than one letter, without their values.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.given.iter().filter_map(|(name, _)| match name {
+            Name::Whole(name) => Some(*name),
+            Name::Letter(_) => None,
+        })
     }
 
     /// Whether one of the options is given, and not as `--option=false`.

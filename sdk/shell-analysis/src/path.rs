@@ -1,6 +1,7 @@
 //! Paths as text, with `/` between folders on every platform.
 
 use crate::mark;
+use std::borrow::Cow;
 
 /// No file system takes a longer path.
 pub const MAX_LENGTH: usize = 4096;
@@ -42,6 +43,43 @@ pub fn normalize(path: &str) -> String {
         }
     }
     normal
+}
+
+/// Resolves an absolute path up to its first glob or mark, and normalizes the rest.
+pub fn resolve(path: &str, on_windows: bool, follow_links: impl FnOnce(&str) -> String) -> String {
+    let path: Cow<str> = match path.as_bytes() {
+        // Git Bash writes `C:/Users` as `/c/Users`.
+        [b'/', drive] | [b'/', drive, b'/', ..] if on_windows && drive.is_ascii_alphabetic() => {
+            format!("{}:{}", drive.to_ascii_uppercase() as char, &path[2..]).into()
+        }
+        _ => path.into(),
+    };
+    let end = match path.bytes().position(|byte| byte.is_ascii_control() || matches!(byte, b'*' | b'?')) {
+        Some(vague) => path[..vague].rfind('/').unwrap_or(0),
+        None => path.len(),
+    };
+    let (start, rest) = path.split_at(end);
+    // The working folder and a path from there may each be of the greatest length.
+    if start.is_empty() || end > 2 * MAX_LENGTH + 1 || has_drive(start) != on_windows {
+        return normalize(&path);
+    }
+    normalize(&(follow_links(&[start, "/"].concat()) + rest))
+}
+
+/// A program's word without folder, version or `.exe`. Letter case is dropped because Windows and macOS find `RM` too.
+pub(crate) fn program_name(word: &str) -> Cow<'_, str> {
+    if word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
+        return word.into();
+    }
+    let mut name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    if let Some(version) = name.find('@').filter(|at| *at > 0) {
+        name = &name[..version];
+    }
+    let mut name = name.to_ascii_lowercase();
+    if let Some((stem, "exe" | "cmd" | "bat" | "com")) = name.rsplit_once('.') {
+        name.truncate(stem.len());
+    }
+    name.into()
 }
 
 /// The folder and the last component.

@@ -1,22 +1,21 @@
 //! What the analysis reports, apart from any rule.
 
-use hookbox_sdk::{Shell, testing};
+mod support;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shell_analysis::{Error, Step, analyse, mark};
+use shell_analysis::{Error, Gap, Shell, mark};
 
-/// Each command as `program|arg|arg`.
-fn commands(shell: Shell, text: &str) -> Result<Vec<String>, Error> {
-    let mut event = testing::shell(text);
-    event.tool.as_mut().unwrap().shell = shell;
-    let mut seen = Vec::new();
-    analyse(&event, &mut |step| {
-        if let Step::Run(command) = step {
-            let args = command.args.iter().map(|arg| mark::show(arg));
-            seen.push(args.fold(command.program.to_owned(), |line, arg| line + "|" + &arg));
-        }
-    })?;
-    Ok(seen)
+/// Each command as `program|arg|arg`, or else why the text could not be read.
+fn commands(shell: Shell, text: &str) -> Result<Vec<String>, String> {
+    let analysis = support::analyse_in(shell, text);
+    if let Some(Gap::Unread(cause)) = analysis.gaps.last() {
+        return Err(cause.clone());
+    }
+    let line = |command: &shell_analysis::Command| {
+        command.args.iter().fold(command.program.to_string(), |line, arg| format!("{line}|{arg}"))
+    };
+    Ok(analysis.commands.iter().map(line).collect())
 }
 
 #[test]
@@ -64,7 +63,7 @@ fn rare_but_valid_bash_is_followed() {
 #[test]
 fn malformed_shell_is_an_error() {
     for text in ["a 'b", "a \"b", "a $(b", "a `b", "a )", "if a; then b", "a &&", "a |", "a >", "fi", "; a"] {
-        assert!(commands(Shell::Posix, text).is_err_and(Error::is_syntax), "{text}");
+        assert!(commands(Shell::Posix, text).is_err_and(|cause| cause.contains("syntax error")), "{text}");
     }
 }
 
@@ -72,11 +71,11 @@ fn malformed_shell_is_an_error() {
 fn every_kind_of_nesting_is_limited() {
     for opener in ["( ", "{ ", "$(", "\"$(", "${a:-", "<(", "if ", "f() ", "case a in a) ", "coproc ", "eval "] {
         let text = opener.repeat(1000) + "x";
-        assert_eq!(commands(Shell::Posix, &text), Err(Error::TooDeep), "{opener}");
+        assert_eq!(commands(Shell::Posix, &text), Err(Error::TooDeep.to_string()), "{opener}");
     }
     for opener in ["(", "{", "\"$(", "$a = ", "iex "] {
         let text = opener.repeat(1000) + "x";
-        assert_eq!(commands(Shell::Powershell, &text), Err(Error::TooDeep), "{opener}");
+        assert_eq!(commands(Shell::Powershell, &text), Err(Error::TooDeep.to_string()), "{opener}");
     }
 }
 

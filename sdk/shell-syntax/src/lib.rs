@@ -1,6 +1,6 @@
 //! Parses POSIX shell with Bash's extensions, PowerShell and cmd, all into one tree.
 //!
-//! The guards walk that tree. The host needs less, and reads a hook's command as an [`outline`].
+//! `shell-analysis` walks that tree. Checking a hook's own command needs less, and reads an [`outline`].
 
 pub mod outline;
 mod parser;
@@ -15,7 +15,7 @@ pub const MAX_DEPTH: usize = 64;
 pub const MAX_PIECES: usize = 50_000;
 
 /// The language that some text is written in.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shell {
     Posix,
     Powershell,

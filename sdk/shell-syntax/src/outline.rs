@@ -2,7 +2,9 @@
 //!
 //! It follows no variable and no branch. That is enough to find the files and programs that a hook names.
 
-use crate::{Assignment, BashSyntax, Node, Parser, Part, Redirection, Shell, Source, Stage, Statement, Then, Value};
+use crate::{
+    Assignment, BashSyntax, Node, Parser, Part, Redirection, Shell, Simple, Source, Stage, Statement, Then, Value,
+};
 
 /// Stands in a word for what only the running shell could know.
 pub const UNKNOWN: &str = "$?";
@@ -158,7 +160,7 @@ impl Reader {
     /// Fills in `command`, or for a compound command lists its parts.
     fn node(&mut self, node: &Node, command: &mut Command) {
         match node {
-            Node::Simple { assignments, words } => {
+            Node::Simple(Simple { assignments, words, .. }) => {
                 for Assignment { name, appends, value } in assignments {
                     match value {
                         Value::Scalar(parts) => {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::ops::Range;
 use std::rc::Rc;
 
 pub type List<'a> = Vec<Statement<'a>>;
@@ -27,10 +28,7 @@ pub struct Stage<'a> {
 }
 
 pub enum Node<'a> {
-    Simple {
-        assignments: Vec<Assignment<'a>>,
-        words: Vec<Word<'a>>,
-    },
+    Simple(Simple<'a>),
     Group(List<'a>),
     /// What an `if` or `while` tests.
     Condition(List<'a>),
@@ -48,9 +46,30 @@ pub enum Node<'a> {
     Function {
         name: &'a str,
         body: &'a str,
+        /// Where the body starts in the text.
+        start: usize,
     },
     /// Words that are expanded but not run, as in `[[ ]]`.
     Words(Vec<Word<'a>>),
+}
+
+#[derive(Default)]
+pub struct Simple<'a> {
+    pub assignments: Vec<Assignment<'a>>,
+    pub words: Vec<Word<'a>>,
+    /// Where each word stands in the text.
+    pub spans: Vec<Range<usize>>,
+    /// Whether it starts with `export`, `local` or the like, which is not among the words.
+    pub declares: bool,
+    /// The names that it exports.
+    pub exports: Vec<&'a str>,
+}
+
+impl<'a> Simple<'a> {
+    pub(crate) fn add_word(&mut self, word: Word<'a>, span: Range<usize>) {
+        self.words.push(word);
+        self.spans.push(span);
+    }
 }
 
 pub struct Assignment<'a> {

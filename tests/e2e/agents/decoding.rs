@@ -26,7 +26,7 @@ pub(super) fn decode(world: &World, sample: &str) -> Call {
 }
 
 pub(super) fn call(world: &World, agent: Agent, payload: Value) -> Call {
-    let place = Place { home: world.home.clone(), cwd: world.project.clone(), project: None };
+    let place = Place { home: world.home.clone(), cwd: world.project.clone(), project: None, stand_in: None };
     Call::read(agent, payload.to_string().as_bytes(), None, place)
 }
 

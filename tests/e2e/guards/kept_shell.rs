@@ -85,5 +85,5 @@ fn other_agents_keep_no_state() {
     let world = World::new();
     check(&world, &shell("cd ~"), None);
     check(&world, &shell("rm -rf Documents"), None);
-    assert!(!world.home.join(".local/state/hookbox/runtime/plugins").exists());
+    assert!(!world.home.join(".local/state/hookbox/runtime/shells").exists());
 }

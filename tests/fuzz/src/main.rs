@@ -6,8 +6,8 @@ use hookbox_agents::{Agent, Call, Decision, Place, Verdict, matcher};
 use hookbox_common::text;
 use hookbox_engine::fuzzing::Rig;
 use hookbox_engine::settings;
-use hookbox_sdk::{Shell, testing};
 use serde_json::{Value, json};
+use shell_analysis::{Disk, Pattern, Shell, Source};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -24,7 +24,7 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("TARGE
 libfuzzer_sys::fuzz_target!(|input: &[u8]| TARGET(input));
 
 fn place() -> Place {
-    Place { home: "/nonexistent".into(), cwd: "/nonexistent/project".into(), project: None }
+    Place { home: "/nonexistent".into(), cwd: "/nonexistent/project".into(), project: None, stand_in: None }
 }
 
 /// Any bytes, as any agent's event, can be refused in one line.
@@ -101,11 +101,38 @@ fn patches(input: &[u8]) {
     }
 }
 
-/// The analysis ends, in every dialect, without a panic.
+struct EmptyDisk;
+
+impl Disk for EmptyDisk {
+    fn resolve(&self, path: &str) -> String {
+        path.into()
+    }
+
+    fn is_folder(&self, _: &str) -> bool {
+        false
+    }
+
+    fn branch(&self, _: &str) -> Option<String> {
+        None
+    }
+}
+
+/// The analysis ends without a panic in every dialect, and each place lies in the text. The first
+/// line also serves as a pattern.
 fn shell(input: &[u8]) {
-    let mut event = testing::shell(&text::decode(input));
-    for dialect in [Shell::Posix, Shell::Powershell, Shell::Cmd] {
-        event.tool.as_mut().unwrap().shell = dialect;
-        _ = shell_analysis::analyse(&event, &mut |_| {});
+    let text = &*text::decode(input);
+    let patterns =
+        [text.lines().next().unwrap_or_default(), "git push ... main --force|-o=*a* !-n $"].map(Pattern::parse);
+    for shell in [Shell::Posix, Shell::Powershell, Shell::Cmd] {
+        let source = Source { text, shell, home: "/home/user", project_root: "/home/user/project", is_guess: false };
+        let analysis = shell_analysis::follow(&source, &[source.project_root], &EmptyDisk).analysis;
+        for command in &analysis.commands {
+            assert!(command.place.is_none_or(|place| text.get(place.start..place.end).is_some()));
+            command.urls.iter().for_each(|url| _ = shell_analysis::host_of(url));
+            command.args.iter().for_each(|arg| _ = arg.pieces());
+        }
+        for pattern in patterns.iter().flatten() {
+            pattern.test_all(&analysis);
+        }
     }
 }

@@ -12,16 +12,30 @@ use std::borrow::Cow;
 enum Field<'a> {
     Json(Cow<'a, Value>),
     Text(Cow<'a, str>),
-    View(View<'a>),
+}
+
+#[derive(Serialize)]
+struct Stdin<'a, F> {
+    #[serde(flatten)]
+    fields: Fields<'a>,
+    hookbox: View<'a, F>,
+}
+
+struct Fields<'a>(Vec<(&'a str, Field<'a>)>);
+
+impl Serialize for Fields<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, field)| (key, field)))
+    }
 }
 
 /// What a hook finds under `hookbox`.
 #[derive(Serialize)]
-struct View<'a> {
+struct View<'a, F> {
     #[serde(flatten)]
     event: &'a Event,
     #[serde(flatten)]
-    facts: &'a Value,
+    facts: &'a F,
 }
 
 fn text<'a>(text: impl Into<Cow<'a, str>>) -> Field<'a> {
@@ -34,9 +48,9 @@ fn owned<'a>(value: impl Into<Value>) -> Field<'a> {
 
 /// The agent's payload, with the portable view and the documented fields that the agent left out.
 /// `spelling` is the event's name in the hook's settings, and `facts` has further keys for the view.
-pub fn stdin(call: &Call, spelling: &str, facts: &Value) -> Vec<u8> {
+pub fn stdin(call: &Call, spelling: &str, facts: &impl Serialize) -> Vec<u8> {
     let event = call.event();
-    let mut fields = vec![("hook_event_name", text(spelling)), ("hookbox", Field::View(View { event, facts }))];
+    let mut fields = vec![("hook_event_name", text(spelling))];
     if let Some(tool) = &event.tool {
         fields.push(("tool_name", text(tool_name(event, tool, spelling))));
         fields.extend(tool_input(call, tool, spelling).map(|input| ("tool_input", Field::Json(input))));
@@ -46,11 +60,10 @@ pub fn stdin(call: &Call, spelling: &str, facts: &Value) -> Vec<u8> {
     let sent = sent.map(|(key, value)| (key.as_str(), Field::Json(Cow::Borrowed(value))));
     fields.extend(sent.chain(documented_fields(call)));
 
-    let mut seen = std::collections::BTreeSet::new();
-    let unique = fields.into_iter().filter(|(key, _)| seen.insert(*key));
-    let mut json = Vec::new();
-    serde::Serializer::collect_map(&mut serde_json::Serializer::new(&mut json), unique)
-        .expect("text keys always serialise");
+    let mut seen = std::collections::BTreeSet::from(["hookbox"]);
+    fields.retain(|(key, _)| seen.insert(*key));
+    let stdin = Stdin { fields: Fields(fields), hookbox: View { event, facts } };
+    let mut json = serde_json::to_vec(&stdin).expect("text keys always serialise");
     json.push(b'\n');
     json
 }

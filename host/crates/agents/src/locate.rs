@@ -26,7 +26,10 @@ pub(super) fn locate(
     let starts_in_session_folder = hides_session_folder && place.cwd.parent().is_some();
     let session_folder =
         if starts_in_session_folder { &paths::resolve_near(&place.cwd, &event_folder) } else { &event_folder };
-    let project = Project::find(named_root.as_deref(), session_folder, &event_folder, &home);
+    let project = match &place.stand_in {
+        Some(project) => project.clone(),
+        None => Project::find(named_root.as_deref(), session_folder, &event_folder, &home),
+    };
     let cwd: PathBuf = match tool_folder {
         Some(folder) => paths::resolve_near(&paths::absolute(folder, &event_folder, &home), &event_folder),
         None => event_folder,

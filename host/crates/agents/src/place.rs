@@ -1,6 +1,7 @@
 //! Where the process that received an event is.
 
 use hookbox_common::paths;
+use hookbox_common::project::Project;
 use std::path::PathBuf;
 
 /// What the calling process knows about where it is, apart from the event.
@@ -12,6 +13,8 @@ pub struct Place {
     pub cwd: PathBuf,
     /// The project's root, if the agent says what it is.
     pub project: Option<PathBuf>,
+    /// In a test, the project to use in place of the one that would be found.
+    pub stand_in: Option<Project>,
 }
 
 impl Place {
@@ -22,6 +25,7 @@ impl Place {
             home: paths::home(),
             cwd: paths::working_folder(),
             project: variable.filter(|root| !root.is_empty()).map(PathBuf::from),
+            stand_in: None,
         }
     }
 }

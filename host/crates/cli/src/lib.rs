@@ -1,6 +1,7 @@
 //! Every command of `hookbox`.
 
 mod authoring;
+mod changes;
 mod completions;
 mod concerns;
 mod disk;
@@ -38,6 +39,8 @@ enum Cli {
     Plugin(PluginCommand),
     Completions(completions::Args),
     Man(man::Args),
+    #[command(hide = true)]
+    Changes(changes::Args),
 }
 
 #[derive(clap::Subcommand)]
@@ -63,6 +66,7 @@ pub fn main() -> ExitCode {
         Cli::Plugin(PluginCommand::Authoring(command)) => command.run(),
         Cli::Plugin(PluginCommand::Packages(command)) => command.run(),
         Cli::Completions(args) => completions::run(&args, Cli::command()),
+        Cli::Changes(args) => changes::run(&args),
         Cli::Man(args) => man::run(&args, Cli::command()),
     };
     result.unwrap_or_else(|fault| {

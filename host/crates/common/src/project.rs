@@ -1,6 +1,9 @@
 //! Finds the project that an event belongs to.
 
+mod head;
 mod repository;
+
+pub use head::Head;
 
 use crate::paths;
 use repository::Checkout;
@@ -71,6 +74,13 @@ impl Project {
     pub fn here() -> Self {
         let folder = paths::resolve(&paths::working_folder());
         Self::find(None, &folder, &folder, &paths::resolve_near(&paths::home(), &folder))
+    }
+
+    /// The same settings for a copy of the project at the resolved `root`, as if that were a worktree.
+    #[must_use]
+    pub fn copied_to(&self, root: &Path) -> Self {
+        let main_checkout = Some(self.agent_root.clone());
+        Self { root: root.into(), agent_root: root.into(), main_checkout, ..self.clone() }
     }
 
     /// For a folder of the main checkout, the same folder in the worktree that the session is in.

@@ -4,6 +4,7 @@
 pub mod audit;
 mod backend;
 mod description;
+pub mod facts;
 pub mod fuzzing;
 mod pipeline;
 pub mod plugin;

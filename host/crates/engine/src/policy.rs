@@ -300,7 +300,7 @@ impl Policy {
                 Layer::Config => matches!(key.as_str(), "defaults" | "trustedProjects" | "log"),
                 _ => false,
             };
-            let known = Root::KEYS.into_iter().chain(["hooks"]);
+            let known = Root::KEYS.into_iter().chain(Root::HOOK_KEYS);
             let warning = if is_ignored {
                 format!("`{key}` is ignored here; it counts only in the system and user settings")
             } else if known.clone().any(|known| known == key) {
@@ -311,7 +311,7 @@ impl Policy {
                 continue;
             };
             // A misspelt restriction restricts nothing, which must not go unnoticed.
-            let near = text::nearest(key, ["commandHooks", "allowedGrants", "trustedKeys"]);
+            let near = text::nearest(key, ["commandHooks", "allowedGrants", "trustedKeys", "rules"]);
             let list = if near.is_some() && layer != Layer::Project { &mut self.problems } else { &mut self.warnings };
             list.push(error!("{}:{line}", path.display()).with_detail(warning));
         }

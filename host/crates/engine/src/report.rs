@@ -1,8 +1,10 @@
 //! What happened to one call.
 
+use crate::facts::Facts;
 use crate::settings::Layer;
 use hookbox_agents::{Answer, Call, Decision, Outcome};
 use hookbox_common::Error;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// The decision on a call, and how it came about.
@@ -10,6 +12,8 @@ use std::time::Duration;
 pub struct Report {
     /// The call, with all rewrites applied.
     pub call: Call,
+    /// What can be worked out about that call.
+    pub facts: Arc<Facts>,
     /// The decision, adapted to what the agent can do.
     pub decision: Decision,
     /// Each run of a hook, in order. After a rewrite, a hook may appear again.
@@ -42,6 +46,16 @@ pub struct HookRun {
     pub log: String,
     /// How long it ran, compiling apart.
     pub elapsed: Duration,
+}
+
+impl HookRun {
+    /// The id of the rule that its answer rests on.
+    pub fn rule(&self) -> Option<&str> {
+        match &self.result {
+            RunResult::Answered(outcome) => outcome.rule.as_deref(),
+            RunResult::Failed(_) | RunResult::Skipped => None,
+        }
+    }
 }
 
 /// How a run ended.

@@ -3,8 +3,10 @@
 use crate::event::Args;
 use hookbox_agents::{Answer, Call};
 use hookbox_common::Error;
+use hookbox_engine::facts::changes::Wanted;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
 use std::process::{Command, Stdio, exit};
 use std::time::Instant;
 
@@ -61,6 +63,16 @@ pub(crate) fn relay(args: &Args, call: &Call, deadline: Option<Instant>) -> Resu
         }
     };
     ask().map_err(|fault| missing(&fault))
+}
+
+/// Has it list a checkout's uncommitted changes, since only it carries the git library.
+pub(crate) fn list_changes(root: &Path, wanted: Wanted) -> Result<Vec<String>, Error> {
+    let ask = || -> io::Result<Result<Vec<String>, String>> {
+        let mut command = command()?;
+        command.arg("changes").args((wanted == Wanted::First).then_some("--first")).arg(root);
+        Ok(serde_json::from_slice(&command.stdin(Stdio::null()).output()?.stdout)?)
+    };
+    ask().map_err(|fault| missing(&fault))?.map_err(Error::new)
 }
 
 /// A Windows process inherits every inheritable handle, whatever its own streams are. The agent

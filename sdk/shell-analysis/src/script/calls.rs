@@ -1,4 +1,4 @@
-//! The functions that touch files or start commands, and the command that each amounts to.
+//! The functions that touch files, fetch addresses or start commands, and the command that each amounts to.
 
 use super::tokens::{Token, Tokens};
 use super::values::Values;
@@ -17,6 +17,7 @@ pub enum Action {
     Copy,
     Move,
     ChangeFolder,
+    Fetch,
     Start,
     Evaluate,
 }
@@ -41,6 +42,8 @@ impl Action {
             | ("copy" | "cp" | "symlink", "shutil" | "os" | "fs" | "FileUtils") => Self::Copy,
             ("renameSync", _)
             | ("move" | "mv" | "rename" | "replace", "shutil" | "os" | "fs" | "File" | "FileUtils") => Self::Move,
+            ("urlopen" | "urlretrieve", _) | ("fetch", "") => Self::Fetch,
+            ("get" | "post" | "put" | "patch" | "head", "requests" | "httpx" | "axios" | "https") => Self::Fetch,
             ("chdir", _) => Self::ChangeFolder,
             ("eval", _) => Self::Evaluate,
             ("exec", _) if language == Language::Python => Self::Evaluate,
@@ -91,6 +94,7 @@ impl Call<'_> {
             Action::Read | Action::Open => run(&["cat", "--"], None),
             Action::Copy => run(&["cp", "--"], Some(values.of(&second))),
             Action::Move => run(&["mv", "--"], Some(values.of(&second))),
+            Action::Fetch => run(&["curl", "--"], None),
             Action::ChangeFolder => run(&["cd"], None),
             Action::Start if is_list(&first) => Some(Effect::Run(values.list(&first))),
             Action::Start if is_list(&second) => Some(Effect::Run([vec![target], values.list(&second)].concat())),

@@ -1,4 +1,4 @@
-//! Finds the calls in Python, JavaScript, Perl, Ruby and PHP that touch files or start commands.
+//! Finds the calls in Python, JavaScript, Perl, Ruby and PHP that touch files, fetch addresses or start commands.
 //!
 //! This reads tokens, not grammar.
 

@@ -4,7 +4,7 @@ use super::functions::Kind;
 use super::{Stdin, Walker, expand, output};
 use crate::{Options, Result, mark};
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     pub(super) fn builtin(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let operands = |valued| Options::leading(args, valued).1;
         match name {
@@ -36,13 +36,16 @@ impl Walker<'_> {
             }
             "alias" => {
                 for (name, text) in args.iter().filter_map(|arg| arg.split_once('=')) {
-                    self.define(name, &format!("{text} \"$@\""), Kind::Alias)?;
+                    self.define(name, &format!("{text} \"$@\""), None, Kind::Alias)?;
                 }
             }
             "eval" => self.code(&args.join(" "), stdin)?,
             "source" | "." => {
                 let file = args.first().map_or("", String::as_str);
-                self.code(&self.contents(file, stdin), None)?;
+                match self.known_contents(file, stdin) {
+                    Some(code) => self.code(&code, None)?,
+                    None => self.print(output::UNKNOWN)?,
+                }
             }
             "trap" => {
                 if let [action, _, ..] = operands("") {

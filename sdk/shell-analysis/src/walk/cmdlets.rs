@@ -4,7 +4,7 @@ use super::parameters::Parameters;
 use super::{Stdin, Walker, output, owned};
 use crate::limits::MAX_PIECES;
 use crate::{Result, is_one_of, mark, path};
-use hookbox_sdk::Shell;
+use shell_syntax::Shell;
 
 /// The POSIX program for a cmdlet or one of its aliases.
 #[rustfmt::skip]
@@ -37,7 +37,7 @@ fn equivalent(name: &str) -> Option<&'static str> {
     })
 }
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     pub(super) fn cmdlet(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let is_windows_only =
             name.ends_with("-item") || matches!(name, "rd" | "del" | "icacls" | "takeown" | "robocopy");

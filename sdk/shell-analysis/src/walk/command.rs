@@ -1,28 +1,32 @@
 //! One command: its redirections, assignments and words, and what it then runs.
 
+use super::places::Line;
 use super::{Stdin, Walker, expand};
 use crate::limits::MAX_NAMES;
-use crate::{Command, Error, Redirect, Result, Step, mark};
-use hookbox_sdk::Shell;
-use shell_syntax::{Assignment, Node, Part, Redirection, Stage, Value, Word};
+use crate::{Assignment, Command, Error, Redirect, Result, Word, mark, path};
+use shell_syntax::{Node, Part, Redirection, Shell, Simple, Stage, Value};
 use std::borrow::Cow;
+use std::mem::{replace, take};
 
 /// In a working folder with a longer name than this, each word counts several times.
 const ORDINARY_FOLDER: usize = 256;
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     pub(super) fn stage(&mut self, stage: &Stage, stdin: Stdin) -> Result<()> {
         self.budget.commands.spend(1)?;
         if self.variables.size().max(self.functions.len()) > MAX_NAMES {
             return Err(Error::TooManyNames);
         }
-        if self.is_guess && self.shell == Shell::Posix && starts_with_keyword(&stage.node) {
+        if self.source.is_guess && self.shell == Shell::Posix && starts_with_keyword(&stage.node) {
             return Ok(());
         }
         let mut stdin = stdin.map(Cow::Borrowed);
         let mut redirects = Vec::new();
         let mut saved_to = None;
         for redirection in &stage.redirections {
+            if matches!(redirection, Redirection::HereString(_) | Redirection::HereDocument(_)) {
+                self.record.note_estimate();
+            }
             match redirection {
                 Redirection::HereString(word) => stdin = Some(self.text(word)?.into()),
                 Redirection::HereDocument(document) if document.expands => {
@@ -34,36 +38,99 @@ impl Walker<'_> {
                     let contents = self.contents(&target, None).into_owned();
                     self.spend(contents.len())?;
                     stdin = Some(contents.into());
-                    redirects.push(Redirect { writes: false, target });
+                    redirects.push(self.redirect(false, &target));
                 }
                 Redirection::Write { target, is_stdout } => {
                     let target = self.text(target)?;
                     if *is_stdout {
                         saved_to = Some(target.clone());
                     }
-                    redirects.push(Redirect { writes: true, target });
+                    redirects.push(self.redirect(true, &target));
                 }
             }
         }
-        if !redirects.is_empty() {
-            self.report("", &[], &redirects, None)?;
-        }
         let stdin = stdin.as_deref();
+        let walk = |walker: &mut Self| match &stage.node {
+            Node::Simple(simple) => walker.simple(simple, redirects, stdin),
+            compound => {
+                walker.redirects.extend(redirects);
+                walker.list_redirects_alone()?;
+                walker.node(compound, stdin)
+            }
+        };
         match saved_to {
-            Some(file) => self.save_output(&file, |walker| walker.node(&stage.node, stdin)),
-            None => self.node(&stage.node, stdin),
+            Some(file) => self.save_output(&file, walk),
+            None => walk(self),
         }
     }
 
-    pub(super) fn simple(&mut self, assignments: &[Assignment], words: &[Word], stdin: Stdin) -> Result<()> {
+    fn redirect(&self, writes: bool, target: &str) -> Redirect {
+        let target = match self.shell {
+            Shell::Posix => Word::from_argument(target),
+            Shell::Powershell | Shell::Cmd => Word::from_argument(&target.replace('\\', "/")),
+        };
+        Redirect { writes, target }
+    }
+
+    /// Lists the redirections that no command has taken, as one with no program.
+    fn list_redirects_alone(&mut self) -> Result<()> {
+        if self.redirects.is_empty() { Ok(()) } else { self.list_command("", &[], None) }
+    }
+
+    pub(super) fn simple(&mut self, simple: &Simple, redirects: Vec<Redirect>, stdin: Stdin) -> Result<()> {
         if self.shell == Shell::Powershell
             && let Some(stdin) = stdin
         {
             self.variables.set("_", stdin.trim_end());
         }
-        let fields = self.fields(words)?;
+        if simple.declares || simple.words.is_empty() {
+            self.record.note_estimate();
+        }
+        let whole = simple.spans.first().zip(simple.spans.last()).map(|(first, last)| first.start..last.end);
+        let span = whole.and_then(|whole| self.in_whole_text(&whole));
+        let outer_span = replace(&mut self.span, span);
+        let expanded = self.expand_words(simple);
         let before = self.variables.checkpoint();
-        for assignment in assignments {
+        let expanded = expanded.and_then(|line| self.make_assignments(simple).map(|()| line));
+        // What these set outlasts them, as in `IFS= read line`.
+        let is_scoped = |line: &Line| {
+            line.fields.first().is_some_and(|program| !matches!(&**program, ":" | "read" | "cd" | "eval"))
+        };
+        let undoes_assignments = !simple.assignments.is_empty() && expanded.as_ref().is_ok_and(is_scoped);
+
+        // The files are opened even if the command cannot be followed.
+        self.redirects.extend(redirects);
+        let ran = expanded.and_then(|line| self.run_line(line, stdin));
+        self.span = outer_span;
+        ran.and(self.list_redirects_alone())?;
+        if stdin.is_some_and(|input| input.starts_with(mark::DOWNLOAD)) {
+            // A download also reaches the code in `curl ... | tee >(sh)`.
+            for part in simple.words.iter().flatten() {
+                if let Part::Pipe(list) = part {
+                    self.capture(|walker| walker.list(list, stdin))?;
+                }
+            }
+        }
+        if undoes_assignments {
+            self.variables.restore(before);
+        }
+        Ok(())
+    }
+
+    fn expand_words(&mut self, simple: &Simple) -> Result<Line> {
+        let mut line = Line { fields: Vec::with_capacity(simple.words.len()), spans: Vec::new() };
+        for (word, span) in simple.words.iter().zip(&simple.spans) {
+            self.add_fields(word, &mut line.fields)?;
+            if let Some(span) = self.in_whole_text(span) {
+                line.spans.resize(line.fields.len(), span);
+            }
+        }
+        Ok(line)
+    }
+
+    fn make_assignments(&mut self, simple: &Simple) -> Result<()> {
+        self.exported.extend(simple.exports.iter().map(|name| (*name).to_owned()));
+        for assignment in &simple.assignments {
             let mut value = match &assignment.value {
                 Value::Scalar(word) => self.text(word)?,
                 Value::Array(words) => expand::array(&self.fields(words)?),
@@ -76,20 +143,9 @@ impl Walker<'_> {
                 self.spend(value.len())?;
             }
             self.assign(assignment.name, &value);
-        }
-        self.run(&fields, stdin)?;
-        if stdin.is_some_and(|input| input.starts_with(mark::DOWNLOAD)) {
-            // As in `curl ... | tee >(sh)`.
-            for part in words.iter().flatten() {
-                if let Part::Pipe(list) = part {
-                    self.capture(|walker| walker.list(list, stdin))?;
-                }
+            if !simple.words.is_empty() && !simple.declares {
+                self.exported.insert(assignment.name.to_owned());
             }
-        }
-        // What these set outlasts them, as in `IFS= read line`.
-        let is_scoped = |program: &String| !matches!(program.as_str(), ":" | "read" | "cd" | "eval");
-        if !assignments.is_empty() && fields.first().is_some_and(is_scoped) {
-            self.variables.restore(before);
         }
         Ok(())
     }
@@ -100,7 +156,7 @@ impl Walker<'_> {
             return Ok(());
         };
         if let Some(address) = name.strip_prefix(mark::DOWNLOAD) {
-            (self.visit)(Step::RunDownload(address));
+            self.record.add_download(address);
             return Ok(());
         }
         self.budget.words.spend(words.len())?;
@@ -111,12 +167,12 @@ impl Walker<'_> {
             if name.contains('/') && walker.run_saved_script(words, stdin)? {
                 return Ok(());
             }
-            let program = program_name(name);
+            let program = path::program_name(name);
             if walker.cmdlet(&program, args, stdin)? {
                 return Ok(());
             }
-            let script = walker.saved_input(&program, args);
-            walker.report(&program, args, &[], script.as_deref().or(stdin))?;
+            let script = walker.saved_input(&program, args, stdin);
+            walker.list_command(&program, words, script.as_deref().or(stdin))?;
             walker.track_files(&program, args, stdin)?;
             let followed = walker.builtin(&program, args, stdin)?
                 || walker.wrapper(&program, args, stdin)?
@@ -129,47 +185,38 @@ impl Walker<'_> {
         })
     }
 
-    fn report(&mut self, program: &str, args: &[String], redirects: &[Redirect], stdin: Stdin) -> Result<()> {
-        let (cwd, cwd_if_cd_failed) = (self.variables.cwd(), self.folder_if_cd_failed());
-        // Guards join each word to the folder and may scan the input, which loops multiply.
-        self.budget
-            .words
-            .spend((1 + args.len() + redirects.len()) * (cwd.len().saturating_sub(ORDINARY_FOLDER) / 16))?;
+    /// `words` start with the program's own.
+    fn list_command(&mut self, program: &str, words: &[String], stdin: Stdin) -> Result<()> {
+        let cwd = self.variables.cwd();
+        // Each word may be joined to the folder and the input may be scanned, which loops multiply.
+        let count = 1 + words.len() + self.redirects.len();
+        self.budget.words.spend(count * (cwd.len().saturating_sub(ORDINARY_FOLDER) / 16) + self.exported.len() / 16)?;
         self.spend(stdin.map_or(0, str::len) / 4)?;
-        (self.visit)(Step::Run(&Command {
-            program,
-            args,
-            redirects,
-            stdin,
-            cwd: &cwd,
-            cwd_if_cd_failed: cwd_if_cd_failed.as_deref(),
-            machine: &self.machine,
-            shell: self.shell,
-        }));
-        Ok(())
+        let assignment = |name: &String| {
+            Some(Assignment { name: name.clone(), value: Word::from_marked(self.variables.set_by_text(name)?) })
+        };
+        let command = Command {
+            program: Word::from_argument(program),
+            written: words.first().map(|word| Word::from_argument(word)).unwrap_or_default(),
+            args: words.iter().skip(1).map(|word| Word::from_argument(word)).collect(),
+            cwd: Word::from_marked(&cwd),
+            cwd_if_cd_failed: self.folder_if_cd_failed().map(|folder| Word::from_marked(&folder)),
+            assignments: self.exported.iter().filter_map(assignment).collect(),
+            redirects: take(&mut self.redirects),
+            machine: (*self.machine).clone(),
+            has_windows_paths: self.shell != Shell::Posix,
+            paths: Vec::new(),
+            urls: Vec::new(),
+            place: self.line.place_of(words),
+        };
+        self.record.add(command, stdin)
     }
 }
 
 /// Whether the first word is in capitals, as in SQL or a Redis command. No program is spelt so.
 fn starts_with_keyword(node: &Node) -> bool {
-    let Node::Simple { words, .. } = node else {
+    let Node::Simple(Simple { words, .. }) = node else {
         return false;
     };
     matches!(words.first().map(Vec::as_slice), Some([Part::Bare(word)]) if word.bytes().all(|byte| byte.is_ascii_uppercase()))
-}
-
-/// Letter case is dropped because Windows and macOS find `RM` too.
-fn program_name(word: &str) -> Cow<'_, str> {
-    if word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')) {
-        return word.into();
-    }
-    let mut name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    if let Some(version) = name.find('@').filter(|at| *at > 0) {
-        name = &name[..version];
-    }
-    let mut name = name.to_ascii_lowercase();
-    if let Some((stem, "exe" | "cmd" | "bat" | "com")) = name.rsplit_once('.') {
-        name.truncate(stem.len());
-    }
-    name.into()
 }

@@ -2,7 +2,7 @@
 
 use super::{Stdin, Walker};
 use crate::limits::MAX_MOUNTS;
-use crate::{Error, Machine, Options, Result, path};
+use crate::{Error, Machine, Mount, Options, Result, Word, path};
 
 const VALUED: &str = "-H -c -e -f -h -l -m -n -p -u -v -w --add-host --cap-add --cap-drop \
     --container --context --cpus --device --dns --entrypoint --env --env-file --expose --file \
@@ -11,7 +11,7 @@ const VALUED: &str = "-H -c -e -f -h -l -m -n -p -u -v -w --add-host --cap-add -
     --project-directory --project-name --publish --pull --restart --security-opt --shm-size \
     --tmpfs --ulimit --user --volume --volumes-from --workdir";
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     pub(super) fn container(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let mut is_compose = match program {
             "docker" | "podman" | "nerdctl" | "kubectl" | "oc" | "lxc" | "incus" => false,
@@ -38,7 +38,7 @@ impl Walker<'_> {
             None => Options::leading(words, VALUED).1,
         };
         let machine = if action == "run" && !is_compose {
-            Machine::Throwaway(self.mounts(&options)?)
+            Machine::NewContainer(self.mounts(&options)?)
         } else {
             Machine::Container
         };
@@ -47,7 +47,7 @@ impl Walker<'_> {
         Ok(true)
     }
 
-    fn mounts(&self, options: &Options) -> Result<Vec<(String, String)>> {
+    fn mounts(&self, options: &Options) -> Result<Vec<Mount>> {
         let volumes = options.values("-v --volume").into_iter();
         let volumes = volumes.filter(|volume| !volume.ends_with(":ro"));
         let volumes = volumes.filter_map(|volume| {
@@ -65,7 +65,7 @@ impl Walker<'_> {
         let locate = |(outside, inside): (&str, &str)| {
             let is_path = outside.contains('/') || outside.starts_with('.');
             let folder = if is_path { &cwd } else { "/var/lib/docker/volumes" };
-            (inside.to_owned(), path::join(folder, outside))
+            Mount { inside: Word::from_marked(inside), outside: Word::from_marked(&path::join(folder, outside)) }
         };
         let mounts: Vec<_> = volumes.chain(mounts).take(MAX_MOUNTS + 1).map(locate).collect();
         if mounts.len() > MAX_MOUNTS { Err(Error::TooManyMounts) } else { Ok(mounts) }

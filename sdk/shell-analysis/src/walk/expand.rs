@@ -3,8 +3,7 @@
 use super::{Walker, environment};
 use crate::limits::MAX_PIECES;
 use crate::{Error, Result, mark, path};
-use hookbox_sdk::Shell;
-use shell_syntax::{Parser, Part, Source, Word};
+use shell_syntax::{Parser, Part, Shell, Source, Word};
 use std::borrow::Cow;
 
 /// Unquoted `{`, `,` and `}`, while a word is being put together.
@@ -24,35 +23,42 @@ pub fn array(elements: &[String]) -> String {
     elements.join(mark::NEXT.encode_utf8(&mut [0; 4]))
 }
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     /// The words as the arguments of a command.
     pub(super) fn fields(&mut self, words: &[Word]) -> Result<Vec<String>> {
         let mut fields = Vec::with_capacity(words.len());
         for word in words {
-            // Most words are plain text.
-            if let [Part::Bare(text)] = word[..]
-                && text.bytes().all(|byte| byte != b'{' && byte != b'~' && byte >= b' ')
-            {
-                self.budget.words.spend(1 + text.len() / BYTES_PER_WORD)?;
-                fields.push(text.to_owned());
-                continue;
-            }
-            let text = self.join_parts(word, true)?;
-            if text.bytes().any(|byte| matches!(byte.into(), OPEN | COMMA | CLOSE | BLANK | mark::NEXT)) {
-                self.split(text, &mut fields)?;
-            } else if !text.is_empty() || word.iter().any(|part| matches!(part, Part::Quoted(_))) {
-                fields.push(text);
-            }
+            self.add_fields(word, &mut fields)?;
         }
         Ok(fields)
     }
 
+    /// Adds the arguments that one word comes to.
+    pub(super) fn add_fields(&mut self, word: &Word, fields: &mut Vec<String>) -> Result<()> {
+        // Most words are plain text.
+        if let [Part::Bare(text)] = word[..]
+            && text.bytes().all(|byte| byte != b'{' && byte != b'~' && byte >= b' ')
+        {
+            self.budget.words.spend(1 + text.len() / BYTES_PER_WORD)?;
+            fields.push(text.to_owned());
+            return Ok(());
+        }
+        let text = self.join_parts(word, true)?;
+        if text.bytes().any(|byte| matches!(byte.into(), OPEN | COMMA | CLOSE | BLANK | mark::NEXT)) {
+            self.split(text, fields)?;
+        } else if !text.is_empty() || word.iter().any(|part| matches!(part, Part::Quoted(_))) {
+            fields.push(text);
+        }
+        Ok(())
+    }
+
     /// Expands the braces in `text`, and splits it at its blanks.
-    fn split(&self, text: String, fields: &mut Vec<String>) -> Result<()> {
+    fn split(&mut self, text: String, fields: &mut Vec<String>) -> Result<()> {
         let mut pending = vec![text];
         while let Some(text) = pending.pop() {
             self.spend(text.len())?;
             if let Some((start, choices, end)) = first_braces(&text) {
+                self.record.note_estimate();
                 for choice in choices.rsplit(COMMA) {
                     self.budget.words.spend(1 + (start.len() + end.len()) / BYTES_PER_WORD)?;
                     pending.push([start, choice, end].concat());
@@ -79,10 +85,13 @@ impl Walker<'_> {
         self.budget.words.spend(word.len())?;
         let mut text = String::new();
         for (index, part) in word.iter().enumerate() {
+            if matches!(part, Part::Expansion { .. } | Part::Pipe(_)) {
+                self.record.note_estimate();
+            }
             let piece: Cow<str> = match part {
                 Part::Quoted(quoted) => quoted.as_ref().into(),
                 Part::Bare(bare) => {
-                    // Unquoted text is searched for braces, and by the guards for globs and folders.
+                    // Unquoted text is searched for braces, and later for globs and folders.
                     self.budget.words.spend(bare.len() / BYTES_PER_WORD)?;
                     let bare = if index == 0 { self.tilde(bare, &mut text) } else { bare };
                     if splits { swap(bare.into(), [('{', OPEN), (',', COMMA), ('}', CLOSE)]) } else { bare.into() }
@@ -111,11 +120,14 @@ impl Walker<'_> {
     }
 
     /// Moves a leading `~` or `~user` into `text`, expanded, and returns the rest.
-    fn tilde<'a>(&self, bare: &'a str, text: &mut String) -> &'a str {
+    fn tilde<'a>(&mut self, bare: &'a str, text: &mut String) -> &'a str {
         let Some(rest) = bare.strip_prefix('~') else {
             return bare;
         };
         let (user, rest) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        if !user.is_empty() {
+            self.record.note_estimate();
+        }
         let home = self.variable("HOME");
         text.push_str(&match user {
             "" => home,
@@ -199,9 +211,17 @@ impl Walker<'_> {
         if !['$', '`', '\\'].iter().any(|special| body.contains(*special)) {
             return Ok(body.into());
         }
+        // The places in the body are not those of the code around it.
+        let outer = self.offset.take();
+        let text = self.interpolate_parts(body);
+        self.offset = outer;
+        Ok(text?.into())
+    }
+
+    fn interpolate_parts(&mut self, body: &str) -> Result<String> {
         self.spend(body.len())?;
         let mut text = String::with_capacity(body.len());
-        let mut parser = Parser::new(body, shell_syntax::Shell::Posix, self.depth);
+        let mut parser = Parser::new(body, Shell::Posix, self.depth);
         while let Some(part) = parser.next_text_part().map_err(Error::from).transpose() {
             self.budget.words.spend(parser.pieces())?;
             let piece = part.and_then(|part| match part {
@@ -222,7 +242,7 @@ impl Walker<'_> {
                 Err(error) => return Err(error),
             }
         }
-        Ok(text.into())
+        Ok(text)
     }
 }
 

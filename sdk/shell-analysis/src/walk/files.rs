@@ -34,11 +34,16 @@ fn is_worth_keeping(file: &str, text: &str) -> bool {
     !file.starts_with("/dev/") && text.contains(|char| char != mark::UNKNOWN && char != '\n')
 }
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     /// What reading this file gives.
     pub(super) fn contents<'a>(&self, file: &'a str, stdin: Stdin<'a>) -> Cow<'a, str> {
+        self.known_contents(file, stdin).unwrap_or(UNKNOWN.into())
+    }
+
+    /// The same, or nothing for a file that was on the disk before the command.
+    pub(super) fn known_contents<'a>(&self, file: &'a str, stdin: Stdin<'a>) -> Option<Cow<'a, str>> {
         let saved = || self.saved(file).map(|text| text.to_owned().into());
-        streamed(file, stdin).map(Cow::from).or_else(saved).unwrap_or(UNKNOWN.into())
+        streamed(file, stdin).map(Cow::from).or_else(saved)
     }
 
     pub(super) fn saved(&self, file: &str) -> Option<&str> {
@@ -46,10 +51,15 @@ impl Walker<'_> {
         self.files.get(&self.absolute(file)).map(String::as_str)
     }
 
-    /// Notes the folders, copies and downloads that a program makes, and the downloads that it checks.
+    /// Notes the folders, copies and downloads that a program makes, the downloads that it checks, and
+    /// whether it may change the branch.
     pub(super) fn track_files(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<()> {
         match program {
             "mkdir" => self.make_folders(args),
+            "git" | "gh" => {
+                let switches = |arg: &String| matches!(arg.as_str(), "checkout" | "switch" | "rebase" | "-m" | "-M");
+                self.has_switched_branch |= args.iter().any(switches) && !args.iter().any(|arg| arg == "commit");
+            }
             "curl" | "wget" => {
                 if let Some((file, download)) = saved_download(program, args) {
                     self.files.insert(self.absolute(file), download);
@@ -129,10 +139,10 @@ impl Walker<'_> {
     }
 
     /// The statements in the file that a database client is told to run.
-    pub(super) fn saved_input(&self, program: &str, args: &[String]) -> Option<String> {
+    pub(super) fn saved_input(&self, program: &str, args: &[String], stdin: Stdin) -> Option<String> {
         const NAMES: &str = "-f -i --file";
         let file = matches!(program, "psql" | "sqlcmd" | "cqlsh" | "mongosh")
             .then(|| Options::anywhere(args, NAMES).value(NAMES))??;
-        self.saved(file).map(str::to_owned)
+        self.known_contents(file, stdin).map(Cow::into_owned)
     }
 }

@@ -1,5 +1,6 @@
 //! Programs that run a command on many files: `find`, `fd`, `xargs` and `parallel`.
 
+use super::places::Line;
 use super::{Stdin, Walker, output, owned};
 use crate::limits::MAX_PIECES;
 use crate::{Error, Options, Result, is_one_of, mark, path};
@@ -35,7 +36,7 @@ impl Selection<'_> {
     }
 }
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     pub(super) fn find(&mut self, args: &[String]) -> Result<()> {
         let is_flag = |arg: &&str| is_one_of(arg, "-H -L -P -E -X -x -s -d -O*");
         let mut args = args.iter().map(String::as_str).skip_while(is_flag).peekable();
@@ -106,7 +107,10 @@ impl Walker<'_> {
         match placeholder.or(options.has("-i --replace").then_some("{}")) {
             _ if words.is_empty() => self.print(input),
             Some(placeholder) => self.run_on_each(words, placeholder, &items(input.lines())?),
-            None => self.run(&[words, &items(input.split_whitespace())?].concat(), None),
+            None => {
+                let fields = [words, &items(input.split_whitespace())?].concat();
+                self.run_line(Line { fields, spans: self.line.spans_of(words) }, None)
+            }
         }
     }
 
@@ -124,11 +128,12 @@ impl Walker<'_> {
     fn run_on_each(&mut self, words: &[String], placeholder: &str, items: &[String]) -> Result<()> {
         let length: usize = words.iter().map(|word| word.len() + 1).sum();
         let uses: usize = words.iter().map(|word| word.matches(placeholder).count()).sum();
+        let spans = self.line.spans_of(words);
         items.iter().try_for_each(|item| {
             self.budget.commands.spend(1)?;
             self.spend(length.saturating_add(uses.saturating_mul(item.len())))?;
-            let fill = |word: &String| word.replace(placeholder, item);
-            self.subshell(|walker| walker.run(&words.iter().map(fill).collect::<Vec<_>>(), None))
+            let fields = words.iter().map(|word| word.replace(placeholder, item)).collect();
+            self.subshell(|walker| walker.run_line(Line { fields, spans: spans.clone() }, None))
         })
     }
 }

@@ -12,7 +12,7 @@ const EXITS_ON_ERROR: &str = "(set -e)";
 /// The most new folders that are remembered.
 const MAX_MADE: usize = 100;
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     /// `cd`, which may fail.
     pub(super) fn enter_folder(&mut self, target: Option<&str>) -> Result<()> {
         let (old, fallback) = (self.variables.cwd(), self.folder_if_cd_failed());
@@ -21,7 +21,7 @@ impl Walker<'_> {
             self.variables.set(FALLBACK, "");
         }
         let new = self.variables.cwd();
-        let present = [&*old, &self.event.cwd, &self.event.home, path::NEW_TEMP_FILE];
+        let present = [&*old, self.first_folder, self.source.home, path::NEW_TEMP_FILE];
         let mut known = present.into_iter().chain(self.made_folders.iter().map(String::as_str));
         if !known.any(|folder| path::below(folder, &new).is_some()) {
             self.left_folder = fallback.or(Some(old.clone()));

@@ -1,11 +1,13 @@
 //! Code that is defined in one place and run in another: functions, aliases and traps.
 
 use super::{Stdin, Walker, expand};
-use crate::{Result, Step, mark};
+use crate::{Gap, Result, mark};
 use std::rc::Rc;
 
 pub struct Function {
     body: Rc<str>,
+    /// Where the body starts in the whole text.
+    offset: Option<usize>,
     kind: Kind,
 }
 
@@ -16,11 +18,11 @@ pub enum Kind {
     Alias,
 }
 
-impl Walker<'_> {
-    pub(super) fn define(&mut self, name: &str, body: &str, kind: Kind) -> Result<()> {
+impl Walker<'_, '_> {
+    pub(super) fn define(&mut self, name: &str, body: &str, offset: Option<usize>, kind: Kind) -> Result<()> {
         self.spend(body.len())?;
         let body = body.into();
-        self.functions.insert(name.into(), Function { body, kind });
+        self.functions.insert(name.into(), Function { body, offset, kind });
         Ok(())
     }
 
@@ -34,10 +36,10 @@ impl Walker<'_> {
         if is_function {
             function.kind = Kind::Called;
         }
-        let body = function.body.clone();
+        let (body, offset) = (function.body.clone(), function.offset);
         if let Some((_, conditions)) = self.calls.iter().find(|(called, _)| called == name) {
             if is_function && self.concurrent && self.conditions == *conditions {
-                (self.visit)(Step::ForkBomb);
+                self.record.add_gap(Gap::ForkBomb);
             }
             // The first call from within may have other arguments, so it is followed too.
             let is_first_from_within = self.calls.iter().filter(|(called, _)| called == name).count() == 1;
@@ -52,7 +54,7 @@ impl Walker<'_> {
         // In doubt afterwards, since the variables that it sets may be local.
         let before = self.variables.checkpoint();
         self.calls.push((name.into(), self.conditions));
-        let result = self.code(&body, stdin);
+        let result = self.code_at(offset, &body, stdin);
         self.calls.pop();
         self.variables.forget_changes_since(before);
         self.variables.set("@", &outer_args);

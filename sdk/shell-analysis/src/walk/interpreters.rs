@@ -1,10 +1,10 @@
 //! Shells and other interpreters, and where each takes its code from.
 
-use super::{Stdin, Walker, expand, files};
+use super::{Stdin, Walker, expand, files, output};
 use crate::script::{Effect, Language, Script};
-use crate::{Options, Result, Step, is_one_of, mark};
+use crate::{Gap, Options, Result, is_one_of, mark};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hookbox_sdk::Shell;
+use shell_syntax::Shell;
 
 /// A program's language, the options that hold code, and the other options that take a value.
 #[rustfmt::skip]
@@ -23,7 +23,7 @@ fn language_of(program: &str) -> Option<(Language, &'static str, &'static str)> 
     })
 }
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     pub(super) fn interpreter(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let name = program.trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
         match name {
@@ -49,7 +49,10 @@ impl Walker<'_> {
         let (code, args, stdin) = match operands {
             _ if options.has("-n --version --help") => return Ok(()),
             [code, rest @ ..] if options.has("-c --command") => (code.into(), rest.get(1..).unwrap_or(&[]), stdin),
-            [file, rest @ ..] if !options.has("-s") => (self.contents(file, stdin), rest, None),
+            [file, rest @ ..] if !options.has("-s") => match self.known_contents(file, stdin) {
+                Some(code) => (code, rest, None),
+                None => return self.print(output::UNKNOWN),
+            },
             _ => (stdin.unwrap_or("").into(), operands, None),
         };
         self.subshell(|walker| {
@@ -132,8 +135,11 @@ impl Walker<'_> {
     /// A whole program computes most of its paths, so in one only those that are plain to see count.
     fn script(&mut self, language: Language, code: &str, is_program: bool) -> Result<()> {
         if let Some(address) = code.trim_start().strip_prefix(mark::DOWNLOAD) {
-            (self.visit)(Step::RunDownload(address.trim_end()));
+            self.record.add_download(address.trim_end());
             return Ok(());
+        }
+        if code.trim() == output::UNKNOWN {
+            self.record.add_gap(Gap::UnknownCode);
         }
         self.spend(code.len())?;
         let (home, tokens) = (self.variable("HOME"), &self.budget.tokens);
@@ -145,12 +151,13 @@ impl Walker<'_> {
                     Effect::Run(words) => {
                         walker.budget.commands.spend(1)?;
                         walker.spend(words.iter().map(String::len).sum())?;
+                        walker.record.note_estimate();
                         walker.run(&words, None)?;
                         // There, a failed change of folder ends the script.
                         walker.left_folder = None;
                     }
-                    Effect::RunDownload => (walker.visit)(Step::RunDownload("")),
-                    Effect::ForkBomb => (walker.visit)(Step::ForkBomb),
+                    Effect::RunDownload => walker.record.add_download(""),
+                    Effect::ForkBomb => walker.record.add_gap(Gap::ForkBomb),
                 }
             }
             tokens.check()

@@ -13,29 +13,44 @@ mod functions;
 mod interpreters;
 mod output;
 mod parameters;
+mod places;
 mod variables;
 mod wrapper_table;
 mod wrappers;
 
 use crate::limits::{Budget, MAX_DEPTH};
-use crate::{Error, Machine, Result, Step};
+use crate::record::{Record, Source};
+use crate::{Error, Machine, Redirect, Result};
 use functions::{Function, Kind};
-use hookbox_sdk::{Event, Shell};
-use shell_syntax::{Node, Parser, Statement, Then};
-use std::collections::BTreeMap;
+use places::Line;
+use shell_syntax::{Node, Parser, Shell, Statement, Then};
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::replace;
+use std::ops::Range;
 use std::rc::Rc;
 use variables::Variables;
 
 type Stdin<'a> = Option<&'a str>;
 
-struct Walker<'w> {
-    event: &'w Event,
+struct Walker<'w, 'r> {
+    source: &'w Source<'w>,
+    /// The folder in which the shell started.
+    first_folder: &'w str,
     budget: &'w Budget,
-    visit: &'w mut dyn FnMut(Step),
+    record: &'w mut Record<'r>,
     shell: Shell,
-    /// Whether the text may be no shell at all.
-    is_guess: bool,
+    /// Where the code being followed starts in the whole text, if it stands there as it is.
+    offset: Option<usize>,
+    /// Where the words of the current simple command stand in the whole text.
+    span: Option<Range<usize>>,
+    /// Those words, once they are expanded.
+    line: Rc<Line>,
+    /// The redirections that belong to the next command to be listed.
+    redirects: Vec<Redirect>,
+    /// The variables that programs get, of those that the text may set.
+    exported: BTreeSet<String>,
+    /// Whether a command may have changed which git branch is checked out.
+    has_switched_branch: bool,
     machine: Rc<Machine>,
     variables: Variables,
     functions: BTreeMap<String, Function>,
@@ -69,23 +84,32 @@ struct Chain {
     left_folder: Option<Rc<str>>,
 }
 
-/// Follows `text` from `cwd`. Also gives the folder in which the shell then is.
-pub fn start(
-    event: &Event,
-    text: &str,
+/// Follows the text from `cwd`. Also gives the folder in which the shell then is.
+pub(crate) fn start(
+    source: &Source,
     cwd: &str,
     shell: Shell,
     budget: &Budget,
-    visit: &mut dyn FnMut(Step),
+    record: &mut Record,
 ) -> (Result<()>, Rc<str>) {
+    // Shells differ in what they make of control characters.
+    if source.is_guess || source.text.bytes().any(|byte| byte.is_ascii_control() && !matches!(byte, b'\n' | b'\t')) {
+        record.note_estimate();
+    }
     let mut walker = Walker {
-        event,
+        source,
+        first_folder: cwd,
         budget,
-        visit,
+        record,
         shell,
-        is_guess: crate::is_guess(event),
+        offset: None,
+        span: None,
+        line: Rc::default(),
+        redirects: Vec::new(),
+        exported: BTreeSet::from(["PATH".to_owned()]),
+        has_switched_branch: false,
         machine: Rc::new(Machine::Local),
-        variables: Variables::new(&event.home, cwd),
+        variables: Variables::new(source.home, cwd),
         functions: BTreeMap::new(),
         files: BTreeMap::new(),
         made_folders: Vec::new(),
@@ -98,21 +122,28 @@ pub fn start(
         output: None,
         depth: 0,
     };
-    let followed = walker.code(text, None);
+    let followed = walker.code_at(Some(0), source.text, None);
     let last_folder = walker.variables.cwd();
     (followed.and_then(|()| walker.run_traps(0)).and_then(|()| walker.call_the_uncalled()), last_folder)
 }
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     /// Parses and follows text in the current shell.
     fn code(&mut self, text: &str, stdin: Stdin) -> Result<()> {
+        self.code_at(self.offset_of(text), text, stdin)
+    }
+
+    /// The same, for code that starts at `offset` in the whole text.
+    fn code_at(&mut self, offset: Option<usize>, text: &str, stdin: Stdin) -> Result<()> {
+        let outer = replace(&mut self.offset, offset);
+        let result = self.statements(text, stdin);
+        self.offset = outer;
+        result
+    }
+
+    fn statements(&mut self, text: &str, stdin: Stdin) -> Result<()> {
         self.spend(text.len())?;
-        let language = match self.shell {
-            Shell::Posix => shell_syntax::Shell::Posix,
-            Shell::Powershell => shell_syntax::Shell::Powershell,
-            Shell::Cmd => shell_syntax::Shell::Cmd,
-        };
-        let mut parser = Parser::new(text, language, self.depth);
+        let mut parser = Parser::new(text, self.shell, self.depth);
         let mut chain = Chain::default();
         loop {
             let statements = match parser.next_statements().map_err(Error::from) {
@@ -120,6 +151,9 @@ impl Walker<'_> {
                 Err(error) => return self.malformed(error),
             };
             self.budget.words.spend(parser.pieces())?;
+            if parser.has_estimated() || self.shell != Shell::Posix {
+                self.record.note_estimate();
+            }
             if statements.is_empty() {
                 return Ok(());
             }
@@ -135,7 +169,7 @@ impl Walker<'_> {
     /// Ends the reading of some text. If it need not be shell, a syntax error is no finding, and
     /// whatever ran that text goes on.
     fn malformed(&self, error: Error) -> Result<()> {
-        if self.is_guess && error.is_syntax() { Ok(()) } else { Err(error) }
+        if self.source.is_guess && error.is_syntax() { Ok(()) } else { Err(error) }
     }
 
     /// Follows text in a new shell of the given kind.
@@ -175,6 +209,7 @@ impl Walker<'_> {
         }
         chain.after = Some(statement.then);
         if statement.then == Then::Background {
+            self.record.note_estimate();
             self.variables.restore(start);
         }
         if matches!(statement.then, Then::Next | Then::Background) {
@@ -203,8 +238,11 @@ impl Walker<'_> {
     }
 
     fn node(&mut self, node: &Node, stdin: Stdin) -> Result<()> {
+        if !matches!(node, Node::Simple(_) | Node::Group(_) | Node::Subshell(_)) {
+            self.record.note_estimate();
+        }
         match node {
-            Node::Simple { assignments, words } => self.simple(assignments, words, stdin),
+            Node::Simple(simple) => self.simple(simple, Vec::new(), stdin),
             Node::Group(list) => self.list(list, stdin),
             Node::Condition(list) => self.condition(|walker| walker.list(list, stdin)),
             Node::Subshell(list) => self.subshell(|walker| walker.list(list, stdin)),
@@ -214,7 +252,9 @@ impl Walker<'_> {
                 self.variables.set(name, item);
                 self.branch(|walker| walker.list(body, stdin))
             }),
-            Node::Function { name, body } => self.define(name, body, Kind::Uncalled),
+            Node::Function { name, body, start } => {
+                self.define(name, body, self.offset.map(|offset| offset + start), Kind::Uncalled)
+            }
             Node::Words(words) => self.fields(words).map(drop),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{Stdin, Walker};
 use crate::{Machine, Options, Result, mark, path};
-use hookbox_sdk::Shell;
+use shell_syntax::Shell;
 
 /// [`mark::UNKNOWN`] as a whole text.
 pub const UNKNOWN: &str = "\u{1}";
@@ -15,6 +15,8 @@ enum Prints {
     /// Its input, give or take the order.
     AllInput,
     SomeLines,
+    /// Code for `eval` that only sets the shell up for a tool.
+    Setup,
     Other,
 }
 
@@ -31,6 +33,10 @@ fn prints(program: &str, args: &[String]) -> Prints {
         | ("out-string" | "sort-object", _) => Prints::AllInput,
         ("grep" | "egrep" | "fgrep" | "rg" | "head" | "tail" | "shuf", _)
         | ("where-object" | "where" | "?" | "select-object" | "select", _) => Prints::SomeLines,
+        ("ssh-agent" | "dircolors", _) | ("brew", "shellenv") | ("minikube", "docker-env") => Prints::Setup,
+        ("pyenv" | "rbenv" | "nodenv" | "goenv" | "jenv", "init" | "virtualenv-init") => Prints::Setup,
+        ("fnm" | "opam" | "mise", "env" | "activate") | ("direnv", "export" | "hook") => Prints::Setup,
+        ("conda" | "mamba" | "micromamba", first) if first.starts_with("shell") => Prints::Setup,
         _ => Prints::Other,
     }
 }
@@ -39,15 +45,13 @@ fn prints(program: &str, args: &[String]) -> Prints {
 pub fn download<'a>(words: impl Iterator<Item = &'a str>) -> String {
     let mut addresses =
         words.filter(|word| !word.starts_with('-') && (word.contains(['.', ':']) || mark::is_unknown(word)));
-    // It has to stay one word when a shell reads it as code.
-    let is_plain = |char: char| char.is_ascii_alphanumeric() || ":/._-~%+".contains(char);
     match (addresses.next(), addresses.next()) {
-        (Some(address), None) if address.chars().all(is_plain) => format!("{}{address}", mark::DOWNLOAD),
+        (Some(address), None) if address.chars().all(mark::fits_address) => format!("{}{address}", mark::DOWNLOAD),
         _ => mark::DOWNLOAD.into(),
     }
 }
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     pub(super) fn print(&mut self, text: &str) -> Result<()> {
         if let Some(output) = &mut self.output {
             output.push_str(text);
@@ -92,9 +96,12 @@ impl Walker<'_> {
             },
             ("basename", [file], _) => path::split(file).1.into(),
             ("git", ["rev-parse"], _) if options.has("--show-toplevel") => match *self.machine {
-                Machine::Local => self.event.project_root.clone(),
+                Machine::Local => self.source.project_root.to_owned(),
                 _ => UNKNOWN.into(),
             },
+            ("git", ["branch"], _) if options.has("--show-current") => self.branch_name(),
+            ("git", ["rev-parse", "HEAD"], _) if options.has("--abbrev-ref") => self.branch_name(),
+            ("git", ["symbolic-ref", "HEAD"], _) if options.has("--short") => self.branch_name(),
             ("git", ["rev-parse"], _) if options.has("--git-dir --git-common-dir --absolute-git-dir") => ".git".into(),
             ("git", ["rev-parse", file], _) if options.has("--git-path") => path::join(".git", file),
             ("git", ["ls-files"], _) if args[1..].iter().all(|arg| arg == "-z") => "*".into(),
@@ -105,6 +112,7 @@ impl Walker<'_> {
             ("ls", [], _) => "*".into(),
             ("ls", ..) if options.has("-d") || operands[0].contains('*') => operands.join("\n"),
             ("ls", ..) => mark::SOME.into(),
+            _ if prints == Prints::Setup => ":".into(),
             _ if prints == Prints::Download => download(args.iter().map(String::as_str)),
             (_, _, Some(input)) if prints == Prints::AllInput => return self.print(input),
             (_, _, Some(input)) if prints == Prints::SomeLines => some_of(input),
@@ -113,6 +121,13 @@ impl Walker<'_> {
             _ => UNKNOWN.into(),
         };
         self.print(&text)
+    }
+
+    fn branch_name(&self) -> String {
+        let cwd = self.variables.cwd();
+        let is_known = *self.machine == Machine::Local && !self.has_switched_branch && !mark::is_in(&cwd);
+        let branch = if is_known { self.record.disk.branch(&cwd) } else { None };
+        branch.unwrap_or_else(|| UNKNOWN.into())
     }
 
     fn printf(&mut self, format: &str, values: &[&str]) -> Result<String> {

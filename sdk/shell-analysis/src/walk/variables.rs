@@ -27,6 +27,11 @@ impl Variables {
         })
     }
 
+    /// The value, unless it is still the one that the shell started with.
+    pub fn set_by_text(&self, name: &str) -> Option<&str> {
+        self.values.get(name).map(|value| &**value)
+    }
+
     pub fn cwd(&self) -> Rc<str> {
         self.values.get("PWD").unwrap_or(&self.cwd).clone()
     }

@@ -1,5 +1,10 @@
 //! The wrappers whose words, after their own options, are simply a command.
 
+/// pnpm and Yarn take these for commands of their own, and any other word for a program to run.
+pub const PACKAGE_COMMANDS: &str = "add audit bin build cache ci config create dedupe dev env fetch format global i \
+    import info init install link lint list login ls outdated pack patch prune publish rebuild remove rm run set \
+    start store t test typecheck un uninstall unlink up update upgrade version view why workspaces";
+
 pub struct Wrapper {
     /// Whether the first word, such as `run`, is the wrapper's own.
     pub has_subcommand: bool,
@@ -41,6 +46,7 @@ pub fn find(program: &str, first: &str) -> Option<Wrapper> {
         ("dotenv" | "env-cmd", _) => plain("-e -f -v"),
         ("npx" | "bunx" | "pnpx" | "uvx", _) => plain("-p --package --from --with"),
         ("npm" | "pnpm" | "yarn" | "bun", "exec" | "dlx" | "x") => after_subcommand("-p --package"),
+        ("corepack", "npm" | "pnpm" | "yarn") => plain(""),
         ("pnpm" | "yarn", _) => plain("-F --filter -C --dir --cwd"),
         ("uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "pixi", "run")
         | ("conda" | "mamba" | "micromamba", "run") =>

@@ -2,12 +2,12 @@
 
 use super::{Stdin, Walker, output, owned, wrapper_table};
 use crate::{Machine, Options, Result, is_one_of, mark};
-use hookbox_sdk::Shell;
+use shell_syntax::Shell;
 use shell_syntax::is_name;
 
 const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
 
-impl Walker<'_> {
+impl Walker<'_, '_> {
     pub(super) fn wrapper(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         match program {
             "find" | "gfind" => self.find(args)?,
@@ -74,10 +74,24 @@ impl Walker<'_> {
         let args = &args[usize::from(wrapper.has_subcommand)..];
         let (options, words) = Options::leading(args, wrapper.valued);
         let mut words = words.get(usize::from(wrapper.has_operand)..).unwrap_or(&[]);
+        if matches!(program, "pnpm" | "yarn") && !wrapper.has_subcommand {
+            // `yarn workspace NAME` takes the same words as `yarn` itself.
+            if let [first, _name, rest @ ..] = words
+                && first == "workspace"
+            {
+                return self.run(&[&[program.to_owned()], rest].concat(), stdin).map(|()| true);
+            }
+            if words.first().is_some_and(|first| is_one_of(first, wrapper_table::PACKAGE_COMMANDS)) {
+                return Ok(false);
+            }
+        }
         self.subshell(|walker| {
             while let [first, rest @ ..] = words {
                 match first.split_once('=') {
-                    Some((name, value)) if is_name(name) => walker.assign(name, value),
+                    Some((name, value)) if is_name(name) => {
+                        walker.assign(name, value);
+                        walker.exported.insert(name.to_owned());
+                    }
                     _ if first == "--" || first == "-" => {}
                     _ if program == "mise" && first.contains('@') => {}
                     _ => break,

@@ -23,20 +23,22 @@ pub struct Parser<'a> {
     pending: Vec<Rc<HereDocument<'a>>>,
     /// Each kind that has been read so far, once.
     pub(crate) bash_syntax: Vec<BashSyntax>,
+    has_estimated: bool,
 }
 
 impl<'a> Parser<'a> {
     /// `depth` is how deeply the text itself is nested.
     pub fn new(text: &'a str, shell: Shell, depth: usize) -> Self {
         Self {
-            text: text.trim_start_matches('\u{feff}'),
-            at: 0,
+            text,
+            at: text.len() - text.trim_start_matches('\u{feff}').len(),
             shell,
             outer_depth: depth,
             depth,
             pieces: 0,
             pending: Vec::new(),
             bash_syntax: Vec::new(),
+            has_estimated: false,
         }
     }
 
@@ -61,6 +63,11 @@ impl<'a> Parser<'a> {
     /// How many pieces the latest statements, or part of a text, had.
     pub fn pieces(&self) -> usize {
         self.pieces
+    }
+
+    /// Whether it has taken something for literal text that a shell may read otherwise, such as `$'\u41'`.
+    pub fn has_estimated(&self) -> bool {
+        self.has_estimated
     }
 
     fn note(&mut self, syntax: BashSyntax) {

@@ -214,7 +214,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         self.nested(Self::stage)?;
         let body = &self.text[start..self.at];
-        Ok(Node::Function { name, body })
+        Ok(Node::Function { name, body, start })
     }
 
     fn eat_empty_parentheses(&mut self) -> bool {
@@ -230,48 +230,55 @@ impl<'a> Parser<'a> {
     }
 
     fn simple(&mut self) -> Result<Stage<'a>> {
-        let (mut assignments, mut words, mut redirections) = (Vec::new(), Vec::new(), Vec::new());
-        let mut declares = false;
+        let (mut simple, mut redirections) = (Simple::default(), Vec::new());
+        let mut is_export = false;
         loop {
             if self.redirection(&mut redirections)? {
                 continue;
             }
-            if words.is_empty()
-                && let Some(assignment) = self.assignment()?
-            {
-                assignments.push(assignment);
+            let is_first = simple.words.is_empty();
+            if is_first && let Some(assignment) = self.assignment()? {
+                if is_export {
+                    simple.exports.push(assignment.name);
+                }
+                simple.assignments.push(assignment);
                 continue;
             }
+            let start = self.at;
             let word = self.word()?;
+            let span = start..self.at;
             match word[..] {
                 [] => break,
-                [Part::Bare(name)] if words.is_empty() && self.eat_empty_parentheses() => {
+                [Part::Bare(name)] if is_first && self.eat_empty_parentheses() => {
                     return self.function(name).map(Stage::from);
                 }
-                // `export A=1` does no more than `A=1` that matters here.
-                [Part::Bare(name)] if words.is_empty() && is_declarer(name) => {
-                    declares = true;
+                [Part::Bare(name)] if is_first && is_declarer(name) => {
+                    simple.declares = true;
+                    is_export = name == "export";
                     if matches!(name, "declare" | "typeset") {
                         self.note(BashSyntax::Declare);
                     }
                 }
-                [Part::Bare(_)] if declares => {}
-                _ if declares && words.is_empty() => words = vec![vec![Part::Bare(":")], word],
-                _ => words.push(word),
+                [Part::Bare(name)] if is_export => simple.exports.push(name),
+                [Part::Bare(_)] if simple.declares => {}
+                _ if simple.declares && is_first => {
+                    simple.add_word(vec![Part::Bare(":")], start..start);
+                    simple.add_word(word, span);
+                }
+                _ => simple.add_word(word, span),
             }
         }
-        if words.is_empty() && assignments.is_empty() && redirections.is_empty() && !declares {
+        if simple.words.is_empty() && simple.assignments.is_empty() && redirections.is_empty() && !simple.declares {
             return Err(self.unexpected());
         }
-        let node = Node::Simple { assignments, words };
-        Ok(Stage { node, redirections })
+        Ok(Stage { node: Node::Simple(simple), redirections })
     }
 
     /// The words and redirections up to the next operator, whatever the grammar says. This reads text that
     /// is not valid shell, such as code in another language.
     pub(crate) fn next_loose_command(&mut self) -> Option<Stage<'a>> {
         self.peek()?;
-        let mut words = Vec::new();
+        let mut simple = Simple::default();
         let mut redirections = Vec::new();
         self.pieces = 0;
         loop {
@@ -282,13 +289,13 @@ impl<'a> Parser<'a> {
                 Ok(false) | Err(_) => self.at = start,
             }
             match self.word() {
-                Ok(word) if !word.is_empty() => words.push(word),
+                Ok(word) if !word.is_empty() => simple.add_word(word, start..self.at),
                 // An operator, or a quote that is never closed, ends the command.
                 Ok(_) | Err(_) => {
                     self.at = start;
                     self.take_char();
                     self.pending.clear();
-                    return Some(Stage { node: Node::Simple { assignments: Vec::new(), words }, redirections });
+                    return Some(Stage { node: Node::Simple(simple), redirections });
                 }
             }
         }

@@ -47,7 +47,7 @@ impl<'a> Parser<'a> {
                 self.pending.push(document.clone());
                 Redirection::HereDocument(document)
             }
-            "<&" | ">&" if !is_name(written) && written.len() <= 2 => return Ok(true),
+            "<&" | ">&" if is_descriptor(written) => return Ok(true),
             "<" | "<&" => Redirection::Read(target),
             _ => Redirection::Write { target, is_stdout: matches!(descriptor, "" | "1") },
         });
@@ -75,4 +75,9 @@ impl<'a> Parser<'a> {
             document.body.set(&rest[..length]);
         }
     }
+}
+
+/// Whether the word after `>&` copies, moves or closes a descriptor. Any other names a file.
+fn is_descriptor(word: &str) -> bool {
+    word.strip_suffix('-').unwrap_or(word).bytes().all(|byte| byte.is_ascii_digit())
 }

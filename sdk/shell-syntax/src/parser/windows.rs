@@ -53,10 +53,10 @@ impl<'a> Parser<'a> {
         {
             return Ok(node.into());
         }
-        let (mut words, mut redirections) = (Vec::new(), Vec::new());
+        let (mut simple, mut redirections) = (Simple::default(), Vec::new());
         let is_call = !self.is_cmd() && (self.eat("&") || self.eat(". "));
         if !self.is_cmd() && !is_call && self.rest().starts_with(['$', '"', '\'', '(', '@']) {
-            words.push(vec![Part::Bare("echo")]);
+            simple.add_word(vec![Part::Bare("echo")], self.at..self.at);
         }
         // The arguments of `[IO.File]::Delete(a, b)` are read like those of a command.
         let is_method = !self.is_cmd() && self.peek() == Some(b'[');
@@ -79,16 +79,15 @@ impl<'a> Parser<'a> {
             } else if in_method && self.eat(")") {
                 in_method = false;
             } else {
-                match self.windows_word(is_method && words.is_empty())? {
+                let start = self.at;
+                match self.windows_word(is_method && simple.words.is_empty())? {
                     word if word.is_empty() => break,
-                    word => words.push(word),
+                    word => simple.add_word(word, start..self.at),
                 }
             }
             self.count()?;
         }
-        let assignments = Vec::new();
-        let node = Node::Simple { assignments, words };
-        Ok(Stage { node, redirections })
+        Ok(Stage { node: Node::Simple(simple), redirections })
     }
 
     /// `$name = ...`, or the `$name in ...` of a `foreach`.
@@ -106,8 +105,7 @@ impl<'a> Parser<'a> {
         let quoted = true;
         let assignments =
             vec![Assignment { name, appends: false, value: Value::Scalar(vec![Part::Expansion { source, quoted }]) }];
-        let words = Vec::new();
-        Ok(Some(Node::Simple { assignments, words }))
+        Ok(Some(Node::Simple(Simple { assignments, ..Simple::default() })))
     }
 
     fn powershell_name(&mut self) -> &'a str {

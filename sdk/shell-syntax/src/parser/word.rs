@@ -55,6 +55,8 @@ impl<'a> Parser<'a> {
                 }
                 b'(' if matches!(word.last(), Some(Part::Bare(text)) if takes_parentheses(text)) => {
                     let length = balanced(self.rest()).ok_or(Error::Expected("`)`"))?;
+                    // In zsh, the qualifiers of a glob can run code.
+                    self.has_estimated = true;
                     word.push(Part::Bare(self.take(length)));
                 }
                 _ if ends(byte) => break,
@@ -69,7 +71,10 @@ impl<'a> Parser<'a> {
                     push_quoted(&mut word, self.take_char().into());
                 }
                 b'$' if self.eat("$'") => push_quoted(&mut word, self.ansi_c()?.into()),
-                b'$' if self.peek_at(1) == Some(b'"') => self.at += 1,
+                b'$' if self.peek_at(1) == Some(b'"') => {
+                    self.has_estimated = true;
+                    self.at += 1;
+                }
                 b'$' | b'`' => word.push(self.expansion(false)?),
                 _ => word.push(Part::Bare(self.take_while(|byte| !ends(byte) && !starts_part(byte)))),
             }
@@ -136,7 +141,11 @@ impl<'a> Parser<'a> {
                         Source::Variable(self.take(1))
                     }
                     Some(byte) if is_name_byte(byte) => Source::Variable(self.take_while(is_name_byte)),
-                    _ => return Ok(Part::Quoted("$".into())),
+                    next => {
+                        // These start an expansion in zsh or in old Bash.
+                        self.has_estimated |= matches!(next, Some(b'[' | b'=' | b'~' | b'^' | b'+' | b'\\' | 0x80..));
+                        return Ok(Part::Quoted("$".into()));
+                    }
                 }
             }
         };
@@ -202,6 +211,7 @@ impl<'a> Parser<'a> {
 
     /// What follows `$'`.
     fn ansi_c(&mut self) -> Result<String> {
+        self.has_estimated = true;
         let mut text = String::new();
         loop {
             text.push_str(self.take_while(|byte| !matches!(byte, b'\'' | b'\\')));

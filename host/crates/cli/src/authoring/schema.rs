@@ -13,11 +13,16 @@ pub(super) fn generate() -> Result<Value> {
     let group = generator.subschema_for::<Group>();
     let mut schema = generator.into_root_schema_for::<Root>().to_value();
     schema["title"] = "Hookbox settings".into();
-    schema["description"] = "Keys other than `hooks` count only in the system and user files.".into();
+    schema["description"] = "Keys other than `hooks` and `rules` count only in the system and user files.".into();
     // VS Code reads these two.
     (schema["allowComments"], schema["allowTrailingCommas"]) = (true.into(), true.into());
     let events: Map<_, _> = event_names().map(|event| (event.into(), reference("Groups"))).collect();
     schema["properties"]["hooks"] = closed_object("For each event, the hooks that run on it, in order.", events);
+
+    schema["properties"]["rules"] = json!({
+        "description": "Rules that judge every tool call. This is short for a `builtin:rules` hook before tools.",
+        "$ref": "#/$defs/rules/properties/rules",
+    });
 
     let types = &mut schema["$defs"];
     let bare = json!({"type": "string", "description": "A bare hook: shell text that runs under `sh -lc`."});

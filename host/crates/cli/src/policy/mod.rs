@@ -1,6 +1,7 @@
 //! The commands that show, check and approve a policy.
 
 mod check;
+mod commands;
 mod list;
 mod review;
 mod trial;

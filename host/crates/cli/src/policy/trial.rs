@@ -89,6 +89,7 @@ fn as_json(report: &Report) -> serde_json::Value {
     };
     json!({
         "event": report.call.event(),
+        "facts": report.facts.summary(),
         "hooks": report.runs.iter().map(run).collect::<Vec<_>>(),
         "decision": report.decision,
         "answer": report.answer(),
@@ -99,6 +100,10 @@ fn show(report: &Report) {
     let (event, decision) = (report.call.event(), &report.decision);
     let tool = event.tool.as_ref().map_or(String::new(), |tool| format!(" {}", tool.name));
     ui::line(&[(BOLD, &event.name), (BOLD, &tool), (DIM, &format_args!("  ({}, in {})", event.agent, event.cwd))]);
+    if event.command().is_some() {
+        super::commands::show(report.facts.analysis(), event);
+        ui::line(&[(BOLD, &"Hooks"), (PLAIN, &":")]);
+    }
     let width = report.runs.iter().map(|run| run.name.chars().count()).max().unwrap_or(0);
     report.runs.iter().for_each(|run| show_run(run, width, decision));
     if report.runs.is_empty() && report.fault.is_none() {
@@ -117,6 +122,7 @@ fn show(report: &Report) {
         (PLAIN, &"Decision: "),
         (ui::verdict_style(decision.verdict), &decision.verdict.word()),
         (PLAIN, &format_args!(" ({meaning})")),
+        (PLAIN, &decision.rule.as_ref().map(|rule| format!(", by the rule `{rule}`")).unwrap_or_default()),
     ]);
     // A rehearsal's id cannot be redeemed.
     let reason = decision.reason.lines().filter(|line| decision.allow_id.as_ref().is_none_or(|id| !line.contains(id)));

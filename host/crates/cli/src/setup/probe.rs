@@ -58,7 +58,7 @@ fn rehearse(
 ) -> Result<Answer> {
     let host = Hookbox::rehearsal(Options { config: None, dirs, run_commands: false, long_lived: false })?;
     let project = agent.project_variable().map(|_| folder.into());
-    let place = Place { home: machine.home.clone(), cwd: folder.into(), project };
+    let place = Place { home: machine.home.clone(), cwd: folder.into(), project, stand_in: None };
     let call = Call::new(agent, payload.clone(), Some(&entry.event), place);
     let report = crate::runtime::block_on(host.run(host.plan(call), None))?;
     let has_answered = report.runs.iter().all(|run| matches!(run.result, RunResult::Answered(_)));

@@ -5,7 +5,7 @@ use crate::{files, paths};
 use std::path::{Path, PathBuf};
 
 /// Each of the files that are read here holds one path.
-const SIZE_LIMIT: usize = 8 << 10;
+pub(super) const SIZE_LIMIT: usize = 8 << 10;
 
 /// A folder in which a repository's files are checked out.
 pub(super) struct Checkout {
@@ -71,7 +71,7 @@ fn recorded_root(record: &Path) -> Option<PathBuf> {
 }
 
 /// The resolved path that follows `prefix` in a file. A relative one starts at the file's folder.
-fn path_in(file: &Path, prefix: &str) -> Option<PathBuf> {
+pub(super) fn path_in(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = String::from_utf8(files::read(file, SIZE_LIMIT).ok()?).ok()?;
     Some(paths::resolve(&file.parent()?.join(text.strip_prefix(prefix)?.trim())))
 }

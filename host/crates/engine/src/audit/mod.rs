@@ -45,6 +45,9 @@ pub struct Line<'a> {
     pub tool: Option<Cow<'a, str>>,
     /// What the agent was told.
     pub verdict: Verdict,
+    /// The id of the rule behind that verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     /// Whether the agent was halted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub halt: bool,
@@ -69,6 +72,9 @@ pub struct HookLine {
     pub layer: Layer,
     /// Its verdict, or `failed` or `skipped`.
     pub outcome: Cow<'static, str>,
+    /// The id of the rule that it named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     /// Its reason, or the cause of its failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -115,6 +121,7 @@ impl<'a> Line<'a> {
             project: short(&event.project_root),
             tool: event.tool.as_ref().map(|tool| short(&tool.name)),
             verdict: decision.verdict,
+            rule: decision.rule.as_deref().map(scrub),
             halt: decision.halt,
             fault: report.fault.as_ref().map(|fault| fault.summary().into()),
             not_enforced: decision.not_enforced.as_slice().into(),
@@ -150,6 +157,7 @@ impl HookLine {
             name: if run.layer == Layer::BuiltIn { run.name.clone() } else { scrub(&run.name) },
             layer: run.layer,
             outcome: outcome.into(),
+            rule: run.rule().map(scrub),
             reason,
             effects,
             observed: run.observed,

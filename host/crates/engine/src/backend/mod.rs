@@ -3,6 +3,7 @@
 pub(crate) mod command;
 pub(crate) mod wasm;
 
+use crate::facts::Facts;
 use crate::policy::Policy;
 use crate::settings::Hook;
 use hookbox_agents::{Call, Outcome};
@@ -14,6 +15,14 @@ use std::time::Duration;
 pub(crate) enum Runner {
     Command,
     Wasm(wasm::Loading),
+}
+
+/// What a hook is to judge.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub call: &'a Call,
+    pub facts: &'a Arc<Facts>,
+    pub policy: &'a Arc<Policy>,
 }
 
 /// How one run of a hook ended.
@@ -30,17 +39,11 @@ impl Finished {
 }
 
 impl Runner {
-    pub(crate) async fn run(
-        &self,
-        runtime: &wasm::Runtime,
-        hook: &Hook,
-        call: &Call,
-        policy: &Arc<Policy>,
-    ) -> Finished {
+    pub(crate) async fn run(&self, runtime: &wasm::Runtime, hook: &Hook, subject: Subject<'_>) -> Finished {
         // The futures are boxed, so that neither back end's state weighs on the other's stack.
         match self {
-            Self::Command => Box::pin(command::run(hook, call)).await,
-            Self::Wasm(loading) => Box::pin(runtime.run(loading, hook, call, policy)).await,
+            Self::Command => Box::pin(command::run(hook, subject.call, subject.facts)).await,
+            Self::Wasm(loading) => Box::pin(runtime.run(loading, hook, subject)).await,
         }
     }
 

@@ -126,6 +126,7 @@ fn facts(hook: &Hook, call: &Call) -> Option<Vec<u8>> {
     let mut event = call.event().clone();
     if let Some(tool) = &mut event.tool {
         tool.arguments = arguments_without_folder(tool);
+        tool.id = None;
         if let Some(output) = &mut tool.output {
             output.truncate(output.trim_end_matches('\n').len());
         }

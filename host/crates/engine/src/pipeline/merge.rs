@@ -43,6 +43,9 @@ impl Merge {
             Verdict::Ask => self.decision.judge(Verdict::Ask, &reason("wants this confirmed")),
             Verdict::Approve | Verdict::NoOpinion => {}
         }
+        if outcome.verdict != Verdict::Approve {
+            self.decision.credit(outcome.verdict, outcome.rule.as_deref());
+        }
         if outcome.halt {
             self.decision.halt(&reason("halted the agent"));
         }

@@ -9,6 +9,7 @@ mod run;
 pub use plan::Plan;
 
 use crate::backend::wasm::{Runtime, Toolchain};
+use crate::facts::changes::{self, Lister};
 use crate::policy::Policy;
 use crate::report::{HookRun, Report};
 use crate::settings::{Hook, InMemory};
@@ -50,6 +51,7 @@ pub struct Hookbox {
     options: Options,
     in_memory: Option<InMemory>,
     wasm: Runtime,
+    list_changes: Lister,
     policies: Mutex<Vec<(Vec<PathBuf>, Arc<Policy>)>>,
     /// A rehearsal uses this as its runtime folder.
     scratch: Option<tempfile::TempDir>,
@@ -58,13 +60,13 @@ pub struct Hookbox {
 impl Hookbox {
     /// A host that can do everything.
     pub fn new(options: Options) -> Self {
-        Self::with_toolchain(options, Some(&Toolchain::FULL))
+        Self::with_toolchain(options, Some(&Toolchain::FULL), changes::list)
     }
 
-    /// A host that only loads plugins that are already compiled, and has no HTTP client. A program
-    /// that uses nothing else is smaller and starts faster. See [`Plan::needs_full_host`].
-    pub fn precompiled(options: Options) -> Self {
-        Self::with_toolchain(options, None)
+    /// A host that only loads plugins that are already compiled, and has no HTTP client or git library.
+    /// A program that uses nothing else is smaller and starts faster. See [`Plan::needs_full_host`].
+    pub fn precompiled(options: Options, list_changes: Lister) -> Self {
+        Self::with_toolchain(options, None, list_changes)
     }
 
     /// A host that leaves no trace: it logs nothing, and plugins start from empty state that
@@ -75,9 +77,10 @@ impl Hookbox {
         Ok(Self { scratch: Some(scratch), ..Self::new(options) })
     }
 
-    fn with_toolchain(options: Options, toolchain: Option<&'static Toolchain>) -> Self {
+    fn with_toolchain(options: Options, toolchain: Option<&'static Toolchain>, list_changes: Lister) -> Self {
         Self {
             wasm: Runtime::new(&options.dirs, options.long_lived, toolchain),
+            list_changes,
             options,
             in_memory: None,
             policies: Mutex::default(),
@@ -112,7 +115,8 @@ impl Hookbox {
             decision
         });
         let decision = adapted.unwrap_or_else(|fault| recover::plain_refusal(&plan.call, plan.fault.insert(fault)));
-        let report = Report { elapsed: plan.started.elapsed(), call: plan.call, fault: plan.fault, decision, runs };
+        let Plan { call, facts, fault, .. } = plan;
+        let report = Report { elapsed: plan.started.elapsed(), call, facts, fault, decision, runs };
         if self.scratch.is_none() {
             // A log that cannot be written changes no decision.
             _ = without_panic(|| audit::write(self.dirs(), &plan.policy.log, &report, recorded.as_deref()));

@@ -2,6 +2,7 @@
 
 use super::Hookbox;
 use crate::backend::Runner;
+use crate::facts::{Facts, Git, KeptShell, StatedGit};
 use crate::policy::Policy;
 use crate::settings::{Hook, Standing};
 use crate::store::memo::Note;
@@ -14,6 +15,8 @@ use std::time::Instant;
 pub struct Plan {
     pub(super) call: Call,
     pub(super) policy: Arc<Policy>,
+    /// The facts of the call as it is now.
+    pub(super) facts: Arc<Facts>,
     pub(super) steps: Vec<Step>,
     /// Messages for the user about the settings.
     pub(super) notices: Vec<String>,
@@ -37,6 +40,7 @@ impl Plan {
         let mut plan = Self {
             started: Instant::now(),
             fault: call.fault().cloned().map(as_event_fault),
+            facts: Arc::new(Facts::new(call.shared_event(), Git::on_disk(host.list_changes))),
             call,
             policy: Arc::default(),
             steps: Vec::new(),
@@ -136,6 +140,22 @@ impl Plan {
     /// The call that it is for.
     pub fn call(&self) -> &Call {
         &self.call
+    }
+
+    /// Has the hooks see this repository at the project's root, or none, whatever is on the disk.
+    pub fn state_git(&mut self, stated: Option<StatedGit>) {
+        let git = Git::Stated(self.call.project().root.clone(), stated);
+        self.facts = Arc::new(Facts::new(self.call.shared_event(), git));
+    }
+
+    /// Has the command followed from wherever earlier ones have left the agent's shell, if it keeps one.
+    pub(super) fn open_kept_shell(&mut self, host: &Hookbox) -> Option<KeptShell> {
+        if self.steps.is_empty() {
+            return None;
+        }
+        let shell = KeptShell::of(&self.call, host.dirs())?;
+        self.facts = Arc::new(self.facts.starting_in(shell.start_folders()));
+        Some(shell)
     }
 
     /// Gives the plan up as Hookbox's own failure. No hook runs.

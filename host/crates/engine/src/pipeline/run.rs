@@ -3,7 +3,8 @@
 use super::memory::Memory;
 use super::merge::{self, Merge};
 use super::{Hookbox, Plan, adapt};
-use crate::backend::{Finished, Runner};
+use crate::backend::{Finished, Runner, Subject};
+use crate::facts::{Facts, KeptShell};
 use crate::policy::Policy;
 use crate::recover;
 use crate::report::{HookRun, RunResult};
@@ -25,8 +26,13 @@ struct Progress<'a> {
     has_rewritten: bool,
     has_asked: bool,
     /// Whether its approval holds for the input as it is now.
-    approval: Option<String>,
+    approval: Option<Approval>,
     has_given_text: bool,
+}
+
+struct Approval {
+    reason: String,
+    rule: Option<String>,
 }
 
 /// How one hook's turn ended.
@@ -44,7 +50,8 @@ enum Turn {
 
 pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
     let mut memory = Memory::open(host.dirs(), plan, deadline).await.unwrap_or_default();
-    let Plan { call, policy, steps, notices, fault, .. } = plan;
+    let kept_shell = plan.open_kept_shell(host);
+    let Plan { call, facts, policy, steps, notices, fault, .. } = plan;
     let mut merge = Merge::default();
     if let Some(fault) = fault {
         merge.decision = merge::own_failure(call, fault);
@@ -66,9 +73,13 @@ pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Inst
         has_given_text: false,
     });
     let hooks = hooks.collect();
-    let mut round = Round { hooks, call, earlier_inputs: Vec::new(), memory: &mut memory, merge, runs: Vec::new() };
+    let mut round =
+        Round { hooks, call, facts, earlier_inputs: Vec::new(), memory: &mut memory, merge, runs: Vec::new() };
     round.run(host, policy, deadline).await;
     round.lift_allowed_ask(host);
+    if let Some(shell) = kept_shell {
+        round.keep_shell_folder(shell);
+    }
     let rewriters = round.delivered_rewriters();
     let judged = round.finish();
     memory.save(host.dirs(), plan, rewriters);
@@ -78,8 +89,9 @@ pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Inst
 struct Round<'a> {
     hooks: Vec<Progress<'a>>,
     call: &'a mut Call,
-    /// The call as it was before each rewrite of its input.
-    earlier_inputs: Vec<Call>,
+    facts: &'a mut Arc<Facts>,
+    /// The call and its facts as they were before each rewrite of its input.
+    earlier_inputs: Vec<(Call, Arc<Facts>)>,
     memory: &'a mut Memory,
     merge: Merge,
     runs: Vec<HookRun>,
@@ -127,7 +139,10 @@ impl Round<'_> {
 
     async fn turn(&self, host: &Hookbox, policy: &Arc<Policy>, place: usize, deadline: Option<Instant>) -> Turn {
         let Progress { index, hook, runner, next_input, .. } = self.hooks[place];
-        let call = self.earlier_inputs.get(next_input).unwrap_or(self.call);
+        let (call, facts) = match self.earlier_inputs.get(next_input) {
+            Some((call, facts)) => (call, facts),
+            None => (&*self.call, &*self.facts),
+        };
         let runner = match runner {
             Ok(Runner::Command) if !host.options.run_commands => return Turn::Skipped,
             Ok(runner) => runner,
@@ -138,7 +153,7 @@ impl Round<'_> {
             return Turn::Recalled(outcome);
         }
         let running = async {
-            let finished = recover::catch_panic(runner.run(&host.wasm, hook, call, policy)).await;
+            let finished = recover::catch_panic(runner.run(&host.wasm, hook, Subject { call, facts, policy })).await;
             Turn::Ran { finished: finished.unwrap_or_else(Finished::failed), key }
         };
         match deadline {
@@ -218,7 +233,8 @@ impl Round<'_> {
         }
         // A hook that approves as it rewrites has approved the new input.
         if outcome.verdict == Verdict::Approve && !is_stale && self.hooks[place].hook.may_approve(self.call) {
-            self.hooks[place].approval = Some(outcome.reason.clone().unwrap_or_default());
+            self.hooks[place].approval =
+                Some(Approval { reason: outcome.reason.clone().unwrap_or_default(), rule: outcome.rule.clone() });
         }
         Ok(outcome)
     }
@@ -230,7 +246,8 @@ impl Round<'_> {
         }
         self.hooks[place].has_rewritten = true;
         if let Some(before) = before {
-            self.earlier_inputs.push(before);
+            let facts = Arc::new(self.facts.after_rewrite(self.call.shared_event()));
+            self.earlier_inputs.push((before, std::mem::replace(self.facts, facts)));
             self.hooks.iter_mut().for_each(|progress| progress.approval = None);
         }
         Ok(())
@@ -291,6 +308,15 @@ impl Round<'_> {
         self.hooks.iter_mut().for_each(|progress| progress.approval = None);
     }
 
+    /// A move that is not on record would have later commands judged in the wrong folder.
+    fn keep_shell_folder(&mut self, shell: KeptShell) {
+        let decision = &self.merge.decision;
+        let is_stopped = decision.verdict >= Verdict::Ask || decision.halt;
+        if let Err(fault) = shell.finish(self.facts, is_stopped) {
+            self.merge.failure(self.call, "Hookbox could not follow the shell", &fault.own(), true);
+        }
+    }
+
     /// The hooks whose new input the agent will use.
     fn delivered_rewriters(&self) -> Vec<usize> {
         let decision = &self.merge.decision;
@@ -301,8 +327,9 @@ impl Round<'_> {
     }
 
     fn finish(mut self) -> (Decision, Vec<HookRun>) {
-        for reason in self.hooks.iter().filter_map(|progress| progress.approval.as_ref()) {
+        for Approval { reason, rule } in self.hooks.iter().filter_map(|progress| progress.approval.as_ref()) {
             self.merge.decision.judge(Verdict::Approve, reason);
+            self.merge.decision.credit(Verdict::Approve, rule.as_deref());
         }
         (self.merge.decision, self.runs)
     }

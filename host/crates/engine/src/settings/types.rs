@@ -15,7 +15,7 @@ fn milliseconds<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<u32
     Ok(Option::<f64>::deserialize(value)?.map(|milliseconds| milliseconds.ceil() as u32))
 }
 
-/// The root keys other than `hooks`. They count only in the system and user files.
+/// The root keys other than `hooks` and `rules`. They count only in the system and user files.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Root {
@@ -39,6 +39,8 @@ pub struct Root {
 impl Root {
     /// The keys as settings spell them.
     pub const KEYS: [&str; 6] = ["defaults", "commandHooks", "allowedGrants", "trustedKeys", "trustedProjects", "log"];
+    /// The other root keys, which list hooks and count in every layer.
+    pub const HOOK_KEYS: [&str; 2] = ["hooks", "rules"];
 }
 
 /// All built-in guards at once, or each by name.

@@ -30,7 +30,7 @@ pub(crate) fn run(Args { folder, lang }: &Args) -> Result<()> {
     for (file, text) in kits::template(*lang).1 {
         write(&folder.join(file.trim_end_matches(".in")), &text.replace("{{name}}", &name))?;
     }
-    for (source, files) in [kits::WIT, kits::kit(*lang)] {
+    for (source, files) in kits::with_dependencies(*lang) {
         files.iter().try_for_each(|(file, text)| write(&folder.join(kits::FOLDER).join(source).join(file), text))?;
     }
     ui::line(&[(PLAIN, &"Made the plugin "), (BOLD, &folder.display()), (PLAIN, &". In that folder, run:")]);

@@ -4,19 +4,22 @@ use crate::disk;
 use anyhow::{Context, Result, bail, ensure};
 use hookbox_agents::{Shell, Verdict};
 use hookbox_common::text;
+use hookbox_engine::facts::StatedGit;
 use hookbox_engine::settings::parse::jsonc;
 use hookbox_engine::store::files;
 use jsonc_parser::ast::{Object, Value as Node};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
 
 const FORMAT_VERSION: u32 = 1;
 const SIZE_LIMIT: usize = 16 << 20;
 const EVENT_KEYS: [&str; 8] = ["shell", "read", "write", "delete", "fetch", "prompt", "tool", "event"];
 /// Keys that mean something only beside one of some others.
-const COMPANIONS: [(&str, &[&str]); 4] = [
+const COMPANIONS: [(&str, &[&str]); 5] = [
+    ("exitCode", &["output"]),
     ("dialect", &["shell"]),
     ("text", &["write"]),
     ("arguments", &["tool"]),
@@ -51,10 +54,19 @@ pub(super) struct Case {
     arguments: Option<Map<String, Value>>,
     event: Option<Map<String, Value>>,
     output: Option<Value>,
+    #[serde(rename = "exitCode")]
+    exit_code: Option<i32>,
     pub cwd: Option<String>,
+    /// The project's files, by relative path.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+    pub git: Option<StatedGit>,
     pub config: Option<Value>,
     pub expect: Expect,
     pub reason: Option<String>,
+    pub rule: Option<String>,
+    pub context: Option<String>,
+    pub message: Option<String>,
     #[serde(default)]
     pub rewrite: Rewrites,
 }
@@ -123,6 +135,9 @@ impl Case {
         if let Some(output) = &self.output {
             tool["output"] = output.clone();
         }
+        if let Some(code) = self.exit_code {
+            tool["exit_code"] = code.into();
+        }
         json!({"event": if self.output.is_some() { "AfterTool" } else { "BeforeTool" }, "tool": tool})
     }
 
@@ -162,6 +177,11 @@ fn read_case(reader: &jsonc::Reader, node: &Node) -> Result<Case> {
     let object = node.as_object().ok_or_else(|| reader.at(node, "a case must be an object"))?;
     let case: Case = reader.typed(object, |_, _| true)?;
     check_keys(object).map_err(|fault| reader.at(node, fault))?;
+    let is_inside =
+        |name: &str| Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    if let Some(name) = case.files.keys().find(|name| name.is_empty() || !is_inside(name)) {
+        bail!(reader.at(node, format_args!("`files` takes paths inside the project, which `{name}` is not")));
+    }
     Ok(Case { line: reader.line(node), ..case })
 }
 

@@ -44,6 +44,20 @@ pub(super) fn compare(case: &Case, sent: &Event, report: &Report) -> Vec<Mismatc
         _ => {}
     }
 
+    let decision = &report.decision;
+    if let Some(rule) = &case.rule {
+        differs("rule", rule, decision.rule.as_deref().unwrap_or_default());
+    }
+    for (part, expected, actual) in
+        [("context", &case.context, &decision.context), ("message", &case.message, &decision.message)]
+    {
+        // Empty text says that there must be none.
+        if let Some(expected) = expected.as_ref().filter(|expected| expected.is_empty() || !actual.contains(*expected))
+        {
+            differs(part, expected, actual);
+        }
+    }
+
     let (wanted, after) = (&case.rewrite, report.call.event());
     // Input that is denied never runs, in whatever form.
     if verdict != Verdict::Deny || wanted.command.is_some() || wanted.arguments.is_some() {

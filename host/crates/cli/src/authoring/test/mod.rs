@@ -146,7 +146,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
 
 impl Tally {
     async fn run_file(&mut self, subject: &Subject, path: &Path, cases: &[Case], agent: Agent) -> Result<()> {
-        let session = subject.start(&mut self.warnings)?;
+        let session = subject.start(cases.iter().any(|case| !case.files.is_empty()), &mut self.warnings)?;
         for case in cases {
             let place = || format!("{}:{}", path.display(), case.line);
             let Some(call) = session.prepare(case, agent).with_context(place)? else {
@@ -154,7 +154,9 @@ impl Tally {
                 continue;
             };
             let sent = call.event().clone();
-            let report = session.host.run(session.host.plan(call), None).await;
+            let mut plan = session.host.plan(call);
+            plan.state_git(case.git.clone());
+            let report = session.host.run(plan, None).await;
             for run in report.runs.iter().filter(|run| matches!(run.result, RunResult::Skipped)) {
                 self.warnings.add(format!("the command hook `{}` was skipped; --run-commands runs it", run.name));
             }

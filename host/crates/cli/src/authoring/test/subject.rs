@@ -49,26 +49,32 @@ impl Subject {
         Ok(Self::Plugin { module, description: description.into() })
     }
 
-    /// Starts a session, with empty state.
-    pub(super) fn start(&self, caveats: &mut Caveats) -> Result<Session<'_>> {
+    /// Starts a session, with empty state. With `has_files`, its cases supply the project's files.
+    pub(super) fn start(&self, has_files: bool, caveats: &mut Caveats) -> Result<Session<'_>> {
         let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
+        let empty_project = || -> Result<PathBuf> {
+            let root = paths::resolve(scratch.path()).join("project");
+            fs::create_dir(&root).context("cannot create a temporary folder")?;
+            Ok(root)
+        };
+        let mut stand_in = None;
         let (host, home, root) = match self {
             Self::Settings(options) => {
                 let (host, project) = (Hookbox::rehearsal(options.clone())?, Project::here());
                 caveats.add_policy(&host.policy(&project))?;
-                (host, paths::home(), project.agent_root)
+                if has_files {
+                    stand_in = Some(project.copied_to(&empty_project()?));
+                }
+                (host, paths::home(), stand_in.as_ref().unwrap_or(&project).agent_root.clone())
             }
             Self::Plugin { description, .. } => {
-                let mut root = PathBuf::from(PROJECT);
                 // A granted folder is a real one.
-                if !description.grants.read.is_empty() || !description.grants.write.is_empty() {
-                    root = scratch.path().join("project");
-                    fs::create_dir(&root).context("cannot create a temporary folder")?;
-                }
+                let is_real = has_files || !description.grants.read.is_empty() || !description.grants.write.is_empty();
+                let root = if is_real { empty_project()? } else { PROJECT.into() };
                 (Hookbox::rehearsal(alone(settings_file(&scratch)))?, HOME.into(), root)
             }
         };
-        Ok(Session { subject: self, host, home, root, scratch })
+        Ok(Session { subject: self, host, home, root, stand_in, scratch })
     }
 }
 
@@ -92,6 +98,8 @@ pub(super) struct Session<'a> {
     pub host: Hookbox,
     home: PathBuf,
     root: PathBuf,
+    /// The temporary project that has the real one's settings, if the cases supply files.
+    stand_in: Option<Project>,
     scratch: TempDir,
 }
 
@@ -117,6 +125,11 @@ impl Session<'_> {
             }
             Subject::Settings(_) => {}
         }
+        for (name, text) in &case.files {
+            let file = self.root.join(name);
+            let written = fs::create_dir_all(file.parent().unwrap_or(&self.root)).and_then(|()| fs::write(&file, text));
+            written.with_context(|| format!("cannot make the file `{name}`"))?;
+        }
         let mut event = case.event();
         let stated = |key: &str, base: &Path| Some(paths::absolute(event[key].as_str()?, base, &self.home));
         let home = stated("home", &self.root).unwrap_or(self.home.clone());
@@ -128,7 +141,17 @@ impl Session<'_> {
             event["session"] = "test".into();
         }
         let call = |agent, payload| {
-            Call::new(agent, payload, None, Place { home: home.clone(), cwd: cwd.clone(), project: Some(root.clone()) })
+            Call::new(
+                agent,
+                payload,
+                None,
+                Place {
+                    home: home.clone(),
+                    cwd: cwd.clone(),
+                    project: Some(root.clone()),
+                    stand_in: self.stand_in.clone(),
+                },
+            )
         };
         // A malformed event must fail, and not be skipped as one that the agent lacks.
         let generic = call(Agent::GENERIC, event.clone());

@@ -5,6 +5,7 @@ mod process;
 mod relays;
 
 use super::Finished;
+use crate::facts::Facts;
 use crate::settings::Hook;
 use diagnosis::Launch;
 use hookbox_agents::hook_answer::{self, Exit};
@@ -23,14 +24,14 @@ const OUTPUT_LIMIT: usize = 4 << 20;
 /// The longest value that reliably fits in the environment.
 const VARIABLE_LIMIT: usize = if cfg!(windows) { 8_000 } else { 131_000 };
 
-pub(super) async fn run(hook: &Hook, call: &Call) -> Finished {
+pub(super) async fn run(hook: &Hook, call: &Call, facts: &Facts) -> Finished {
     let started = Instant::now();
     let mut log = String::new();
-    let result = execute(hook, call, &mut log).await;
+    let result = execute(hook, call, facts, &mut log).await;
     Finished { result, log, elapsed: started.elapsed() }
 }
 
-async fn execute(hook: &Hook, call: &Call, log: &mut String) -> Result<Outcome> {
+async fn execute(hook: &Hook, call: &Call, facts: &Facts, log: &mut String) -> Result<Outcome> {
     // This is checked at the last moment, since an earlier hook may have changed the script.
     if let Some(what) = hook.change() {
         // A script also looks changed when there is no descriptor left to read it with.
@@ -56,7 +57,7 @@ async fn execute(hook: &Hook, call: &Call, log: &mut String) -> Result<Outcome> 
         }
     };
 
-    let stdin = stdin(hook, call);
+    let stdin = stdin(hook, call, facts);
     let limit = OUTPUT_LIMIT + (stdin.len() >> 20 << 20);
     let (command, left_out) = command(&launch, call);
     let output = process::run(command, &stdin, limit, hook.timeout()).await;
@@ -99,10 +100,10 @@ fn attributed(reason: &str, launch: &Launch, exit: &Exit) -> String {
     format!("The hook `{}` ({}) exited with code {}{cause}:\n{reason}", hook.public_name(), hook.place(), exit.code)
 }
 
-fn stdin(hook: &Hook, call: &Call) -> Vec<u8> {
+fn stdin(hook: &Hook, call: &Call, facts: &Facts) -> Vec<u8> {
     let event = &hook.definition.event;
     if hook.definition.agent.is_none() {
-        return hook_input::stdin(call, event, &serde_json::json!({}));
+        return hook_input::stdin(call, event, &facts.summary());
     }
     let borrowed = hook.borrower(call).and_then(|borrower| borrower.payload(event, call));
     hook_input::native_stdin(borrowed.as_ref().unwrap_or(call.payload()))

@@ -11,13 +11,15 @@ mod generated {
         imports: {
             "hookbox:hook/host.get-state": async | trappable,
             "hookbox:hook/host.set-state": async | trappable,
+            "hookbox:hook/workspace.is-dirty": async | trappable,
+            "hookbox:hook/workspace.changed-files": async | trappable,
             default: trappable,
         },
         exports: { default: async },
     });
 }
 
-pub(super) use generated::hookbox::hook::{host, types};
+pub(super) use generated::hookbox::hook::{commands, host, types, workspace};
 pub(super) use generated::{Hook, HookPre};
 
 /// Calls `with` on the event in the guest's types, which borrow its text: it can be megabytes.

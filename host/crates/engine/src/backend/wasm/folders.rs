@@ -36,7 +36,7 @@ const SEARCH_LIMIT: usize = 50_000;
 pub(super) struct Folder {
     /// Where the guest sees it: the place that the grant names.
     named: PathBuf,
-    real: PathBuf,
+    pub real: PathBuf,
     perms: FsPerms,
 }
 

@@ -1,17 +1,20 @@
-//! Everything that one instance can reach, and the host functions of `wit/hook.wit`.
+//! Everything that one instance can reach, and the interface `host` of `wit/hook.wit`.
 
+mod commands;
 mod hook_files;
 mod relocations;
+mod workspace;
 
 use super::bindings::{self, host, types};
 use super::limits::{Log, Meter};
 use super::state::State;
 use super::{Runtime, disk, folders, http};
+use crate::backend::Subject;
+use crate::facts::Facts;
 use crate::policy::Policy;
 use crate::settings::{Hook, Limits};
 use crate::store::Dirs;
-use hookbox_agents::{Call, files};
-use hookbox_common::{Context, Result, error, paths, project};
+use hookbox_common::{Context, Result, error, paths, text};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -21,10 +24,8 @@ use wasmtime_wasi::{WasiCtx, WasiCtxBuilder, WasiCtxView, WasiView};
 
 /// Random bytes are made without yielding, so a request must be small.
 const RANDOM_LIMIT: u64 = 1 << 20;
-/// Well past what any system opens. Longer text is not a path.
-const PATH_LIMIT: usize = 32 << 10;
-/// A search for relocated files lists folders without yielding, so a request must be small.
-const RELOCATION_LIMIT: usize = 1_000;
+/// A rule's id is a name, and goes into the log.
+const RULE_ID_LIMIT: usize = 100;
 
 pub(super) struct Guest {
     pub limits: Limits,
@@ -34,6 +35,8 @@ pub(super) struct Guest {
     pub disk: disk::Budget,
     /// The last thing that it was told it may not do. Its own error rarely says why.
     pub refusal: Option<String>,
+    /// The rule that it has named.
+    pub rule: Option<String>,
     /// It is made on first use. Seeding its generators takes longer than a small guest does to run.
     wasi: Option<Box<WasiCtx>>,
     meter: Meter,
@@ -55,12 +58,18 @@ struct EventAccess {
     policy: Arc<Policy>,
     /// Where the hook's relative paths start.
     project_root: PathBuf,
-    kept_shell: Option<host::ShellCall>,
-    cwd: PathBuf,
-    home: PathBuf,
+    /// Where its `read` and `write` folders really are.
+    granted_folders: Vec<PathBuf>,
+    facts: Arc<Facts>,
     dirs: Arc<Dirs>,
     own_folders: Arc<OnceLock<Vec<String>>>,
     state: State,
+}
+
+impl EventAccess {
+    fn home(&self) -> &Path {
+        Path::new(&self.facts.event().home)
+    }
 }
 
 fn wasi(log: &Log) -> WasiCtxBuilder {
@@ -81,18 +90,6 @@ fn own_places(dirs: &Dirs, home: &Path) -> Vec<String> {
     places.iter().map(|place| paths::portable(place)).collect()
 }
 
-/// The call, if it goes to a shell that stays wherever earlier commands have left it.
-fn kept_shell(call: &Call) -> Option<host::ShellCall> {
-    if !call.agent().keeps_shell_folder() {
-        return None;
-    }
-    call.event().command()?;
-    let input = call.tool_input().unwrap_or_default();
-    let folders = [&call.payload()["cwd"], &input["cwd"], &input["working_directory"]];
-    let states_folder = folders.iter().any(|folder| folder.as_str().is_some_and(|folder| !folder.is_empty()));
-    Some(host::ShellCall { states_folder, route: call.name().into() })
-}
-
 impl Guest {
     pub(super) fn without_grants(limits: Limits) -> Self {
         let log = Log::new(&limits);
@@ -104,6 +101,7 @@ impl Guest {
             http: http::Gate::new(&limits),
             disk: disk::Budget::new(&limits),
             refusal: None,
+            rule: None,
             limits,
             log,
             table,
@@ -113,7 +111,8 @@ impl Guest {
         }
     }
 
-    pub(super) fn for_event(hook: &Hook, call: &Call, policy: &Arc<Policy>, runtime: &Runtime) -> Result<Self> {
+    pub(super) fn for_event(hook: &Hook, subject: Subject, runtime: &Runtime) -> Result<Self> {
+        let Subject { call, facts, policy } = subject;
         let Runtime { dirs, own_folders, .. } = runtime;
         let entry = hook.entry();
         let event = call.event();
@@ -127,7 +126,7 @@ impl Guest {
         let project_root = if root == Path::new(&event.home) { project.root.clone() } else { root };
         let state_root = hook.origin.root.as_deref().unwrap_or(&project.state_root);
         let mut granted = None;
-        for folder in folders {
+        for folder in &folders {
             folder.open(granted.get_or_insert_with(|| wasi(&guest.log)))?;
         }
         for (name, value) in entry.grants.env.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
@@ -140,9 +139,8 @@ impl Guest {
                 payload: call.payload().clone(),
                 policy: policy.clone(),
                 project_root,
-                kept_shell: kept_shell(call),
-                cwd: event.cwd.as_str().into(),
-                home: event.home.as_str().into(),
+                granted_folders: folders.into_iter().map(|folder| folder.real).collect(),
+                facts: facts.clone(),
                 dirs: dirs.clone(),
                 own_folders: own_folders.clone(),
                 state: State::new(hook, state_root, event, dirs),
@@ -211,58 +209,32 @@ impl host::Host for Guest {
     }
 
     fn resolve(&mut self, path: String) -> wasmtime::Result<String> {
-        let event = self.event()?;
-        let absolute = paths::absolute(&path, &event.cwd, &event.home);
-        let is_too_long = path.len() > PATH_LIMIT;
-        let resolved =
-            if is_too_long { paths::normalise(&absolute) } else { paths::resolve_near(&absolute, &event.cwd) };
-        Ok(paths::portable(&resolved))
+        Ok(paths::portable(&self.event()?.facts.resolve_path(&path)))
     }
 
     fn own_folders(&mut self) -> wasmtime::Result<Vec<String>> {
-        let EventAccess { dirs, own_folders, home, .. } = self.event()?;
-        Ok(own_folders.get_or_init(|| own_places(dirs, home)).clone())
+        let access = self.event()?;
+        Ok(access.own_folders.get_or_init(|| own_places(&access.dirs, access.home())).clone())
     }
 
     fn approved_files(&mut self) -> wasmtime::Result<Vec<String>> {
         Ok(self.event()?.policy.approved_files().map(|file| paths::portable(&file)).collect())
     }
 
-    fn project_roots(&mut self) -> wasmtime::Result<Vec<String>> {
-        let EventAccess { project_root, home, .. } = self.event()?;
-        Ok(project::in_every_checkout(project_root, home).iter().map(|root| paths::portable(root)).collect())
-    }
-
-    fn agent_files(&mut self, kind: host::FileKind) -> wasmtime::Result<Vec<String>> {
-        let EventAccess { policy, project_root, home, .. } = self.event()?;
-        let agents = files::all();
-        Ok(match kind {
-            host::FileKind::Settings => agents.flat_map(files::Files::settings).collect(),
-            host::FileKind::Logins => agents.flat_map(|agent| agent.logins).map(ToString::to_string).collect(),
-            host::FileKind::Hooks => {
-                hook_files::find(policy, project_root, home).iter().map(|file| paths::portable(file)).collect()
-            }
+    fn details(&mut self) -> wasmtime::Result<host::CallDetails> {
+        let event = self.event()?.facts.event();
+        let tool = event.tool.as_ref();
+        Ok(host::CallDetails {
+            id: tool.and_then(|tool| tool.id.clone()),
+            exit_code: tool.and_then(|tool| tool.exit_code),
+            permission_mode: event.permission_mode.clone(),
         })
     }
 
-    fn relocations(&mut self, wanted: Vec<String>) -> wasmtime::Result<Vec<(String, String)>> {
-        let EventAccess { home, project_root, cwd, .. } = self.event()?;
-        if wanted.len() > RELOCATION_LIMIT || wanted.iter().any(|path| path.len() > PATH_LIMIT) {
-            return Err(
-                error!("it gave `relocations` more than {RELOCATION_LIMIT} paths, or one that is too long").into()
-            );
-        }
-        let found = relocations::find(&wanted, home, project_root, cwd);
-        Ok(found.iter().map(|(usual, real)| (paths::portable(usual), paths::portable(real))).collect())
-    }
-
-    fn is_folder(&mut self, path: String) -> wasmtime::Result<bool> {
-        let event = self.event()?;
-        Ok(paths::absolute(&path, &event.cwd, &event.home).is_dir())
-    }
-
-    fn kept_shell(&mut self) -> wasmtime::Result<Option<host::ShellCall>> {
-        Ok(self.event()?.kept_shell.clone())
+    fn name_rule(&mut self, id: String) -> wasmtime::Result<()> {
+        self.event()?;
+        self.rule = Some(text::one_line(&id[..id.floor_char_boundary(RULE_ID_LIMIT)]));
+        Ok(())
     }
 
     async fn get_state(&mut self, scope: types::Scope, key: String) -> wasmtime::Result<Option<String>> {

@@ -1,7 +1,7 @@
 //! Gives a component its imports. Only those that it has are defined, since defining all of WASI
 //! takes longer than a guard does to run.
 
-use super::bindings::{HookPre, host};
+use super::bindings::{HookPre, commands, host, workspace};
 use super::cache::Recipe;
 use super::file_rules;
 use super::guest::Guest;
@@ -94,6 +94,8 @@ fn define(linker: &mut Linker<Guest>, interface: &str) -> wasmtime::Result<()> {
     }
     match interface {
         "hookbox:hook/host" => add!(host, HasSelf<Guest>, |guest| guest),
+        "hookbox:hook/commands" => add!(commands, HasSelf<Guest>, |guest| guest),
+        "hookbox:hook/workspace" => add!(workspace, HasSelf<Guest>, |guest| guest),
         "wasi:io/error" => add!(io::error, Io, |guest| &mut guest.table),
         "wasi:io/poll" => add!(io::poll, Io, |guest| &mut guest.table),
         "wasi:io/streams" => add!(io::streams, Io, |guest| &mut guest.table),

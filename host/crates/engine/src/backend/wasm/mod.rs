@@ -23,8 +23,7 @@ pub use engine::TICK;
 pub use http::tls_client;
 pub use state_files::damaged_state;
 
-use super::Finished;
-use crate::policy::Policy;
+use super::{Finished, Subject};
 use crate::settings::Hook;
 use crate::settings::module::Module;
 use crate::store::Dirs;
@@ -32,7 +31,6 @@ use cache::{Cache, Recipe};
 use futures_util::FutureExt;
 use futures_util::future::Shared;
 use guest::Guest;
-use hookbox_agents::Call;
 use hookbox_common::project::Project;
 use hookbox_common::{Context, Error, Result, error, without_panic};
 use integrity::Verify;
@@ -199,12 +197,12 @@ impl Runtime {
         }
     }
 
-    pub(crate) async fn run(&self, loading: &Loading, hook: &Hook, call: &Call, policy: &Arc<Policy>) -> Finished {
-        let ready = async { Ok((loading.plugin().await?, Guest::for_event(hook, call, policy, self)?)) };
+    pub(crate) async fn run(&self, loading: &Loading, hook: &Hook, subject: Subject<'_>) -> Finished {
+        let ready = async { Ok((loading.plugin().await?, Guest::for_event(hook, subject, self)?)) };
         match ready.await {
             Ok((plugin, guest)) => {
                 let _slot = self.instances.acquire().await;
-                plugin.on_event(guest, hook, call.event()).await
+                plugin.on_event(guest, hook, subject.call.event()).await
             }
             Err(fault) => Finished::failed(failure::blame(fault)),
         }

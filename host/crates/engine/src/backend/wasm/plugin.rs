@@ -62,10 +62,11 @@ impl Plugin {
             return Err(violation);
         }
         let answer = answer.map_err(|trap| failure::explain(&trap, guest))?;
-        let outcome =
+        let mut outcome =
             bindings::outcome(answer.map_err(|message| {
                 failure::with_refusal(error!("it reported an error").with_detail(message), guest)
             })?)?;
+        outcome.rule = guest.rule.take();
         if let Some(grant) = hook.entry().grants.missing_for(&outcome) {
             bail!("its answer needs the grant `{grant}`, which its entry does not give");
         }

@@ -118,7 +118,8 @@ impl<'a> Reader<'a> {
         Ok(map.into())
     }
 
-    fn value(&self, node: &Node) -> Result<Value> {
+    /// A node as JSON. It fails if an object has a key twice.
+    pub fn value(&self, node: &Node) -> Result<Value> {
         match node {
             Node::Object(object) => self.properties(object, |_, _| true),
             Node::Array(list) => list.elements.iter().map(|item| self.value(item)).collect(),

@@ -75,7 +75,8 @@ impl Parser<'_> {
             self.file.keys.push((key.into(), self.reader.line(property)));
             match (key, &property.value) {
                 ("hooks", Node::Object(events)) => events.properties.iter().try_for_each(|event| self.event(event))?,
-                ("hooks", Node::NullKeyword(_)) => {}
+                ("hooks" | "rules", Node::NullKeyword(_)) => {}
+                ("rules", rules) => self.rules(rules)?,
                 ("hooks", other) => return Err(self.reader.at(other, "`hooks` must be an object of events")),
                 _ => {}
             }
@@ -88,6 +89,29 @@ impl Parser<'_> {
         if self.file.problems.len() < PROBLEM_LIMIT {
             self.file.problems.push(self.reader.at(property, message()));
         }
+    }
+
+    /// The root key `rules` is short for one hook before tools.
+    fn rules(&mut self, node: &Node) -> Result<()> {
+        let rules: Value = node.clone().into();
+        let listed = node.as_array().map_or(&[][..], |list| &list.elements);
+        let fault = match &rules {
+            Value::Array(rules) if rules.is_empty() => return Ok(()),
+            Value::Array(rules) => rules.iter().zip(listed).find_map(|(rule, node)| {
+                let grant = grant_needed_by(rule)?;
+                let advice = "so it belongs in the config of a `builtin:rules` hook that has it";
+                Some(self.reader.at(node, format_args!("this rule needs the grant `{grant}`, {advice}")))
+            }),
+            _ => Some(self.reader.at(node, r#"`rules` must be a list, as in [ { "when": ..., "verdict": "deny" } ]"#)),
+        };
+        let entry = Entry {
+            kind: EntryKind::Wasm,
+            module: Some("builtin:rules".into()),
+            config: Some(serde_json::json!({"rules": rules})),
+            ..Entry::default()
+        };
+        let fault = fault.or_else(|| self.reader.value(node).err());
+        self.add(Definition { event: "BeforeTool".into(), entry, ..Definition::default() }, node, fault.map(Error::own))
     }
 
     fn event(&mut self, property: &ast::ObjectProp) -> Result<()> {
@@ -196,6 +220,16 @@ impl Parser<'_> {
     }
 }
 
+fn grant_needed_by(rule: &Value) -> Option<&'static str> {
+    if rule["verdict"] == "approve" {
+        Some("approve")
+    } else if !rule["context"].is_null() && rule["verdict"] != "off" {
+        Some("context")
+    } else {
+        None
+    }
+}
+
 /// Other programs' files have a `version` of their own, which need not be a whole number.
 fn is_our_root_key(key: &str, value: &Node) -> bool {
     Root::KEYS.contains(&key)
@@ -205,7 +239,7 @@ fn is_our_root_key(key: &str, value: &Node) -> bool {
 /// Root keys that Hookbox does not know are another program's, but `Hooks` or `command_hooks` is not.
 fn root_key_spelt_like(key: &str) -> Option<&'static str> {
     let letters = key.replace([' ', '\u{a0}', '_', '-'], "");
-    Root::KEYS.into_iter().chain(["hooks"]).find(|known| known.eq_ignore_ascii_case(&letters))
+    Root::KEYS.into_iter().chain(Root::HOOK_KEYS).find(|known| known.eq_ignore_ascii_case(&letters))
 }
 
 /// DeepV tolerates these two keys. Values that ask for nothing can be ignored.

@@ -1,7 +1,6 @@
-//! What the guards share: rules with levels, and one verdict from many findings.
+//! Rules with levels, and one verdict from many findings.
 
-use crate::Error;
-use hookbox_sdk::Outcome;
+use hookbox_sdk::{Host, Outcome};
 use std::collections::BTreeMap;
 
 /// What happens when a rule matches.
@@ -57,6 +56,8 @@ pub struct Findings<'a> {
     levels: &'a Levels,
     level: Level,
     reasons: Vec<String>,
+    /// The id of the rule behind the first reason.
+    rule: &'static str,
 }
 
 impl<'a> Findings<'a> {
@@ -64,7 +65,7 @@ impl<'a> Findings<'a> {
     const MAX_REASONS: usize = 3;
 
     pub fn new(levels: &'a Levels) -> Self {
-        Self { levels, level: Level::Ask, reasons: Vec::new() }
+        Self { levels, level: Level::Ask, reasons: Vec::new(), rule: "" }
     }
 
     /// Notes that `subject`, such as "Reading `.env`", breaks the rule.
@@ -76,23 +77,27 @@ impl<'a> Findings<'a> {
         }
         if level == self.level && self.reasons.len() < Self::MAX_REASONS {
             let reason = format!("[{}] {subject} {}. {}.", rule.id, rule.loss, rule.safer);
+            if self.reasons.is_empty() {
+                self.rule = rule.id;
+            }
             if !self.reasons.contains(&reason) {
                 self.reasons.push(reason);
             }
         }
     }
 
-    /// Notes that the command could not be followed to its end.
-    pub fn add_unchecked(&mut self, error: Error) {
-        self.add(&UNCHECKED, &format!("This command, because {error},"));
+    /// Notes that the command could not be followed to its end. `cause` follows "because".
+    pub fn add_unchecked(&mut self, cause: impl std::fmt::Display) {
+        self.add(&UNCHECKED, &format!("This command, because {cause},"));
     }
 
-    pub fn outcome(self) -> Outcome {
-        match self.level {
-            _ if self.reasons.is_empty() => Outcome::pass(),
-            Level::Deny => Outcome::deny(self.reasons.join("\n")),
-            _ => Outcome::ask(self.reasons.join("\n")),
+    pub fn outcome(self, host: &dyn Host) -> Outcome {
+        if self.reasons.is_empty() {
+            return Outcome::pass();
         }
+        host.name_rule(self.rule);
+        let reason = self.reasons.join("\n");
+        if self.level == Level::Deny { Outcome::deny(reason) } else { Outcome::ask(reason) }
     }
 }
 
