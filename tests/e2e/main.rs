@@ -4,6 +4,7 @@
 mod agents;
 mod authoring;
 mod compat;
+mod facts;
 mod guards;
 mod layout;
 mod library;

@@ -1,6 +1,7 @@
-//! What shell-guard and path-guard share: rules with levels, and paths as the user's config names them.
+//! What the built-in plugins share: rules with levels, paths as the user's config names them, and SQL's words.
 
 pub mod policy;
 mod resolver;
+pub mod sql_tokens;
 
 pub use resolver::Resolver;

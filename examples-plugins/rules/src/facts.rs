@@ -73,6 +73,12 @@ fn command(command: &Command, unknowns: Unknowns) -> Value {
     value
 }
 
+/// The addresses that the tool and its commands fetch.
+pub fn urls(event: &Event, analysis: &Analysis) -> Vec<Word> {
+    let of_tool = event.tool.iter().flat_map(|tool| &tool.urls).map(|url| Word::from(url.as_str()));
+    of_tool.chain(analysis.commands.iter().flat_map(|command| command.urls.clone())).collect()
+}
+
 /// Adds `understood`, and those of `commands`, `paths`, `urls` and `hosts` that are read.
 pub fn add_commands(values: &mut Value, event: &Event, analysis: &Analysis, needs: &Needs, unknowns: Unknowns) {
     let Analysis { commands, gaps, .. } = analysis;
@@ -93,8 +99,7 @@ pub fn add_commands(values: &mut Value, event: &Event, analysis: &Analysis, need
             event.paths().iter().map(crate::variables::path).chain(of_commands).chain(stand_in(lacks_paths)).collect();
     }
     if (needs.reads("urls") || needs.reads("hosts")) && stand_in(has_hidden).is_none() {
-        let of_tool = event.tool.iter().flat_map(|tool| &tool.urls).map(|url| Word::from(url.as_str()));
-        let urls: Vec<Word> = of_tool.chain(commands.iter().flat_map(|command| command.urls.clone())).collect();
+        let urls = urls(event, analysis);
         unknowns.set(values, "urls", urls.iter().map(word).collect());
         unknowns.set(values, "hosts", urls.iter().map(host_of).collect());
     }

@@ -7,7 +7,7 @@ use regex::Regex;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub const NAMES: [&str; 2] = ["matches", "runs"];
+pub const NAMES: [&str; 3] = ["matches", "runs", "is_read_only_sql"];
 
 /// `regexes` are the literal ones, by their text.
 pub fn add(context: &mut Context, regexes: BTreeMap<String, Regex>) -> hookbox_sdk::Result<()> {
@@ -15,6 +15,7 @@ pub fn add(context: &mut Context, regexes: BTreeMap<String, Regex>) -> hookbox_s
         matches(&regexes, &text, &pattern)
     })?;
     context.add_function("runs", runs)?;
+    context.add_function("is_read_only_sql", |text: Arc<String>| crate::sql::is_read_only(&text))?;
     Ok(())
 }
 

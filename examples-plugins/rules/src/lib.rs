@@ -7,6 +7,7 @@ mod facts;
 mod functions;
 mod rule;
 mod scope;
+mod sql;
 #[cfg(test)]
 mod tests;
 mod variables;

@@ -5,6 +5,7 @@ use crate::condition::Expression;
 use crate::facts::{self, Unknowns};
 use crate::{functions, variables};
 use cel::{Context, ResolveResult};
+use hookbox_sdk::shell::host_of;
 use hookbox_sdk::{Analysis, Checkout, Event, Host, Match, Result};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -61,6 +62,7 @@ impl<'a> Setting<'a> {
     pub fn leaves_in_doubt(&self, needs: &Needs) -> bool {
         needs.patterns.keys().any(|pattern| self.matches[pattern.as_str()] == Match::Maybe)
             || needs.reads_commands() && !self.analysis.understood
+            || needs.reads("hosts") && facts::urls(self.event, &self.analysis).iter().any(|url| host_of(url).is_none())
             || needs.reads_git() && self.git_folders.1
     }
 

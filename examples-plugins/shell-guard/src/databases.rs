@@ -1,8 +1,8 @@
 //! Reads the statements given to database clients.
 
-use crate::tokens::{Syntax, Tokens};
 use crate::{rules, sql};
 use guard_common::policy::Rule;
+use guard_common::sql_tokens::{Syntax, Tokens};
 use hookbox_sdk::shell::is_one_of;
 use hookbox_sdk::{Command, Word};
 

@@ -14,7 +14,6 @@ mod rules;
 mod sql;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
 use guard_common::policy::{self, Findings, Level, Levels, Rule};
 use hookbox_sdk::shell::{is_one_of, mark, path};

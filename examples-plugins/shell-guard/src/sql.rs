@@ -1,6 +1,6 @@
 //! Whether SQL drops or empties something, or changes every row of a table.
 
-use crate::tokens::{Syntax, Tokens};
+use guard_common::sql_tokens::{Syntax, Tokens};
 use hookbox_sdk::shell::is_one_of;
 
 /// What can follow `DROP` in an `ALTER` without any data being lost.

@@ -95,9 +95,12 @@ fn with_scheme(word: &str) -> Word {
 }
 
 /// The host of an address, in lower case and without user or port. It is absent if it is not known,
-/// or if programs would disagree about it.
+/// or if programs would disagree about it. A `file:` address has an empty one.
 pub fn host_of(url: &Word) -> Option<String> {
     let url = url.marked().trim();
+    if url.starts_with("file:") {
+        return Some(String::new());
+    }
     let rest = if has_scheme(url) { url.split_once("://")?.1 } else { url };
     let authority = rest.trim_start_matches('/').split(['/', '?', '#']).next()?;
     // A browser ends the host at a backslash, and curl does not.
