@@ -1,5 +1,6 @@
 //! The built-in guards in real repositories.
 
+mod approve_safe;
 mod caps;
 mod kept_shell;
 mod other_tools;

@@ -51,13 +51,11 @@ impl Policy {
         };
         policy.check_environment(dirs);
 
-        let system_choices = system.root.defaults.as_ref();
-        let user_choices = if config.is_none() { user.root.defaults.as_ref() } else { None };
-        policy.hooks = defaults::hooks(
-            system_choices.map(|choices| (choices, &*dirs.system_settings)),
-            user_choices.map(|choices| (choices, &*user_path)),
-            config.is_none(),
-        );
+        let mut keys = vec![(&system.root, &*dirs.system_settings)];
+        if config.is_none() {
+            keys.push((&user.root, &*user_path));
+        }
+        policy.hooks = defaults::hooks(&keys, config.is_none(), &mut policy.warnings);
         policy.log = system.root.log.or(user.root.log).unwrap_or_default();
         policy.add(Layer::System, &dirs.system_settings, system);
         if let Some(config) = config {

@@ -1,23 +1,27 @@
-//! The built-in layer: the guards that run with no settings at all.
+//! The built-in layer: the guards that run with no settings at all, and approve-safe.
 
 use super::Grants;
 use super::hook::{Hook, Layer, Origin, Standing};
 use super::parse::Listed;
-use super::types::{Defaults, Definition, Entry, EntryKind};
-use hookbox_common::{Context, Result, text};
+use super::types::{Defaults, Definition, Entry, EntryKind, OnFailure, Root};
+use hookbox_common::{Context, Error, Result, error, text};
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Each default guard, with the events and the matcher that it runs on.
-pub const GUARDS: [(&str, &[&str], &str); 3] = [
+/// The one built-in that loosens. It runs only if it is named, and any file can keep it off.
+const APPROVER: &str = "approve-safe";
+
+/// Each built-in that `defaults` can name, with the events and the matcher that it runs on.
+pub const GUARDS: [(&str, &[&str], &str); 4] = [
     ("shell-guard", &["BeforeTool"], "run_shell_command"),
     ("path-guard", &["BeforeTool"], ""),
     ("secret-guard", &["BeforeTool", "AfterTool"], ""),
+    (APPROVER, &["BeforeTool"], "run_shell_command"),
 ];
 
-/// One file's `defaults` key.
-pub(crate) type Choices<'a> = Option<(&'a Defaults, &'a Path)>;
+/// The root keys of the system's or the user's file, and that file.
+pub(crate) type Keys<'a> = (&'a Root, &'a Path);
 
 pub(crate) fn validate(defaults: &Defaults, file: &Path) -> Result<()> {
     let Defaults::Each(guards) = defaults else {
@@ -37,17 +41,21 @@ pub(crate) fn validate(defaults: &Defaults, file: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The guards in force. A guard that the system file turns on runs as that file has it. The
+/// The built-ins in force. A guard that the system file turns on runs as that file has it. The
 /// user's config for it then runs as well, so it can only be stricter.
-pub(crate) fn hooks(system: Choices, user: Choices, on_by_default: bool) -> Vec<Hook> {
+pub(crate) fn hooks(files: &[Keys], on_by_default: bool, warnings: &mut Vec<Error>) -> Vec<Hook> {
     let mut hooks = Vec::new();
     for (name, events, matcher) in GUARDS {
-        let choice = |choices: Choices| match choices? {
-            (Defaults::All(is_on), file) => Some((Value::Bool(*is_on), Box::from(file))),
-            (Defaults::Each(guards), file) => Some((guards.get(name)?.clone(), file.into())),
-        };
-        let mut chosen: Vec<_> = choice(system).into_iter().chain(choice(user)).collect();
-        if chosen.is_empty() && on_by_default {
+        let mut chosen: Vec<(Value, Box<Path>)> =
+            files.iter().filter_map(|(keys, file)| Some((choice(keys, name)?, Box::from(*file)))).collect();
+        if name == APPROVER {
+            if let Some(cause) = files.iter().find_map(objection_to_approver) {
+                let asking = chosen.iter().filter(|(config, _)| *config != false);
+                warnings
+                    .extend(asking.map(|(_, file)| error!("{}: `{name}` stays off because {cause}", file.display())));
+                continue;
+            }
+        } else if chosen.is_empty() && on_by_default {
             chosen.push((Value::Bool(true), Path::new("").into()));
         }
         chosen.retain(|(config, _)| *config != false);
@@ -61,12 +69,37 @@ pub(crate) fn hooks(system: Choices, user: Choices, on_by_default: bool) -> Vec<
     hooks
 }
 
+/// What a file says of one built-in: `true`, `false` or its config.
+fn choice(keys: &Root, name: &str) -> Option<Value> {
+    match keys.defaults.as_ref()? {
+        Defaults::All(true) if name == APPROVER => None,
+        Defaults::All(is_on) => Some(Value::Bool(*is_on)),
+        Defaults::Each(guards) => guards.get(name).cloned(),
+    }
+}
+
+/// Why a file keeps approve-safe off, if it does.
+fn objection_to_approver((keys, file): &Keys) -> Option<String> {
+    if choice(keys, APPROVER) == Some(Value::Bool(false)) {
+        return Some(format!("`defaults` in {} switches it off", file.display()));
+    }
+    let grants = grants(APPROVER, "BeforeTool");
+    let refused = keys.allowed_grants.as_ref()?.first_refused(&grants)?;
+    Some(format!("the grant `{refused}` is not among the `allowedGrants` of {}", file.display()))
+}
+
+fn grants(name: &str, event: &str) -> Grants {
+    Grants { approve: name == APPROVER, modify_output: event == "AfterTool", ..Grants::default() }
+}
+
 fn guard(name: &str, event: &str, matcher: &str, config: &Value) -> Listed {
     let entry = Entry {
         kind: EntryKind::Wasm,
         module: Some(format!("builtin:{name}")),
         config: config.is_object().then(|| config.clone()),
-        grants: Grants { modify_output: event == "AfterTool", ..Grants::default() },
+        grants: grants(name, event),
+        // When approve-safe fails, the agent asks as it would without it, so there is nothing to block.
+        on_failure: (name == APPROVER).then_some(OnFailure::Warn),
         ..Entry::default()
     };
     let definition = Definition { event: event.into(), matcher: matcher.into(), entry, ..Definition::default() };
