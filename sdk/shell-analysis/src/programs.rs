@@ -101,6 +101,9 @@ fn git_syntax(action: &str) -> Syntax {
 /// A command's arguments, split by what is known of its program.
 pub(crate) fn options<'a>(program: &str, args: &'a [Word]) -> (Options<'a>, Syntax) {
     if program != "git" {
+        // A first word such as `+nightly` is for rustup.
+        let names_toolchain = program == "cargo" && args.first().is_some_and(|first| first.marked().starts_with('+'));
+        let args = &args[usize::from(names_toolchain)..];
         let syntax = syntax(program);
         return (Options::anywhere(args, syntax.valued), syntax);
     }
