@@ -87,19 +87,25 @@ fn it_is_dirty_when_git_would_say_so() {
 }
 
 #[test]
-fn other_formats_of_repository_are_read() {
-    for init in ["init -b main --object-format=sha256", "init -b main --ref-format=reftable"] {
+fn a_repository_with_sha256_ids_is_read() {
+    let world = repository("init -b main --object-format=sha256");
+    assert_eq!(state(&world, "src", "ls"), "~/project main false");
+    git(&world, ".", "rm src/a.txt");
+    assert_eq!(state(&world, ".", "ls"), "~/project main true");
+}
+
+#[test]
+fn a_reftable_gives_its_branch_or_else_an_error() {
+    let world = with_rules(json!([{"when": "git.branch == 'main'", "verdict": "ask"}]));
+    if finish(world.program("git").args(["init", "-b", "main", "--ref-format=reftable"]), b"").code != Some(0) {
         // Git has had reftables only since 2.45.
-        let trial = World::new();
-        if finish(trial.program("git").args(init.split(' ')), b"").code != Some(0) {
-            assert!(init.contains("reftable"));
-            continue;
-        }
-        let world = repository(init);
-        assert_eq!(state(&world, "src", "ls"), "~/project main false", "{init}");
-        git(&world, ".", "rm src/a.txt");
-        assert_eq!(state(&world, ".", "ls"), "~/project main true", "{init}");
+        git(&world, ".", "init");
+        world.write(".git/HEAD", "ref: refs/heads/.invalid\n");
+        return assert_verdict(&world.decide(&shell("ls")), "deny", &["version 2.45"]);
     }
+    assert_verdict(&world.decide(&shell("ls")), "ask", &[]);
+    world.user_settings(json!({"defaults": false, "rules": [{"when": "git.dirty", "verdict": "ask"}]}));
+    assert_verdict(&world.decide(&shell("ls")), "deny", &["git refs migrate"]);
 }
 
 #[test]

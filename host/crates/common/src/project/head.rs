@@ -16,8 +16,8 @@ pub struct Head {
     pub root: PathBuf,
     /// It is absent if `HEAD` is detached.
     pub branch: Option<String>,
-    /// The git folder, if it keeps its refs in tables.
-    reftable: Option<PathBuf>,
+    /// Whether the repository keeps its refs in tables, and not in files.
+    pub uses_reftable: bool,
 }
 
 impl Head {
@@ -36,42 +36,33 @@ impl Head {
                 Err(fault) if matches!(fault.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
                 read => {
                     let head = read.context(format_args!("cannot read {}", file.display()))?;
-                    return Self::new(root, git_folder, String::from_utf8_lossy(&head).trim()).map(Some);
+                    return Self::new(root, &git_folder, String::from_utf8_lossy(&head).trim()).map(Some);
                 }
             }
         }
         Ok(None)
     }
 
-    fn new(root: &Path, git_folder: PathBuf, head: &str) -> Result<Self> {
-        let reftable = (head == HEAD_OF_REFTABLE).then_some(git_folder);
-        let reference = match &reftable {
-            Some(git_folder) => read_reftable(git_folder, &["symbolic-ref", "--quiet", "HEAD"])?,
-            None => head.strip_prefix("ref:").map(|name| name.trim().to_owned()),
+    fn new(root: &Path, git_folder: &Path, head: &str) -> Result<Self> {
+        let uses_reftable = head == HEAD_OF_REFTABLE;
+        let reference = if uses_reftable {
+            head_in_reftable(git_folder)?
+        } else {
+            head.strip_prefix("ref:").map(|name| name.trim().to_owned())
         };
         let branch = reference.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
-        Ok(Self { root: root.into(), branch, reftable })
-    }
-
-    /// Whether only [`Self::commit_in_reftable`] can tell which commit is checked out.
-    pub fn uses_reftable(&self) -> bool {
-        self.reftable.is_some()
-    }
-
-    /// The id of the commit that is checked out, if there is one.
-    pub fn commit_in_reftable(&self) -> Result<Option<String>> {
-        match &self.reftable {
-            Some(git_folder) => read_reftable(git_folder, &["rev-parse", "--quiet", "--verify", "HEAD"]),
-            None => Ok(None),
-        }
+        Ok(Self { root: root.into(), branch, uses_reftable })
     }
 }
 
-/// Only git itself reads that format. The commands that are given here look a ref up, and start no
-/// program that a repository's config can name.
-fn read_reftable(git_folder: &Path, args: &[&str]) -> Result<Option<String>> {
+/// Only git itself reads that format. Looking one ref up starts no program that a config can name.
+fn head_in_reftable(git_folder: &Path) -> Result<Option<String>> {
     let mut git = Command::new("git");
-    git.arg("--no-pager").arg("--git-dir").arg(git_folder).args(args).stdin(Stdio::null());
+    git.arg("--no-pager")
+        .arg("--git-dir")
+        .arg(git_folder)
+        .args(["symbolic-ref", "--quiet", "HEAD"])
+        .stdin(Stdio::null());
     let output =
         git.output().context("this repository keeps its refs in a reftable, and git, which reads that, did not run")?;
     match output.status.code() {
