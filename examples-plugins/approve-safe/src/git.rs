@@ -30,6 +30,10 @@ pub fn check(args: &[Arg], setting: Setting) -> Check<Option<Names>> {
     if parsed.values("--format --pretty --sort").any(checks_signatures) {
         return Err("checking a signature starts another program".into());
     }
+    // Some subcommands hand their words on to another, which need not respect a `--`.
+    if parsed.operands.iter().any(|operand| operand.text.starts_with('-') || operand.wildcard == Some(0)) {
+        return Err("an operand of `git` may look like an option".into());
+    }
     // The shell expands a glob where it stands, and git then reads the names from its own folder.
     let has_moved = folder != setting.project.resolve(setting.folder, ".")?;
     if has_moved {

@@ -4,7 +4,7 @@ use crate::Check;
 use crate::options::Parsed;
 use crate::programs::Setting;
 use crate::table::{Operands, Program};
-use hookbox_sdk::shell::is_one_of;
+use hookbox_sdk::shell::{is_one_of, path};
 
 /// What the lines of a git config that hold credentials are made of, and those around them.
 const WORDS_OF_GIT_CONFIG: &str = "core remote origin pushurl fetch refs heads https github.com gitlab.com \
@@ -47,8 +47,10 @@ pub fn check(row: &Program, parsed: &Parsed, paths: &[String], setting: Setting)
         }
     }
     let reads_git_config = match setting.appended {
-        Some(names) if names.may_be_git_config => true,
-        _ => recurses_into_git(row, parsed, paths, setting)?,
+        // What is found may be a folder, and `.git` at that.
+        Some(names) => names.may_be_git_config || row.name == "rg" || parsed.has("-r --recursive"),
+        None if row.name == "git diff" => compares_checkouts(paths, setting),
+        None => recurses_into_git(row, parsed, paths, setting)?,
     };
     if reads_git_config && shows_contents(row, parsed) && !looks_for_something_else(row, parsed) {
         return Err("it may show `.git/config`, which can hold credentials".into());
@@ -66,6 +68,12 @@ fn shows_contents(row: &Program, parsed: &Parsed) -> bool {
     }
 }
 
+/// Given a path outside its own checkout, `git diff` compares plain folders, `.git` and all.
+fn compares_checkouts(paths: &[String], setting: Setting) -> bool {
+    paths.iter().any(|path| path::below(path, setting.folder).is_none())
+        && paths.iter().any(|path| setting.project.holds_repository(path))
+}
+
 fn recurses_into_git(row: &Program, parsed: &Parsed, paths: &[String], setting: Setting) -> Check<bool> {
     let (included, excluded) = match row.name {
         "egrep" | "grep" if parsed.has("-r --recursive") => ("--include", "--exclude-dir"),
@@ -75,8 +83,9 @@ fn recurses_into_git(row: &Program, parsed: &Parsed, paths: &[String], setting: 
         }
         _ => return Ok(false),
     };
-    let skips_git = |glob| {
-        if row.name == "rg" { matches!(glob, "!.git" | "!.git/" | "!.git/*" | "!.git/**") } else { glob == ".git" }
+    let skips_git = |glob: &str| match row.name {
+        "rg" => matches!(glob, "!.git" | "!.git/" | "!.git/*" | "!.git/**" | "!**/.git/**"),
+        _ => glob == ".git",
     };
     let wanted: Vec<_> = parsed.values(included).filter(|glob| !glob.starts_with('!')).collect();
     // After an `--exclude`, grep also reads the files that no option names.
@@ -84,7 +93,7 @@ fn recurses_into_git(row: &Program, parsed: &Parsed, paths: &[String], setting: 
     if (is_narrowed || parsed.values(excluded).any(skips_git)) && !wanted.into_iter().any(could_name_git_config) {
         return Ok(false);
     }
-    if parsed.operands.is_empty() && setting.appended.is_none() {
+    if parsed.operands.is_empty() {
         return Ok(setting.project.holds_repository(&setting.project.resolve(setting.folder, ".")?));
     }
     Ok(paths.iter().any(|path| setting.project.holds_repository(path)))
@@ -100,10 +109,10 @@ fn could_name_git_folder(glob: &str) -> bool {
 
 /// A glob cannot match a name that lacks one of its plain characters. That holds for every kind of glob.
 fn could_name(glob: &str, name: &str) -> bool {
-    let last = glob.trim_end_matches('/').rsplit('/').next().unwrap_or(glob);
+    let (folders, last) = path::split(glob);
     if glob.starts_with('!') {
         return false;
-    } else if glob[..glob.len() - last.len()].contains(['[', '{']) {
+    } else if folders.contains(['[', '{']) {
         return true;
     }
     let plain = last.split(['[', '{']).next().unwrap_or(last);

@@ -46,7 +46,7 @@ pub fn check(text: &str, commands: &[Command], project: &Project, also: &[Patter
 impl Steps<'_> {
     /// `code` starts at `offset` in the whole text.
     fn code(&mut self, code: &str, offset: usize) -> Check {
-        words::check_boundaries(code)?;
+        words::check_spelling(code)?;
         let mut parser = Parser::new(code, Shell::Posix, 0);
         let mut list = Vec::new();
         loop {

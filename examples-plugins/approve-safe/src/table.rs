@@ -183,5 +183,5 @@ pub const PROGRAMS: &[Program] = &[
 pub const FIND_FLAGS: &str = "-depth -empty -executable -false -ls -print -print0 -prune -quit -readable -true -xdev";
 
 /// Those that take one word, which names no file.
-pub const FIND_VALUED: &str = "-iname -ipath -iregex -maxdepth -mindepth -mmin -mtime -name -path -perm -printf -regex \
+pub const FIND_VALUED: &str = "-iname -ipath -iregex -maxdepth -mindepth -mmin -mtime -name -newermt -path -perm -printf -regex \
     -size -type -wholename";

@@ -79,21 +79,36 @@ fn is_shell_dependent(bare: &str, starts_word: bool, is_whole_word: bool) -> boo
     has_braces || names_program || is_odd_tilde || bare.contains('#')
 }
 
-/// Refuses text in which the shells disagree on where a word ends.
-pub fn check_boundaries(code: &str) -> Check {
-    for (at, _) in code.match_indices("\\\n") {
-        if !code[..at].ends_with([' ', '\t']) {
-            return Err("a line is continued inside a word".into());
-        }
+/// Refuses text that the syntax tree does not show as every shell reads it.
+pub fn check_spelling(code: &str) -> Check {
+    // The parser skips a byte order mark, but to a shell it is part of a word, and no comment can follow it.
+    if code.starts_with('\u{feff}') {
+        return Err("it starts with a byte order mark".into());
     }
-    // `uniq a 10>/dev/null` writes the file `10` in zsh, and `uniq a 2&>/dev/null` writes `2` in Bash.
+    if code.match_indices("\\\n").any(|(at, _)| !code[..at].ends_with([' ', '\t'])) {
+        return Err("a line is continued inside a word".into());
+    }
+    // With Bash's extended globs, `!(ls)` runs a file of any other name.
+    if code.match_indices("!(").any(|(at, _)| is_between_words(&code[..at])) {
+        return Err("`!(` may start a glob".into());
+    }
     for (at, _) in code.match_indices(['<', '>']) {
+        // `uniq a 10>/dev/null` writes the file `10` in zsh, and `uniq a 2&>/dev/null` writes `2` in Bash.
         let before = code[..at].strip_suffix('&').unwrap_or(&code[..at]);
         let before_number = before.trim_end_matches(|char: char| char.is_ascii_digit());
-        let starts_word = before_number.is_empty() || before_number.ends_with([' ', '\t', '\n', ';', '|', '&', '(']);
-        if starts_word && at - before_number.len() > 1 {
+        if is_between_words(before_number) && at - before_number.len() > 1 {
             return Err("shells differ on a number before a redirection".into());
+        }
+        let copied = code[at + 1..].strip_prefix('&').unwrap_or("").trim_start();
+        let descriptor = copied.split(|char: char| !char.is_ascii_digit()).next();
+        if !matches!(descriptor, Some("" | "1" | "2")) {
+            return Err("it uses a file that the shell already has open".into());
         }
     }
     Ok(())
+}
+
+/// Whether a new word starts after this text.
+fn is_between_words(before: &str) -> bool {
+    before.is_empty() || before.ends_with([' ', '\t', '\n', ';', '|', '&', '('])
 }
