@@ -53,6 +53,8 @@ fn rare_but_valid_bash_is_followed() {
         "case a in (b|c) ;& d) x ;;& esac",
         "cat <<-A <<B; y\n\ta\n\tA\n$(x)\nB",
         "ls !(a|b) && x",
+        "a[`x`]=b y",
+        "find . -maxdepth 0 -exec env -u + x \\;",
         "echo ${a//\\}/$(x)} $((1 << 2))",
     ] {
         let seen = commands(Shell::Posix, text);

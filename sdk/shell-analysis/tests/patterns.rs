@@ -43,6 +43,7 @@ fn operands_match_past_the_values_of_options() {
     check("git push * $", Yes, &["git push -u origin", "git push -o a origin"]);
     check("git push * $", No, &["git push", "git push origin a"]);
     check("npm publish !--dry-run", No, &["npm publish --dry-run"]);
+    check("cargo add", Yes, &["cargo +nightly add a"]);
     check("./Deploy.sh PROD", Yes, &["bin/deploy.sh prod"]);
 }
 

@@ -47,6 +47,7 @@ impl Walker<'_, '_> {
         let Some(program) = equivalent(name) else {
             return Ok(false);
         };
+        self.record.note_estimate();
         let given = Parameters::new(args);
         let mut operands = given.operands.clone();
         if operands.is_empty() && is_one_of(program, "rm cat") {

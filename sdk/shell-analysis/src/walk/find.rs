@@ -55,8 +55,13 @@ impl Walker<'_, '_> {
                 "-delete" if only_folders => {}
                 "-delete" => self.run_on_each(&owned(&["rm", "--", "{}"]), "{}", &found(&selection)?)?,
                 _ if is_one_of(arg, ACTIONS) => {
-                    let words = args.by_ref().take_while(|word| !matches!(*word, ";" | "+"));
-                    let words: Vec<_> = words.map(str::to_owned).collect();
+                    let mut words: Vec<String> = Vec::new();
+                    for word in args.by_ref() {
+                        if word == ";" || word == "+" && words.last().is_some_and(|last| last.contains("{}")) {
+                            break;
+                        }
+                        words.push(word.to_owned());
+                    }
                     self.run_on_each(&words, "{}", &found(&selection)?)?;
                     selection.is_narrow |= words.first().is_some_and(|first| is_one_of(first, "test [ grep"));
                 }

@@ -38,7 +38,7 @@ impl<'a> Parser<'a> {
             pieces: 0,
             pending: Vec::new(),
             bash_syntax: Vec::new(),
-            has_estimated: false,
+            has_estimated: text.starts_with('\u{feff}'),
         }
     }
 

@@ -11,6 +11,8 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         while self.eat_keyword("!") || self.eat_time() {
+            // With Bash's extended globs, `!(a)` is the name of a program.
+            self.has_estimated |= self.text[..self.at].ends_with('!') && self.peek() == Some(b'(');
             self.count()?;
         }
         let mut stages = vec![self.stage()?];
@@ -305,7 +307,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let name = self.take_while(is_name_byte);
         let indexed = self.eat("[") && {
-            self.take_while(|byte| byte != b']' && !ends_word(byte));
+            self.take_while(|byte| !matches!(byte, b']' | b'`') && !ends_word(byte));
             self.eat("]")
         };
         let appends = self.eat("+") || indexed;
@@ -314,6 +316,7 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         self.count()?;
+        self.has_estimated |= indexed;
         let value = if self.eat("(") {
             let mut items = self.words()?;
             while self.peek() == Some(b'\n') {

@@ -1,5 +1,6 @@
 //! The redirections and here-documents of POSIX shell.
 
+use super::word::ends_word;
 use super::*;
 use std::cell::Cell;
 
@@ -34,6 +35,12 @@ impl<'a> Parser<'a> {
         if target.is_empty() {
             return Err(Error::Expected("a word after the redirection"));
         }
+        self.skip_blanks();
+        let is_before_word = self.peek().is_some_and(|next| !ends_word(next));
+        // Shells disagree on `10>a`, `2&>a`, `{name}>a` and `a &>b c`.
+        self.has_estimated |= descriptor.len() > 1
+            || self.text[..start].ends_with('}')
+            || operator.starts_with('&') && (is_before_word || !descriptor.is_empty());
         into.push(match operator {
             "<<<" => Redirection::HereString(target),
             "<<" | "<<-" => {
