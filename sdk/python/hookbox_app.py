@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 
 import wit_world
 from componentize_py_types import Err
-from wit_world.imports import environment, host, types
+from wit_world.imports import commands, environment, host, types, workspace
 
-from hookbox_sdk import FileKind, Plugin, Response, Scope, ShellCall, _convert
+from hookbox_sdk import Analysis, CallDetails, Checkout, Command, FileKind, Found, Plugin, Response, Scope, Word, _convert, _convert_commands
 from hookbox_sdk._errors import describe
 from hookbox_sdk._no_files import no_files
 from hookbox_sdk.plugin import exported
@@ -26,7 +26,10 @@ class RealHost:
     payload = staticmethod(host.payload)
     own_folders = staticmethod(host.own_folders)
     approved_files = staticmethod(host.approved_files)
-    project_roots = staticmethod(host.project_roots)
+    project_roots = staticmethod(workspace.project_roots)
+
+    def __init__(self, shell_text: str) -> None:
+        self._shell_text = shell_text
 
     def log(self, message: str) -> None:
         host.log(_convert.text(str(message)))
@@ -35,17 +38,49 @@ class RealHost:
         return host.resolve(_convert.text(os.fspath(path)))
 
     def agent_files(self, kind: FileKind) -> list[str]:
-        return host.agent_files(_convert.case(host.FileKind, kind))
+        return workspace.agent_files(_convert.case(workspace.FileKind, kind))
 
     def relocations(self, paths: Sequence[str]) -> list[tuple[str, str]]:
-        return host.relocations([_convert.text(os.fspath(path)) for path in paths])
+        return workspace.relocations([_convert.text(os.fspath(path)) for path in paths])
 
     def is_folder(self, path: str) -> bool:
-        return host.is_folder(_convert.text(os.fspath(path)))
+        return workspace.is_folder(_convert.text(os.fspath(path)))
 
-    def kept_shell(self) -> ShellCall | None:
-        call = host.kept_shell()
-        return None if call is None else ShellCall(call.states_folder, call.route)
+    def analyse(self) -> Analysis:
+        return _convert_commands.analysis(commands.analyse(), self._shell_text)
+
+    def commands(self) -> list[Command]:
+        return self.analyse().commands
+
+    def input(self, index: int) -> Word | None:
+        # The bindings would trap on anything else.
+        if not isinstance(index, int) or not 0 <= index < 1 << 32:
+            raise ValueError(f"expected a command's index, not {index!r}")
+        word = commands.input(index)
+        return None if word is None else _convert_commands.word(word)
+
+    def runs(self, pattern: str) -> Found | None:
+        try:
+            found = commands.runs(_convert.text(pattern))
+        except Err as fault:
+            raise ValueError(fault.value) from None
+        return None if found is None else _convert_commands.found(found, self._shell_text)
+
+    def details(self) -> CallDetails:
+        return CallDetails(**vars(host.details()))
+
+    def name_rule(self, id: str) -> None:
+        host.name_rule(_convert.text(id))
+
+    def git(self, path: str = ".") -> Checkout | None:
+        checkout = workspace.git(_convert.text(os.fspath(path)))
+        return None if checkout is None else Checkout(checkout.root, checkout.branch)
+
+    def is_dirty(self, path: str = ".") -> bool:
+        return workspace.is_dirty(_convert.text(os.fspath(path)))
+
+    def changed_files(self, path: str = ".") -> list[str]:
+        return workspace.changed_files(_convert.text(os.fspath(path)))
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         return host.get_state(_convert.case(types.Scope, scope), _convert.text(key))
@@ -112,7 +147,9 @@ class WitWorld(wit_world.WitWorld):
         if random := sys.modules.get("random"):
             random.seed()
         try:
-            return _convert.outcome(self.plugin.on_event(_convert.event(event), RealHost()))
+            converted = _convert.event(event)
+            outcome = self.plugin.on_event(converted, RealHost(converted.command or ""))
+            return _convert.outcome(outcome)
         except BaseException as error:
             raise Err(describe(error, SOURCE_FOLDER)) from None
         finally:

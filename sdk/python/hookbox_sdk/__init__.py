@@ -1,25 +1,60 @@
 """Write a sandboxed Hookbox hook: subclass `Plugin` in src/plugin.py, and mark it `@export`."""
 
+from .commands import (
+    Analysis,
+    Assignment,
+    Command,
+    CommandPath,
+    Found,
+    Gap,
+    GapKind,
+    Machine,
+    Mount,
+    PartialWord,
+    Piece,
+    PieceKind,
+    Place,
+    Redirect,
+    Word,
+)
 from .event import Access, Event, EventKind, ModelCall, Shell, ToolCall, TouchedPath
 from .outcome import Outcome, Rewrite, Verdict
-from .plugin import FileKind, Host, Plugin, Response, Scope, ShellCall, export
+from .places import rewrite_programs
+from .plugin import CallDetails, Checkout, FileKind, Host, Plugin, Response, Scope, export
 
 __all__ = [
     "Access",
+    "Analysis",
+    "Assignment",
+    "CallDetails",
+    "Checkout",
+    "Command",
+    "CommandPath",
     "Event",
     "EventKind",
     "FileKind",
+    "Found",
+    "Gap",
+    "GapKind",
     "Host",
+    "Machine",
     "ModelCall",
+    "Mount",
     "Outcome",
+    "PartialWord",
+    "Piece",
+    "PieceKind",
+    "Place",
     "Plugin",
+    "Redirect",
     "Response",
     "Rewrite",
     "Scope",
     "Shell",
-    "ShellCall",
     "ToolCall",
     "TouchedPath",
     "Verdict",
+    "Word",
     "export",
+    "rewrite_programs",
 ]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
+from .commands import Analysis, Command, Found, Word
 from .event import Event
 from .outcome import Outcome
 
@@ -13,15 +14,20 @@ FileKind = Literal["settings", "logins", "hooks"]
 
 
 @dataclass
-class ShellCall:
-    """A call to a shell that stays in the folder where each command leaves it.
+class CallDetails:
+    """What the agent says about a call, beyond the event. A part is `None` if it does not say."""
 
-    Unless it `states_folder`, the event's `cwd` is only where the session began. `route` is the
-    agent's own name for the event: it may announce one call under several names.
-    """
+    id: str | None = None
+    exit_code: int | None = None
+    permission_mode: str | None = None
 
-    states_folder: bool
-    route: str
+
+@dataclass
+class Checkout:
+    """One checkout of a git repository: its resolved top folder, and its branch if it is on one."""
+
+    root: str
+    branch: str | None = None
 
 
 @dataclass
@@ -67,9 +73,45 @@ class Host(Protocol):
         """Whether a path leads to a folder."""
         return False
 
-    def kept_shell(self) -> ShellCall | None:
-        """The call, if it goes to a shell that stays wherever earlier commands have left it."""
-        return None
+    def analyse(self) -> Analysis:
+        """The commands that the event's shell text would run, and how well they are known."""
+        raise _lacks("analyse")
+
+    def commands(self) -> list[Command]:
+        """The commands that the event's shell text would run. A wrapper precedes what it wraps."""
+        return self.analyse().commands
+
+    def input(self, index: int) -> Word | None:
+        """What a pipe, a here-document or a file feeds the command at an index of `commands()`."""
+        raise _lacks("input")
+
+    def runs(self, pattern: str) -> Found | None:
+        """The commands that match a pattern such as `git commit --no-verify|-n`.
+
+        It gives `None` only if none can match, not even one that could not be followed. It raises
+        `ValueError` if the pattern is malformed.
+        """
+        raise _lacks("runs")
+
+    def details(self) -> CallDetails:
+        """The call's id and exit code, and the agent's permission mode, where the agent says."""
+        raise _lacks("details")
+
+    def name_rule(self, id: str) -> None:
+        """Names the rule that this event's outcome rests on, for the decision and the log."""
+        raise _lacks("name_rule")
+
+    def git(self, path: str = ".") -> Checkout | None:
+        """The git checkout that holds a path."""
+        raise _lacks("git")
+
+    def is_dirty(self, path: str = ".") -> bool:
+        """Whether that checkout has changes that are not committed, untracked files included."""
+        raise _lacks("is_dirty")
+
+    def changed_files(self, path: str = ".") -> list[str]:
+        """The paths of those changes in the `read` and `write` folders. It needs such a grant."""
+        raise _lacks("changed_files")
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         """Reads private state. Reading and then writing within one event is atomic."""
@@ -89,6 +131,11 @@ class Host(Protocol):
 
         Any status is an answer, a redirect too. With no answer, it raises `ConnectionError`.
         """
+
+
+def _lacks(method: str) -> NotImplementedError:
+    """A host of a test's own needs only the methods that its plugin calls."""
+    return NotImplementedError(f"this host has no `{method}`; extend `testing.FakeHost` instead")
 
 
 class Plugin(ABC):

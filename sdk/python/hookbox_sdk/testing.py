@@ -6,8 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ._parse import Parsed, parse
+from .commands import Analysis, Command, Found, Word
 from .event import Access, Event, EventKind, ToolCall, TouchedPath
-from .plugin import FileKind, Response, Scope, ShellCall
+from .outcome import Outcome
+from .plugin import CallDetails, Checkout, FileKind, Plugin, Response, Scope
 
 HOME = "/home/user"
 """The home folder of the events made here."""
@@ -52,6 +55,11 @@ def after(before: Event, output: str) -> Event:
     return event("after-tool", tool=replace(before.tool, output=output) if before.tool else None)
 
 
+def command(program: Word, args: Sequence[Word] = (), **fields: Any) -> Command:
+    """A command for `FakeHost.stated_commands`."""
+    return replace(Command(program, program, list(args), PROJECT), **fields)
+
+
 def _touched(access: Access, path: str) -> TouchedPath:
     return TouchedPath(access, path, FakeHost().resolve(path))
 
@@ -62,6 +70,11 @@ class FakeHost:
 
     `links` are the symlinks that `resolve` follows. `fetch` answers from `responses`, by address,
     and adds each method, address and body to `fetched`.
+
+    Run a plugin that asks for commands through `judge`, with `hookbox` on PATH or its path in
+    `HOOKBOX`. If there are `stated_commands`, they take the place of the event's. With no `branch`
+    there is no repository, and with any `changed` files it is dirty. `rule` is the one that the
+    plugin has named for the latest `event`.
     """
 
     payload_text: str = "{}"
@@ -74,7 +87,18 @@ class FakeHost:
     worktrees: list[str] = field(default_factory=list)
     files_of_agents: dict[FileKind, list[str]] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)
-    shell_call: ShellCall | None = None
+    branch: str | None = None
+    changed: list[str] = field(default_factory=list)
+    call_details: CallDetails = field(default_factory=CallDetails)
+    stated_commands: list[Command] | None = None
+    rule: str | None = None
+    event: Event | None = None
+
+    def judge(self, plugin: Plugin, event: Event) -> Outcome:
+        """Has the plugin judge an event, with the facts of that event."""
+        self.event = event
+        self.rule = None
+        return plugin.on_event(event, self)
 
     def log(self, message: str) -> None:
         self.logged.append(message)
@@ -85,7 +109,8 @@ class FakeHost:
     def resolve(self, path: str) -> str:
         if path.partition("/")[0] == "~":
             path = HOME + path[1:]
-        resolved = "/" if path.startswith("/") else PROJECT
+        cwd = self.event.cwd if self.event else PROJECT
+        resolved = "/" if path.startswith("/") else cwd
         for part in path.split("/"):
             resolved = posixpath.normpath(posixpath.join(resolved, part))
             resolved = self.links.get(resolved, resolved)
@@ -99,7 +124,7 @@ class FakeHost:
         return self.approved
 
     def project_roots(self) -> list[str]:
-        return [PROJECT, *self.worktrees]
+        return [self.event.project_root if self.event else PROJECT, *self.worktrees]
 
     def agent_files(self, kind: FileKind) -> list[str]:
         return self.files_of_agents.get(kind, [])
@@ -115,8 +140,39 @@ class FakeHost:
     def is_folder(self, path: str) -> bool:
         return self.resolve(path) in self.folders
 
-    def kept_shell(self) -> ShellCall | None:
-        return self.shell_call
+    def analyse(self) -> Analysis:
+        return self._parse().analysis
+
+    def commands(self) -> list[Command]:
+        if self.stated_commands is not None:
+            return self.stated_commands
+        return self.analyse().commands
+
+    def input(self, index: int) -> Word | None:
+        inputs = self._parse().inputs
+        return inputs[index] if 0 <= index < len(inputs) else None
+
+    def runs(self, pattern: str) -> Found | None:
+        return self._parse(pattern).found
+
+    def details(self) -> CallDetails:
+        return self.call_details
+
+    def name_rule(self, id: str) -> None:
+        self.rule = id
+
+    def git(self, path: str = ".") -> Checkout | None:
+        resolved = f"{self.resolve(path)}/"
+        roots = [root for root in self.project_roots() if resolved.startswith(f"{root}/")]
+        if not roots or self.branch is None:
+            return None
+        return Checkout(max(roots, key=len), self.branch)
+
+    def is_dirty(self, path: str = ".") -> bool:
+        return bool(self.changed_files(path))
+
+    def changed_files(self, path: str = ".") -> list[str]:
+        return self.changed if self.git(path) else []
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         return self.state.get((scope, key))
@@ -139,3 +195,11 @@ class FakeHost:
         if url not in self.responses:
             raise ConnectionError(f"no response is set for {url}")
         return self.responses[url]
+
+    def _parse(self, pattern: str | None = None) -> Parsed:
+        if self.event is None and self.stated_commands is None:
+            raise RuntimeError("a plugin that asks for commands is tested through `FakeHost.judge`")
+        disk: dict[str, object] = {"links": self.links, "folders": self.folders}
+        if self.branch is not None:
+            disk["branches"] = dict.fromkeys(self.project_roots(), self.branch)
+        return parse(self.event or shell(""), disk, self.stated_commands, pattern)

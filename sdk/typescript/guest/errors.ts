@@ -32,3 +32,9 @@ export function oneOf<Word extends string>(words: readonly Word[], word: Word): 
   }
   return word;
 }
+
+/** An import's error comes bare or as an error's payload, depending on the engine. */
+export function errorText(error: unknown): string {
+  const { payload, message } = Object(error);
+  return String(payload ?? message ?? error);
+}

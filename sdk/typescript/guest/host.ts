@@ -1,11 +1,13 @@
 // The real host. It asks WASI nothing ahead of an event, since `configure` sees no grants.
 
 import * as hookbox from "hookbox:hook/host@0.1.0";
+import * as workspace from "hookbox:hook/workspace@0.1.0";
 import { getEnvironment } from "wasi:cli/environment@0.2.12";
 import { getDirectories } from "wasi:filesystem/preopens@0.2.12";
 import type { Descriptor, DescriptorFlags, OpenFlags } from "wasi:filesystem/types@0.2.12";
 import type { Host } from "../src/index.ts";
-import { oneOf, optionalText, text } from "./errors.ts";
+import { analyse, input, runs } from "./commands.ts";
+import { errorText, oneOf, optionalText, text } from "./errors.ts";
 
 const CHUNK = 65536;
 const FILE_KINDS = ["settings", "logins", "hooks"] as const;
@@ -20,25 +22,45 @@ export const host: Host = {
   resolve: (path) => hookbox.resolve(text(path)),
   ownFolders: () => hookbox.ownFolders(),
   approvedFiles: () => hookbox.approvedFiles(),
-  projectRoots: () => hookbox.projectRoots(),
-  agentFiles: (kind) => hookbox.agentFiles(oneOf(FILE_KINDS, kind)),
-  relocations: (paths) => hookbox.relocations(paths.map((path) => text(path))),
-  isFolder: (path) => hookbox.isFolder(text(path)),
-  keptShell: () => hookbox.keptShell() ?? undefined,
+  projectRoots: () => workspace.projectRoots(),
+  agentFiles: (kind) => workspace.agentFiles(oneOf(FILE_KINDS, kind)),
+  relocations: (paths) => workspace.relocations(paths.map((path) => text(path))),
+  isFolder: (path) => workspace.isFolder(text(path)),
+  analyse,
+  commands: () => analyse().commands,
+  input,
+  runs,
+  nameRule: (id) => hookbox.nameRule(text(id)),
+  isDirty: (path = ".") => workspace.isDirty(text(path)),
+  changedFiles: (path = ".") => workspace.changedFiles(text(path)),
   getState: (scope, key) => hookbox.getState(oneOf(SCOPES, scope), text(key)) ?? undefined,
   setState: (scope, key, value) =>
     hookbox.setState(oneOf(SCOPES, scope), text(key), optionalText(value)),
   env: (name) => getEnvironment().find(([key]) => key === name)?.[1],
+
+  details() {
+    const { id, exitCode, permissionMode } = hookbox.details();
+    return {
+      id: id ?? undefined,
+      exitCode: exitCode ?? undefined,
+      permissionMode: permissionMode ?? undefined,
+    };
+  },
+
+  git(path = ".") {
+    const checkout = workspace.git(text(path));
+    return checkout ? { root: checkout.root, branch: checkout.branch ?? undefined } : undefined;
+  },
 
   readFile(path) {
     try {
       using file = open(path, {}, { read: true });
       return readAll(file);
     } catch (error) {
-      if (errorCode(error) === "no-entry") {
+      if (errorText(error) === "no-entry") {
         return undefined;
       }
-      throw new Error(`cannot read ${path}: ${errorCode(error)}`);
+      throw new Error(`cannot read ${path}: ${errorText(error)}`);
     }
   },
 
@@ -50,7 +72,7 @@ export const host: Host = {
         done += Number(file.write(bytes.slice(done, done + CHUNK), BigInt(done)));
       }
     } catch (error) {
-      throw new Error(`cannot write ${path}: ${errorCode(error)}`);
+      throw new Error(`cannot write ${path}: ${errorText(error)}`);
     }
   },
 };
@@ -79,10 +101,4 @@ function readAll(file: Descriptor): string {
     done += chunk.length;
   }
   return new TextDecoder().decode(bytes.subarray(0, done));
-}
-
-/** WASI's error code comes bare or as an error's payload, depending on the engine. */
-function errorCode(error: unknown): string {
-  const { payload, message } = Object(error);
-  return String(payload ?? message ?? error);
 }

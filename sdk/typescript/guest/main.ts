@@ -4,6 +4,7 @@ import type * as wit from "hookbox:hook/types@0.1.0";
 import Hook from "hookbox:plugin";
 import { getInsecureRandomU64 } from "wasi:random/insecure@0.2.12";
 import type { Outcome, Plugin, Rewrite } from "../src/index.ts";
+import { setShellText } from "./commands.ts";
 import { startTrace } from "./console.ts";
 import { describe, oneOf, optionalText, type SourceLines, text } from "./errors.ts";
 import { host } from "./host.ts";
@@ -36,6 +37,7 @@ export function onEvent(event: wit.Event): wit.Outcome | Promise<wit.Outcome> {
   try {
     Math.random = random;
     dropNulls(event, event.tool, event.model);
+    setShellText(event.tool?.command ?? "");
     const outcome = plugin.onEvent(event, host);
     if (!(outcome instanceof Promise)) {
       return checked(outcome);

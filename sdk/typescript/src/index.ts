@@ -1,11 +1,14 @@
 // Write a sandboxed Hookbox hook: make a class that implements `Plugin` the default export of
 // src/plugin.ts.
 
+import type { Analysis, Command, Found, Word } from "./commands.ts";
 import type { Event } from "./event.ts";
 import type { Outcome } from "./outcome.ts";
 
+export * from "./commands.ts";
 export type * from "./event.ts";
 export * from "./outcome.ts";
+export { rewritePrograms } from "./places.ts";
 
 /**
  * A hook. Its constructor gets the settings entry's `config`, and throws to reject it. It has no
@@ -25,12 +28,22 @@ export type Scope = "session" | "project";
 /** What a file does for an agent. */
 export type FileKind = "settings" | "logins" | "hooks";
 
-/** A call to a shell that stays in the folder where each command leaves it. */
-export interface ShellCall {
-  /** Whether the call names its folder. If not, `event.cwd` is only where the session began. */
-  statesFolder: boolean;
-  /** The agent's own name for the event. It may announce one call under several names. */
-  route: string;
+/** What the agent says about a call, beyond the event. Each part is absent if it does not say. */
+export interface CallDetails {
+  /** The agent's id for the tool call, which is the same before and after it. */
+  id?: string;
+  /** The exit code of a shell command that has run. */
+  exitCode?: number;
+  /** The agent's own name for its permission mode, such as `plan`. */
+  permissionMode?: string;
+}
+
+/** One checkout of a git repository. */
+export interface Checkout {
+  /** Its resolved top folder. A worktree and a submodule each have their own. */
+  root: string;
+  /** Absent if no branch is checked out. */
+  branch?: string;
 }
 
 /** What Hookbox offers a hook. In unit tests, pass a `FakeHost`. */
@@ -53,8 +66,27 @@ export interface Host {
   relocations(paths: string[]): [string, string][];
   /** Whether a path leads to a folder. */
   isFolder(path: string): boolean;
-  /** The call, if it goes to a shell that stays wherever earlier commands have left it. */
-  keptShell(): ShellCall | undefined;
+  /** The commands that the event's shell text would run, and how well they are known. */
+  analyse(): Analysis;
+  /** The commands that the event's shell text would run. A wrapper comes before what it wraps. */
+  commands(): Command[];
+  /** What a pipe, a here-document or a file feeds the command at this index of `commands()`. */
+  input(index: number): Word | undefined;
+  /**
+   * The commands that match a pattern such as `git commit --no-verify|-n`. It gives `undefined` only
+   * if none can match, not even one that could not be followed. It throws if the pattern is malformed.
+   */
+  runs(pattern: string): Found | undefined;
+  /** The call's id and exit code, and the agent's permission mode, where the agent says. */
+  details(): CallDetails;
+  /** Names the rule that this event's outcome rests on, for the decision and the log. */
+  nameRule(id: string): void;
+  /** The git checkout that holds a path, by default the event's folder. */
+  git(path?: string): Checkout | undefined;
+  /** Whether that checkout has changes that are not committed, untracked files included. */
+  isDirty(path?: string): boolean;
+  /** The paths of those changes within the `read` and `write` folders. It needs such a grant. */
+  changedFiles(path?: string): string[];
   /** Reads private state. Reading and then writing within one event is atomic. */
   getState(scope: Scope, key: string): string | undefined;
   /** Sets a key of the private state, or with `undefined` removes it. */

@@ -1,15 +1,21 @@
 // Events and a host for plain unit tests, with no WebAssembly involved.
 
 import type {
+  Analysis,
+  CallDetails,
+  Checkout,
+  Command,
   Event,
   EventKind,
   FileKind,
+  Found,
   Host,
   Scope,
-  ShellCall,
   ToolCall,
   TouchedPath,
+  Word,
 } from "./index.ts";
+import { type Parsed, parse } from "./parse.ts";
 
 /** The home folder of the events made here. */
 export const HOME = "/home/user";
@@ -64,11 +70,32 @@ export function after(before: Event, output: string): Event {
   return event("after-tool", { tool: before.tool && { ...before.tool, output } });
 }
 
+/** A command for `FakeHost.statedCommands`. */
+export function command(program: Word, args: Word[] = [], fields: Partial<Command> = {}): Command {
+  return {
+    program,
+    written: program,
+    args,
+    cwd: PROJECT,
+    assignments: [],
+    redirects: [],
+    machine: "local",
+    mounts: [],
+    hasWindowsPaths: false,
+    paths: [],
+    urls: [],
+    ...fields,
+  };
+}
+
 function touched(access: TouchedPath["access"], written: string): TouchedPath {
   return { access, written, resolved: new FakeHost().resolve(written) };
 }
 
-/** A `Host` that keeps everything in memory. Set its fields to what the test is about. */
+/**
+ * A `Host` that keeps everything in memory. Set its fields to what the test is about. Run a plugin
+ * that asks for commands through `judge`, with `hookbox` on PATH or its path in `HOOKBOX`.
+ */
 export class FakeHost implements Host {
   /** What `payload` returns. */
   payloadText = "{}";
@@ -79,16 +106,33 @@ export class FakeHost implements Host {
   readonly files = new Map<string, string>();
   /** What `approvedFiles` returns. */
   readonly approved: string[] = [];
-  /** What `projectRoots` returns after `PROJECT`. */
+  /** What `projectRoots` returns after the project's own root. */
   readonly worktrees: string[] = [];
   /** What `agentFiles` returns for each kind. */
   readonly filesOfAgents = new Map<FileKind, string[]>();
   /** The absolute paths for which `isFolder` holds. */
   readonly folders: string[] = [];
-  /** What `keptShell` returns. */
-  shellCall: ShellCall | undefined;
+  /** The branch of the project's repository. With none, there is no repository. */
+  branch: string | undefined;
+  /** What `changedFiles` returns. With any, the repository is dirty. */
+  changed: string[] = [];
+  /** What `details` returns. */
+  callDetails: CallDetails = {};
+  /** If set, these take the place of the event's commands. */
+  statedCommands: Command[] | undefined;
+  /** The rule that the plugin has named for the latest event. */
+  rule: string | undefined;
+  /** The event that `judge` was last given. */
+  event: Event | undefined;
   readonly logged: string[] = [];
   readonly state = { session: new Map<string, string>(), project: new Map<string, string>() };
+
+  /** Has the plugin judge an event, with the facts of that event. */
+  judge<Answer>(plugin: { onEvent(event: Event, host: Host): Answer }, event: Event): Answer {
+    this.event = event;
+    this.rule = undefined;
+    return plugin.onEvent(event, this);
+  }
 
   log(message: string): void {
     this.logged.push(message);
@@ -100,7 +144,7 @@ export class FakeHost implements Host {
 
   resolve(path: string): string {
     const expanded = path.replace(/^~(?=\/|$)/, HOME);
-    let resolved = expanded.startsWith("/") ? "" : PROJECT;
+    let resolved = expanded.startsWith("/") ? "" : (this.event?.cwd ?? PROJECT);
     for (const part of expanded.split("/").filter((part) => part !== "" && part !== ".")) {
       resolved = part === ".." ? resolved.replace(/\/[^/]*$/, "") : `${resolved}/${part}`;
       resolved = this.links.get(resolved) ?? resolved;
@@ -118,7 +162,7 @@ export class FakeHost implements Host {
   }
 
   projectRoots(): string[] {
-    return [PROJECT, ...this.worktrees];
+    return [this.event?.projectRoot ?? PROJECT, ...this.worktrees];
   }
 
   agentFiles(kind: FileKind): string[] {
@@ -136,8 +180,46 @@ export class FakeHost implements Host {
     return this.folders.includes(this.resolve(path));
   }
 
-  keptShell(): ShellCall | undefined {
-    return this.shellCall;
+  analyse(): Analysis {
+    return this.#parse().analysis;
+  }
+
+  commands(): Command[] {
+    return this.statedCommands ?? this.analyse().commands;
+  }
+
+  input(index: number): Word | undefined {
+    return this.#parse().inputs[index];
+  }
+
+  runs(pattern: string): Found | undefined {
+    return this.#parse(pattern).found;
+  }
+
+  details(): CallDetails {
+    return this.callDetails;
+  }
+
+  nameRule(id: string): void {
+    this.rule = id;
+  }
+
+  git(path = "."): Checkout | undefined {
+    const resolved = `${this.resolve(path)}/`;
+    const roots = this.projectRoots().filter((root) => resolved.startsWith(`${root}/`));
+    const [root] = roots.sort((a, b) => b.length - a.length);
+    if (root === undefined || this.branch === undefined) {
+      return undefined;
+    }
+    return { root, branch: this.branch };
+  }
+
+  isDirty(path = "."): boolean {
+    return this.changedFiles(path).length > 0;
+  }
+
+  changedFiles(path = "."): string[] {
+    return this.git(path) ? this.changed : [];
   }
 
   getState(scope: Scope, key: string): string | undefined {
@@ -162,5 +244,19 @@ export class FakeHost implements Host {
 
   writeFile(path: string, text: string): void {
     this.files.set(path, text);
+  }
+
+  #parse(pattern?: string): Parsed {
+    if (!this.event && !this.statedCommands) {
+      throw new Error("a plugin that asks for commands is tested through `FakeHost.judge`");
+    }
+    return parse({
+      event: this.event ?? shell(""),
+      links: this.links,
+      folders: this.folders,
+      branches: Object.fromEntries(this.projectRoots().map((root) => [root, this.branch])),
+      stated: this.statedCommands,
+      pattern,
+    });
   }
 }

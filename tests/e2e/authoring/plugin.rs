@@ -27,7 +27,12 @@ fn a_new_plugin_holds_the_whole_template_and_kit() {
             let copy = world.read(format!("plugins/my-guard/{}", file.trim_end_matches(".in")));
             assert_eq!(copy, original(&template, &file).replace("{{name}}", "my-guard"));
         }
-        for folder in ["wit", &format!("sdk/{language}")] {
+        let kit = format!("sdk/{language}");
+        let mut folders = vec!["wit", &kit];
+        if language == "rust" {
+            folders.extend(["sdk/shell-analysis", "sdk/shell-syntax"]);
+        }
+        for folder in folders {
             for file in sources(folder).iter().filter(|file| !file.starts_with("tests/")) {
                 assert_eq!(world.read(format!("plugins/my-guard/hookbox-kit/{folder}/{file}")), original(folder, file));
             }
@@ -88,4 +93,35 @@ fn inspect_shows_claims_and_facts_without_compiling() {
 
     world.write("cut.wasm", &fs::read(&module).unwrap()[..5000]);
     assert_has(world.hookbox(&["plugin", "inspect", "cut.wasm"]).fails().stderr, &["cut.wasm", "cut off"]);
+}
+
+fn parse(world: &World, keys: serde_json::Value) -> Ran {
+    let request = with(json!({"home": "/h", "project_root": "/h/p", "cwd": "/h/p"}), keys);
+    finish(&mut world.command(&["plugin", "parse"]), request.to_string().as_bytes())
+}
+
+#[test]
+fn parse_takes_the_disk_from_its_request() {
+    let world = World::new();
+    let text = "cat link/../passwd; git push origin $(git branch --show-current); echo hi | wc";
+    let keys = json!({"text": text, "links": {"/h/p/link": "/etc/ssh"}, "branches": {"/h/p": "fix"}});
+    let answer = parse(&world, with(keys, json!({"pattern": "git push origin fix"}))).succeeds().json();
+    assert_eq!(answer["commands"][0]["paths"][0]["resolved"], "/etc/passwd");
+    assert_eq!(answer["found"], json!({"is_certain": true, "indexes": [2]}));
+    assert_has(answer["inputs"][4].to_string(), &["hi"]);
+}
+
+#[test]
+fn parse_matches_commands_that_are_stated() {
+    let world = World::new();
+    let commands = json!([{"program": "ls", "args": []}, {"program": "npm", "args": [{"pieces": ["unknown"]}]}]);
+    let answer = parse(&world, json!({"commands": commands, "pattern": "npm publish"})).succeeds().json();
+    assert_eq!(answer["found"], json!({"is_certain": false, "indexes": [1]}));
+}
+
+#[test]
+fn parse_refuses_a_bad_pattern_and_an_unknown_key() {
+    let world = World::new();
+    assert_has(parse(&world, json!({"pattern": "--force"})).fails().stderr, &["must start with a program"]);
+    assert_has(parse(&world, json!({"txt": "ls"})).fails().stderr, &["unknown field `txt`"]);
 }

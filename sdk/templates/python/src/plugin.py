@@ -2,7 +2,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hookbox_sdk import Event, Host, Outcome, Plugin, export
+from hookbox_sdk import CommandPath, Event, Host, Outcome, Plugin, TouchedPath, export
 
 
 @export
@@ -17,11 +17,15 @@ class Policy(Plugin):
         self.forbidden: list[str] = forbidden
 
     def on_event(self, event: Event, host: Host) -> Outcome:
-        for text in self.forbidden:
-            if text in (event.command or ""):
-                return Outcome.deny(f"Leave `{text}` to CI.")
+        for pattern in self.forbidden:
+            # This sees through options, wrappers and variables, and ignores a mere mention.
+            if host.runs(pattern):
+                return Outcome.deny(f"Leave `{pattern}` to CI.")
+        paths: list[TouchedPath | CommandPath] = [*event.paths]
+        for command in host.commands():
+            paths += command.paths
         migrations = f"{event.project_root}/migrations/"
-        for path in event.paths:
-            if path.access != "read" and path.resolved.startswith(migrations):
+        for path in paths:
+            if path.access != "read" and f"{path.resolved}/".startswith(migrations):
                 return Outcome.ask("This migration may already have run.")
         return Outcome()

@@ -2,7 +2,7 @@ from hookbox_sdk.testing import FakeHost, shell
 from plugin import Policy
 
 
-def test_publishing_is_denied_and_testing_is_not():
+def test_publishing_is_denied_and_a_mention_is_not():
     policy = Policy({})
-    assert policy.on_event(shell("npm publish"), FakeHost()).verdict == "deny"
-    assert policy.on_event(shell("npm test"), FakeHost()).verdict == "no-opinion"
+    assert FakeHost().judge(policy, shell("npm -w web publish")).verdict == "deny"
+    assert FakeHost().judge(policy, shell("echo npm publish")).verdict == "no-opinion"

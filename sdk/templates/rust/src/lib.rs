@@ -20,14 +20,24 @@ impl Plugin for Policy {
         Ok(Self { forbidden })
     }
 
-    fn on_event(&self, event: &Event, _host: &dyn Host) -> Result<Outcome> {
-        let command = event.command().unwrap_or_default();
-        if let Some(text) = self.forbidden.iter().find(|text| command.contains(*text)) {
-            return Ok(Outcome::deny(format!("Leave `{text}` to CI.")));
+    fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
+        for pattern in &self.forbidden {
+            // This sees through options, wrappers and variables, and ignores a mere mention.
+            if host.runs(pattern)?.is_some() {
+                return Ok(Outcome::deny(format!("Leave `{pattern}` to CI.")));
+            }
+        }
+        let commands = host.commands();
+        let mut paths = Vec::new();
+        for path in event.paths() {
+            paths.push((path.access, path.resolved.as_str()));
+        }
+        for path in commands.iter().flat_map(|command| &command.paths) {
+            paths.push((path.access, path.resolved.marked()));
         }
         let migrations = format!("{}/migrations/", event.project_root);
-        for path in event.paths() {
-            if path.access != Access::Read && path.resolved.starts_with(&migrations) {
+        for (access, path) in paths {
+            if access != Access::Read && format!("{path}/").starts_with(&migrations) {
                 return Ok(Outcome::ask("This migration may already have run."));
             }
         }
@@ -44,11 +54,11 @@ mod tests {
     use hookbox_sdk::testing::{self, FakeHost};
 
     #[test]
-    fn publishing_is_denied_and_testing_is_not() -> Result<()> {
+    fn publishing_is_denied_and_a_mention_is_not() -> Result<()> {
         let policy: Policy = testing::configure("{}")?;
-        let judge = |command| policy.on_event(&testing::shell(command), &FakeHost::default());
-        assert_eq!(judge("npm publish")?.verdict, Verdict::Deny);
-        assert_eq!(judge("npm test")?.verdict, Verdict::NoOpinion);
+        let judge = |command| FakeHost::default().judge(&policy, &testing::shell(command));
+        assert_eq!(judge("npm -w web publish")?.verdict, Verdict::Deny);
+        assert_eq!(judge("echo npm publish")?.verdict, Verdict::NoOpinion);
         Ok(())
     }
 }

@@ -15,15 +15,17 @@ export default class Policy implements Plugin {
     this.forbidden = forbidden;
   }
 
-  onEvent(event: Event, _host: Host): Outcome {
-    const command = event.tool?.command ?? "";
-    const text = this.forbidden.find((text) => command.includes(text));
-    if (text !== undefined) {
-      return deny(`Leave \`${text}\` to CI.`);
+  onEvent(event: Event, host: Host): Outcome {
+    for (const pattern of this.forbidden) {
+      // This sees through options, wrappers and variables, and ignores a mere mention.
+      if (host.runs(pattern)) {
+        return deny(`Leave \`${pattern}\` to CI.`);
+      }
     }
+    const commandPaths = host.commands().flatMap((command) => command.paths);
     const migrations = `${event.projectRoot}/migrations/`;
-    for (const path of event.tool?.paths ?? []) {
-      if (path.access !== "read" && path.resolved.startsWith(migrations)) {
+    for (const path of [...(event.tool?.paths ?? []), ...commandPaths]) {
+      if (path.access !== "read" && `${path.resolved}/`.startsWith(migrations)) {
         return ask("This migration may already have run.");
       }
     }

@@ -35,6 +35,7 @@ pub(crate) enum PluginCommand {
     New(plugin::new::Args),
     Build(plugin::build::Args),
     Inspect(plugin::inspect::Args),
+    Parse(plugin::parse::Args),
 }
 
 impl PluginCommand {
@@ -43,6 +44,7 @@ impl PluginCommand {
             Self::New(args) => plugin::new::run(&args),
             Self::Build(args) => plugin::build::run(&args),
             Self::Inspect(args) => plugin::inspect::run(&args),
+            Self::Parse(args) => plugin::parse::run(&args),
         }
         .map(|()| ExitCode::SUCCESS)
     }

@@ -67,15 +67,18 @@ fn kit(language: Language) -> Files {
         Language::Typescript => files!("sdk/typescript":
             "package.json" "tsconfig.json"
             "build/bundle.config.js" "build/description.js" "build/jco.js" "build/main.js" "build/types.js"
-            "guest/conformance.ts" "guest/console.ts" "guest/environment.ts" "guest/errors.ts" "guest/host.ts"
-            "guest/main.ts" "guest/plugin.d.ts"
-            "src/event.ts" "src/index.ts" "src/outcome.ts" "src/testing.ts"
+            "guest/commands.ts" "guest/conformance.ts" "guest/console.ts" "guest/environment.ts" "guest/errors.ts"
+            "guest/host.ts" "guest/main.ts" "guest/plugin.d.ts"
+            "src/commands.ts" "src/event.ts" "src/index.ts" "src/outcome.ts" "src/parse.ts" "src/places.ts"
+            "src/testing.ts"
         ),
         Language::Python => files!("sdk/python":
             "requirements.txt" "build.py" "hookbox_app.py" "wit/plugin.wit"
-            "hookbox_sdk/__init__.py" "hookbox_sdk/_convert.py" "hookbox_sdk/_errors.py" "hookbox_sdk/_http.py"
-            "hookbox_sdk/_no_files.py" "hookbox_sdk/event.py" "hookbox_sdk/outcome.py" "hookbox_sdk/plugin.py"
-            "hookbox_sdk/py.typed" "hookbox_sdk/testing.py"
+            "hookbox_sdk/__init__.py" "hookbox_sdk/_convert.py" "hookbox_sdk/_convert_commands.py"
+            "hookbox_sdk/_errors.py" "hookbox_sdk/_http.py"
+            "hookbox_sdk/_no_files.py" "hookbox_sdk/_parse.py" "hookbox_sdk/commands.py" "hookbox_sdk/event.py"
+            "hookbox_sdk/outcome.py" "hookbox_sdk/places.py" "hookbox_sdk/plugin.py" "hookbox_sdk/py.typed"
+            "hookbox_sdk/testing.py"
         ),
     }
 }

@@ -5,6 +5,7 @@ mod folder;
 pub(super) mod inspect;
 mod kits;
 pub(super) mod new;
+pub(super) mod parse;
 mod toolchain;
 
 pub(super) use folder::Folder;
