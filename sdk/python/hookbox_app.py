@@ -12,7 +12,20 @@ import wit_world
 from componentize_py_types import Err
 from wit_world.imports import commands, environment, host, types, workspace
 
-from hookbox_sdk import Analysis, CallDetails, Checkout, Command, FileKind, Found, Plugin, Response, Scope, Word, _convert, _convert_commands
+from hookbox_sdk import (
+    Analysis,
+    CallDetails,
+    Checkout,
+    Command,
+    FileKind,
+    Found,
+    Plugin,
+    Response,
+    Scope,
+    Word,
+    _convert,
+    _convert_commands,
+)
 from hookbox_sdk._errors import describe
 from hookbox_sdk._no_files import no_files
 from hookbox_sdk.plugin import exported

@@ -23,7 +23,10 @@ class Echo(BaseHTTPRequestHandler):
 
 
 def build(machine: Machine, source: str, grants: dict[str, list[str]]) -> None:
-    text = (Path(__file__).parent / "errand" / Path(source).name).read_text()
+    errand = Path(__file__).parent / "errand" / Path(source).name
+    facts = errand.with_stem("facts")
+    machine.write(f"src/{facts.name}", facts.read_text())
+    text = errand.read_text()
     # Without the grant, a use of `fetch` fails TypeScript's build.
     machine.write(source, text if "http" in grants else text.replace("fetch(", "unused("))
     description = json.loads((machine.folder / "plugin.json").read_text())

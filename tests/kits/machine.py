@@ -90,7 +90,8 @@ class Machine:
         groups = [{"hooks": [{"type": "wasm", "module": f"./{MODULE}", **keys}]}]
         self.write("hooks.json", json.dumps({"hooks": dict.fromkeys(EVENTS, groups)}))
 
-    def decide(self, command: str) -> Any:
+    def decide(self, command: str, **fields: object) -> Any:
+        """The decision on a shell command. `fields` are those of the generic event."""
         tool = {"name": "run_shell_command", "arguments": {"command": command}}
-        event = json.dumps({"event": "BeforeTool", "tool": tool})
+        event = json.dumps({"event": "BeforeTool", "tool": tool, **fields})
         return json.loads(self.run("hookbox run --agent generic --config hooks.json", event))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import facts
 import grants
 import pages
 from machine import MODULE, REPOSITORY, Machine, Mismatch, expect, find_hookbox
@@ -133,6 +134,16 @@ def follow_tutorial(machine: Machine) -> None:
     expect('"deny"' in answer and "uses pnpm" in answer, f"Claude Code would be told: {answer}")
 
 
+def follow_cookbook(machine: Machine) -> None:
+    pages.follow_section("cookbook.md", "npm rewritten to pnpm", machine)
+    lines = (machine.folder / "src/plugin.py").read_text().splitlines()
+    expect(len(lines) <= 20, f"the recipe has {len(lines)} lines")
+    cases = REPOSITORY / "tests/cookbook/npm-to-pnpm.jsonc"
+    machine.write("cases/policy.jsonc", cases.read_text())
+    printed = machine.run("hookbox test")
+    expect(re.fullmatch(r"\d\d+ passed, 0 failed\n", printed), printed)
+
+
 def checks(root: Path) -> Iterator[Check]:
     """In order: each of a language's checks goes on in the folder that the last one left."""
     hookbox = find_hookbox()
@@ -146,10 +157,18 @@ def checks(root: Path) -> Iterator[Check]:
         yield f"{language.name}: the reference", partial(follow_reference, machine, language)
         yield f"{language.name}: a failure", partial(show_failure, machine, language)
         yield f"{language.name}: broken source", partial(refuse_broken_source, machine, language)
-        if language.name != "rust":
+        check_facts = partial(facts.check, machine, language.name)
+        if language.name == "rust":
+            yield "rust: the errands", partial(facts.build_rust, machine)
+        else:
             yield f"{language.name}: grants", partial(grants.without_http, machine, language.source)
+        yield f"{language.name}: facts", check_facts
+        if language.name != "rust":
             yield f"{language.name}: http", partial(grants.with_http, machine, language.source)
+        if language.name == "typescript":
+            yield "typescript: facts on the engine for http", check_facts
     yield "the tutorial", partial(follow_tutorial, Machine(root / "tutorial", hookbox))
+    yield "the cookbook", partial(follow_cookbook, Machine(root / "cookbook", hookbox))
     yield "the testing page", partial(pages.follow, "testing.md", Machine(root / "page", hookbox))
 
 

@@ -5,11 +5,11 @@ from inspect import getmembers, isfunction
 from typing import get_args
 
 import pytest
-from wit_world.imports import host
+from wit_world.imports import commands, host, workspace
 from wit_world.imports import types as wit
 
 import hookbox_sdk as kit
-from hookbox_sdk import Outcome, _convert, testing
+from hookbox_sdk import Outcome, _convert, _convert_commands, testing
 
 
 @pytest.mark.parametrize("name", ["Event", "ToolCall", "TouchedPath", "ModelCall", "Outcome"])
@@ -24,10 +24,36 @@ def test_literals_have_the_wits_cases(name):
     assert list(get_args(getattr(kit, name))) == cases
 
 
-def test_the_host_has_the_wits_functions():
-    theirs = {
-        name for name, value in getmembers(host, isfunction) if value.__module__ == host.__name__
-    }
+@pytest.mark.parametrize(
+    ("interface", "name"),
+    [
+        (host, "CallDetails"),
+        (workspace, "Checkout"),
+        *((commands, name) for name in ["Analysis", "Command", "CommandPath", "Found", "Place"]),
+    ],
+)
+def test_facts_have_the_wits_fields(interface, name):
+    ours, theirs = ({at.name for at in fields(getattr(side, name))} for side in (kit, interface))
+    # The WIT has the mounts inside `machine`.
+    assert ours - {"mounts"} == theirs
+
+
+@pytest.mark.parametrize(
+    ("table", "variant", "kinds"),
+    [
+        (_convert_commands.PIECES, commands.Piece, kit.PieceKind),
+        (_convert_commands.GAPS, commands.Gap, kit.GapKind),
+        (_convert_commands.MACHINES, commands.Machine, kit.Machine),
+    ],
+)
+def test_every_case_of_a_variant_has_its_kind(table, variant, kinds):
+    assert table == dict(zip(get_args(variant), get_args(kinds), strict=True))
+
+
+@pytest.mark.parametrize("interface", [host, commands, workspace])
+def test_the_host_has_the_wits_functions(interface):
+    functions = getmembers(interface, isfunction)
+    theirs = {name for name, value in functions if value.__module__ == interface.__name__}
     assert theirs and theirs <= set(vars(kit.Host)) and theirs <= set(vars(testing.FakeHost))
 
 

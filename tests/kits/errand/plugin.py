@@ -4,6 +4,8 @@ import os
 import random
 from pathlib import Path
 
+import facts
+
 from hookbox_sdk import Event, Host, Outcome, Plugin, export
 
 print("This runs in the build, which has no host.")
@@ -12,6 +14,8 @@ print("This runs in the build, which has no host.")
 @export
 class Errand(Plugin):
     def on_event(self, event: Event, host: Host) -> Outcome:
+        if (event.command or "").startswith("#"):
+            return facts.report(event, host)
         return Outcome(message=run((event.command or "").split(), event.project_root, host))
 
 

@@ -1,6 +1,7 @@
 // Runs the errand that the shell command names, and tells the user the result.
 
 import { type Event, type Host, type Outcome, type Plugin, pass } from "hookbox-sdk";
+import { report } from "./facts.ts";
 
 console.log("This runs in the build, which has no host.");
 
@@ -8,6 +9,9 @@ const tell = (message: unknown): Outcome => ({ ...pass(), message: String(messag
 
 export default class Errand implements Plugin {
   onEvent(event: Event, host: Host): Outcome | Promise<Outcome> {
+    if (event.tool?.command?.startsWith("#")) {
+      return report(event.tool.command, host);
+    }
     const [errand, name, count] = (event.tool?.command ?? "").split(" ");
     const path = `${event.projectRoot}/${name}`;
     switch (errand) {

@@ -1,0 +1,44 @@
+"""Reports the facts that the command's first line asks for, as in `#git repo`."""
+
+import json
+from dataclasses import asdict
+
+from hookbox_sdk import Command, Event, Host, Outcome, rewrite_programs
+
+
+def report(event: Event, host: Host) -> Outcome:
+    text = event.command or ""
+    errand, _, argument = text.partition("\n")[0].partition(" ")
+    if errand == "#rule":
+        host.name_rule(argument)
+        return Outcome.deny("Named.")
+    return Outcome(message=json.dumps(facts(errand, argument, text, host), default=asdict))
+
+
+def facts(errand: str, argument: str, text: str, host: Host) -> object:
+    match errand:
+        case "#analyse":
+            inputs = [host.input(index) for index in range(len(host.commands()))]
+            return {"analysis": host.analyse(), "inputs": inputs}
+        case "#runs":
+            found = host.runs(argument)
+            return found and [found.is_certain, [spelt(text, one) for one in found.commands]]
+        case "#rewrite":
+            commands = [command for command in host.commands() if command.program == argument]
+            return rewrite_programs(text, commands, "new")
+        case "#details":
+            return host.details()
+        case "#git" if argument:
+            return [host.git(argument), host.is_dirty(argument)]
+        case "#git":
+            return [host.git(), host.is_dirty()]
+        case "#changed":
+            return host.changed_files(argument)
+    logins = host.agent_files("logins")
+    return [host.project_roots(), host.is_folder(argument), host.relocations([argument]), logins]
+
+
+def spelt(text: str, command: Command) -> list[str] | None:
+    if place := command.place:
+        return [text[place.start : place.program_end], text[place.start : place.end]]
+    return None
