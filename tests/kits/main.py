@@ -90,10 +90,16 @@ def agree(machines: list[Machine]) -> None:
 
 def follow_reference(machine: Machine, language: Language) -> None:
     others = [other.fence for other in LANGUAGES if other != language]
-    pages.follow("plugin-reference.md", machine, others)
+    pages.follow("plugin-reference.md", machine, others, section="The kits")
     machine.run("hookbox plugin build")
     printed = machine.run("hookbox test")
     expect(printed == "3 passed, 0 failed\n", printed)
+
+
+def follow_facts_example(machine: Machine) -> None:
+    pages.follow("plugin-reference.md", machine, section="Facts")
+    printed = machine.run("hookbox test cases/facts.jsonc")
+    expect(printed == "4 passed, 0 failed\n", printed)
 
 
 def show_failure(machine: Machine, language: Language) -> None:
@@ -135,7 +141,7 @@ def follow_tutorial(machine: Machine) -> None:
 
 
 def follow_cookbook(machine: Machine) -> None:
-    pages.follow_section("cookbook.md", "npm rewritten to pnpm", machine)
+    pages.follow("cookbook.md", machine, section="npm rewritten to pnpm")
     lines = (machine.folder / "src/plugin.py").read_text().splitlines()
     expect(len(lines) <= 20, f"the recipe has {len(lines)} lines")
     cases = REPOSITORY / "tests/cookbook/npm-to-pnpm.jsonc"
@@ -167,6 +173,8 @@ def checks(root: Path) -> Iterator[Check]:
             yield f"{language.name}: http", partial(grants.with_http, machine, language.source)
         if language.name == "typescript":
             yield "typescript: facts on the engine for http", check_facts
+        if language.name == "python":
+            yield "python: the reference's facts", partial(follow_facts_example, machine)
     yield "the tutorial", partial(follow_tutorial, Machine(root / "tutorial", hookbox))
     yield "the cookbook", partial(follow_cookbook, Machine(root / "cookbook", hookbox))
     yield "the testing page", partial(pages.follow, "testing.md", Machine(root / "page", hookbox))

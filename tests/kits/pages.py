@@ -12,18 +12,12 @@ from machine import REPOSITORY, Machine, expect
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
 
-def follow(page: str, machine: Machine, other_languages: Collection[str] = ()) -> None:
+def follow(
+    page: str, machine: Machine, other_languages: Collection[str] = (), section: str | None = None
+) -> None:
     text = (REPOSITORY / "docs" / page).read_text()
-    follow_text(page, text, machine, other_languages)
-
-
-def follow_section(page: str, heading: str, machine: Machine) -> None:
-    _, found, rest = (REPOSITORY / "docs" / page).read_text().partition(f"\n## {heading}\n")
-    expect(found, f"{page} has no section `{heading}`")
-    follow_text(page, rest.partition("\n## ")[0], machine, ())
-
-
-def follow_text(page: str, text: str, machine: Machine, other_languages: Collection[str]) -> None:
+    if section:
+        text = text.partition(f"\n## {section}\n")[2].partition("\n## ")[0]
     blocks = BLOCK.findall(text)
     expect(blocks and len(blocks) * 2 == text.count("```"), f"{page} has blocks that were not read")
     for language, title, body in blocks:

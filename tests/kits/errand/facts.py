@@ -12,6 +12,10 @@ def report(event: Event, host: Host) -> Outcome:
     if errand == "#rule":
         host.name_rule(argument)
         return Outcome.deny("Named.")
+    if errand == "#rewrite":
+        commands = [command for command in host.commands() if command.program == argument]
+        rewritten = rewrite_programs(text, commands, "new")
+        return Outcome(rewrite=("command", rewritten)) if rewritten else Outcome.deny("No place.")
     return Outcome(message=json.dumps(facts(errand, argument, text, host), default=asdict))
 
 
@@ -23,9 +27,6 @@ def facts(errand: str, argument: str, text: str, host: Host) -> object:
         case "#runs":
             found = host.runs(argument)
             return found and [found.is_certain, [spelt(text, one) for one in found.commands]]
-        case "#rewrite":
-            commands = [command for command in host.commands() if command.program == argument]
-            return rewrite_programs(text, commands, "new")
         case "#details":
             return host.details()
         case "#git" if argument:

@@ -1,6 +1,14 @@
 // Reports the facts that the command's first line asks for, as in `#git repo`.
 
-import { type Command, deny, type Host, type Outcome, pass, rewritePrograms } from "hookbox-sdk";
+import {
+  type Command,
+  deny,
+  type Host,
+  type Outcome,
+  pass,
+  rewrite,
+  rewritePrograms,
+} from "hookbox-sdk";
 
 export function report(text: string, host: Host): Outcome {
   const [errand, ...words] = text.split("\n", 1)[0].split(" ");
@@ -8,6 +16,11 @@ export function report(text: string, host: Host): Outcome {
   if (errand === "#rule") {
     host.nameRule(argument);
     return deny("Named.");
+  }
+  if (errand === "#rewrite") {
+    const commands = host.commands().filter((command) => command.program === argument);
+    const rewritten = rewritePrograms(text, commands, "new");
+    return rewritten ? rewrite({ tag: "command", val: rewritten }) : deny("No place.");
   }
   const message = JSON.stringify(facts(errand, argument, text, host), (key, value) => {
     if (value === null) {
@@ -25,10 +38,6 @@ function facts(errand: string, argument: string, text: string, host: Host): unkn
     case "#runs": {
       const found = host.runs(argument);
       return found && [found.isCertain, found.commands.map((command) => spelt(text, command))];
-    }
-    case "#rewrite": {
-      const commands = host.commands().filter((command) => command.program === argument);
-      return rewritePrograms(text, commands, "new");
     }
     case "#details":
       return host.details();
