@@ -36,8 +36,7 @@ def check(machine: Machine, language: str) -> None:
     machine.use_plugin(grants={"modifyInput": True}, timeout=60_000)
     check_analysis(machine, language)
     check_matches(machine)
-    if language != "rust":
-        check_rewrites(machine)
+    check_rewrites(machine)
     check_details(machine)
     decision = machine.decide("#rule no-naps")
     expect(decision == {"verdict": "deny", "reason": "Named.", "rule": "no-naps"}, f"{decision}")

@@ -1,6 +1,5 @@
 //! Judges the paths and commands of one event.
 
-use crate::agent_files::AgentFiles;
 use crate::aliases::{self, Aliases};
 use crate::uses::{self, Use};
 use crate::{Guard, filters, rules};
@@ -18,7 +17,6 @@ pub struct Judge<'a> {
     host: &'a dyn Host,
     home: String,
     aliases: Aliases<'a>,
-    agent_files: AgentFiles<'a>,
     /// This and the next are fetched when they are first needed.
     own_folders: OnceCell<Vec<String>>,
     hook_files: OnceCell<Vec<String>>,
@@ -35,8 +33,7 @@ impl<'a> Judge<'a> {
             event,
             host,
             home: event.home.to_ascii_lowercase(),
-            aliases: Aliases::new(event, host),
-            agent_files: AgentFiles::new(host),
+            aliases: Aliases::new(event, host, &guard.usual_places),
             own_folders: OnceCell::new(),
             hook_files: OnceCell::new(),
             judged: BTreeSet::new(),
@@ -132,7 +129,7 @@ impl<'a> Judge<'a> {
         if !is_local || is_allowed {
             return;
         }
-        for alias in self.aliases.of(how, &file, &self.agent_files) {
+        for alias in self.aliases.of(how, &file) {
             if let Some(rule) = self.rule_for(how, &alias) {
                 self.findings
                     .add(rule, &format!("{action} `{}`, which stands for `{}`,", show(resolved), show(&alias)));
@@ -149,7 +146,7 @@ impl<'a> Judge<'a> {
     }
 
     fn rule_for(&self, how: Use, file: &str) -> Option<&'static Rule> {
-        let Guard { config, table } = self.guard;
+        let Guard { config, table, .. } = self.guard;
         if self.is_in(&config.allow, file) {
             return None;
         }
@@ -172,15 +169,14 @@ impl<'a> Judge<'a> {
         } else if how == Use::Replace && own_folders.iter().any(|folder| path::covers(file, folder)) {
             Some(&rules::HOOKBOX_PARENT)
         } else {
-            let rule = table.for_change(how, file, &self.home, self.agent_files.settings());
+            let rule = table.for_change(how, file, &self.home);
             rule.or_else(|| self.changes_hook(how, file).then_some(&rules::HOOK_FILES))
         }
     }
 
     fn is_credential(&self, how: Use, file: &str) -> bool {
-        let Guard { config, table } = self.guard;
-        let logins = self.agent_files.logins();
-        table.is_credential(how, file, &self.home, logins) || self.is_in(&config.credentials, file)
+        let Guard { config, table, .. } = self.guard;
+        table.is_credential(how, file, &self.home) || self.is_in(&config.credentials, file)
     }
 
     /// Removing another worktree as a whole changes no file of the project.

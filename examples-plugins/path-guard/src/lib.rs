@@ -2,7 +2,6 @@
 //!
 //! `rules` says which paths matter, and `uses` which of a shell command's paths are judged.
 
-mod agent_files;
 mod aliases;
 mod filters;
 mod judge;
@@ -12,6 +11,7 @@ mod table;
 mod tests;
 mod uses;
 
+use aliases::UsualPlaces;
 use guard_common::policy::{self, Levels};
 use hookbox_sdk::shell::path;
 use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
@@ -39,6 +39,7 @@ struct Config {
 struct Guard {
     config: Config,
     table: Table,
+    usual_places: UsualPlaces,
 }
 
 impl Plugin for Guard {
@@ -49,7 +50,8 @@ impl Plugin for Guard {
         let lists = [&config.allow, &config.allow_read, &config.credentials, &config.read_only];
         lists.into_iter().flatten().try_for_each(|glob| path::check_glob(glob))?;
         let table = Table::new();
-        Ok(Self { config, table })
+        let usual_places = UsualPlaces::new(&table);
+        Ok(Self { config, table, usual_places })
     }
 
     fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {

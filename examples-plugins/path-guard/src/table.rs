@@ -4,19 +4,21 @@ use crate::rules;
 use crate::uses::Use;
 use guard_common::policy::Rule;
 use hookbox_sdk::shell::{mark, path};
+use hookbox_sdk::{FileKind, usual_agent_files};
 use std::ops::Range;
 
 /// The lists, split up ahead of time.
 pub struct Table {
-    credentials: List,
+    /// The agents' logins are among them.
+    pub credentials: List,
     public: List,
     readable: List,
-    protected: Vec<(&'static Rule, List)>,
+    pub protected: Vec<(&'static Rule, List)>,
+    pub agent_settings: List,
 }
 
 pub struct List(Vec<Entry>);
 
-/// The agents' entries are made anew for each event, so one holds little more than its line.
 struct Entry {
     line: String,
     anchor: Anchor,
@@ -55,18 +57,19 @@ fn pairs(name: &[u8]) -> u64 {
 impl Table {
     pub fn new() -> Self {
         let protected = rules::PROTECTED.iter();
+        let credentials = rules::CREDENTIALS.split_whitespace().map(String::from);
         Self {
-            credentials: List::of_words(rules::CREDENTIALS),
+            credentials: List::new(credentials.chain(usual_agent_files(FileKind::Logins)).collect()),
+            agent_settings: List::new(usual_agent_files(FileKind::Settings)),
             public: List::of_words(rules::PUBLIC),
             readable: List::of_words(rules::READABLE),
             protected: protected.map(|(rule, list)| (*rule, List::of_words(list))).collect(),
         }
     }
 
-    /// `logins` are those of the agents.
-    pub fn is_credential(&self, how: Use, file: &str, home: &str, logins: &List) -> bool {
+    pub fn is_credential(&self, how: Use, file: &str, home: &str) -> bool {
         let mut target = Target::new(file, home);
-        if !self.credentials.matches(&target, false) && !logins.matches(&target, false) {
+        if !self.credentials.matches(&target, false) {
             return false;
         }
         // A glob is harmless only if all that it matches is.
@@ -74,18 +77,17 @@ impl Table {
         !(self.public.matches(&target, false) || how == Use::Read && self.readable.matches(&target, false))
     }
 
-    /// `settings` are those of the agents.
-    pub fn for_change(&self, how: Use, file: &str, home: &str, settings: &List) -> Option<&'static Rule> {
+    pub fn for_change(&self, how: Use, file: &str, home: &str) -> Option<&'static Rule> {
         let target = Target::new(file, home);
         let own = self.protected.iter().map(|(rule, list)| (*rule, list));
-        let mut lists = own.chain([(&rules::AGENT_SETTINGS, settings)]);
+        let mut lists = own.chain([(&rules::AGENT_SETTINGS, &self.agent_settings)]);
         let (rule, _) = lists.find(|(_, list)| list.matches(&target, how == Use::Replace))?;
         Some(rule)
     }
 }
 
 impl List {
-    pub fn new(lines: Vec<String>) -> Self {
+    fn new(lines: Vec<String>) -> Self {
         Self(lines.into_iter().map(Entry::new).collect())
     }
 

@@ -40,6 +40,13 @@ impl Needs {
         self.names.contains(name) || name.split_once('.').is_some_and(|(variable, _)| self.names.contains(variable))
     }
 
+    /// Whether they read this variable or any field of it.
+    pub fn reads_part_of(&self, variable: &str) -> bool {
+        self.names
+            .iter()
+            .any(|name| name.strip_prefix(variable).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    }
+
     fn reads_any(&self, names: &[&str]) -> bool {
         names.iter().any(|name| self.reads(name))
     }

@@ -133,7 +133,7 @@ impl<'a> Scope<'a> {
             facts::add_details(&mut values, host.details());
         }
         facts::add_commands(&mut values, event, analysis, needs, unknowns);
-        if unknowns == Unknowns::Null || !git_folders.1 {
+        if needs.reads_git() && (unknowns == Unknowns::Null || !git_folders.1) {
             facts::add_git(&mut values, self.checkout.as_ref(), self.is_dirty.get());
         }
         let mut context = variables::context(self.functions, values);

@@ -6,26 +6,34 @@ use cel::Context;
 use hookbox_sdk::{
     Access, Analysis, CallDetails, Command, CommandPath, Event, ModelCall, Shell, ToolCall, TouchedPath,
 };
-use serde_json::{Result, Value, json};
+use serde_json::{Map, Result, Value, json};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-/// An object with one key for each variable. Parsed, JSON takes many times its size, so a field
-/// that holds some stays empty unless a rule reads it.
+const OF_EVENT: [&str; 11] =
+    ["event", "agent", "session", "project_root", "cwd", "home", "detail", "prompt", "reply", "model", "tool"];
+
+/// An object with one key for each of the event's variables that a rule reads. Parsed, JSON takes many
+/// times its size, so a field that holds some stays empty unless a rule reads it.
 pub fn of(event: &Event, project_root: &str, needs: &Needs) -> Result<Value> {
-    Ok(json!({
-        "event": event.name,
-        "agent": event.agent,
-        "session": event.session,
-        "project_root": project_root,
-        "cwd": event.cwd,
-        "home": event.home,
-        "detail": text(Some(&event.detail)),
-        "prompt": text(Some(&event.prompt)),
-        "reply": text(Some(&event.reply)),
-        "model": model(event.model.as_ref(), needs)?,
-        "tool": tool(event.tool.as_ref(), needs)?,
-    }))
+    let mut variables = Map::new();
+    for name in OF_EVENT.into_iter().filter(|name| needs.reads_part_of(name)) {
+        let value = match name {
+            "event" => event.name.as_str().into(),
+            "agent" => event.agent.as_str().into(),
+            "session" => event.session.as_str().into(),
+            "project_root" => project_root.into(),
+            "cwd" => event.cwd.as_str().into(),
+            "home" => event.home.as_str().into(),
+            "detail" => text(Some(&event.detail)).into(),
+            "prompt" => text(Some(&event.prompt)).into(),
+            "reply" => text(Some(&event.reply)).into(),
+            "model" => model(event.model.as_ref(), needs)?,
+            _ => tool(event.tool.as_ref(), needs)?,
+        };
+        variables.insert(name.into(), value);
+    }
+    Ok(variables.into())
 }
 
 /// Of the project's `roots`, one for each worktree, those that hold the call's paths or else its folder.
@@ -46,12 +54,13 @@ pub fn outline() -> Result<Value> {
     let mut event = hookbox_sdk::testing::read("file");
     if let Some(tool) = &mut event.tool {
         tool.urls.push("https://a".into());
+        tool.arguments = "{}".into();
     }
     let path = CommandPath { access: Access::Read, written: "".into(), resolved: "".into(), is_guess: false };
     let command =
         Command { args: vec!["".into()], paths: vec![path], urls: vec!["https://a".into()], ..Command::default() };
     let analysis = Analysis { commands: vec![command], ..Analysis::default() };
-    let mut values = of(&event, &event.project_root, &Needs::default())?;
+    let mut values = of(&event, &event.project_root, &Needs::of_whole(&OF_EVENT))?;
     facts::add_commands(
         &mut values,
         &event,

@@ -13,6 +13,7 @@ fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
     let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it"));
     let built = compile(package.ancestors().nth(3).expect("the package is in the workspace"), &out);
+    println!("cargo::rustc-env=PROFILES_SHA256={}", digest_of_folder(&package.join("../agents/src")));
     let mut table = String::from("&[");
     for name in NAMES {
         let file = format!("{}.wasm", name.replace('-', "_"));
@@ -22,6 +23,18 @@ fn main() {
         write!(table, "Builtin {{ name: {name:?}, sha256: {sha256:?}, bytes: include_bytes!({copy:?}) }},").unwrap();
     }
     write_if_changed(&out.join("builtins.rs"), format!("{table}]").as_bytes());
+}
+
+fn digest_of_folder(folder: &Path) -> String {
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let mut digest = Sha256::new();
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry.expect("the source is readable");
+        if entry.file_type().is_file() {
+            digest.update(fs::read(entry.path()).expect("the source is readable"));
+        }
+    }
+    hex::encode(digest.finalize())
 }
 
 fn compile(root: &Path, out: &Path) -> PathBuf {

@@ -9,6 +9,15 @@ use crate::imports::Imports;
 use crate::testing::FakeHost;
 use crate::{Analysis, CallDetails, Checkout, Command, FileKind, Found, Host, Pattern, Result, Word};
 
+/// The usual places of the agents' settings or logins, as [`agent_files`](trait.Host.html#method.agent_files)
+/// gives them. They are the same for every event, so `configure` may ask. A unit test gets none.
+pub fn usual_agent_files(kind: FileKind) -> Vec<String> {
+    #[cfg(not(target_family = "wasm"))]
+    return FakeHost::default().files_of_agents(kind);
+    #[cfg(target_family = "wasm")]
+    Imports.files_of_agents(kind)
+}
+
 impl dyn Host + '_ {
     #[cfg(target_family = "wasm")]
     fn facts(&self) -> Imports {

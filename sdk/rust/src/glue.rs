@@ -19,9 +19,25 @@ pub fn configure<P: Plugin>(slot: &Slot<P>, config: &str, afterwards: impl FnOnc
     let plugin = from_json(config).map_err(|error| error.to_string())?;
     slot.get_or_init(|| plugin);
     afterwards();
+    #[cfg(target_arch = "wasm32")]
+    fill_holes_in_heap();
     // With room on the snapshot's heap, a usual event need not grow the memory, which is slow.
     drop(std::hint::black_box(Vec::<u8>::with_capacity(32 << 10)));
     Ok(())
+}
+
+/// An event pays a page fault for each page that it writes. Its allocations would be spread over the
+/// holes that `configure` has left in the heap, so those are used up, until the memory has to grow.
+#[cfg(target_arch = "wasm32")]
+fn fill_holes_in_heap() {
+    const MOST_BLOCKS: usize = 1 << 16;
+    let pages = std::arch::wasm32::memory_size::<0>();
+    for _ in 0..MOST_BLOCKS {
+        std::hint::black_box(Box::leak(Box::new(0_u64)));
+        if std::arch::wasm32::memory_size::<0>() > pages {
+            return;
+        }
+    }
 }
 
 pub fn on_event<P: Plugin>(slot: &Slot<P>, event: &Event) -> Result<Outcome, String> {

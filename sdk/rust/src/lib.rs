@@ -39,13 +39,16 @@ pub mod glue;
 #[cfg(target_family = "wasm")]
 mod imports;
 mod outcome;
+mod rewrite;
 pub mod testing;
 
+pub use facts::usual_agent_files;
 pub use glue::hookbox::hook::host::CallDetails;
 pub use glue::hookbox::hook::types::{
     Event, EventKind, ModelCall, Outcome, Rewrite, Scope, Shell, ToolCall, TouchedPath, Verdict,
 };
 pub use glue::hookbox::hook::workspace::{Checkout, FileKind};
+pub use rewrite::rewrite_programs;
 pub use shell_analysis::{
     Access, Analysis, Assignment, Command, CommandPath, Found, Gap, Machine, Match, Mount, Pattern, Piece, Place,
     Redirect, Word,

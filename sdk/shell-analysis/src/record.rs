@@ -3,7 +3,7 @@
 use crate::limits::{Allowance, PathLimit};
 use crate::uses::{self, Use};
 use crate::{Analysis, Command, CommandPath, Error, Gap, Machine, Result, Shell, Word, mark, path, urls};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// The bytes that the list may take: this many, and a few for each byte of the text.
@@ -163,9 +163,28 @@ impl<'a> Record<'a> {
             self.add_gap(Gap::UnlistedPaths(error.to_string()));
         }
         let analysis = &mut self.followed.analysis;
+        if !analysis.exact {
+            drop_shared_places(&mut analysis.commands);
+        }
         analysis.understood = analysis.gaps.is_empty() && analysis.commands.iter().all(Command::is_understood);
         analysis.exact &= analysis.gaps.is_empty();
         Followed { last_folders, ..self.followed }
+    }
+}
+
+/// In `for p in a b; do $p; done`, rewriting one program would change the other too.
+fn drop_shared_places(commands: &mut [Command]) {
+    let mut programs = BTreeMap::new();
+    let mut shared = BTreeSet::new();
+    for command in commands.iter() {
+        if let Some(place) = command.place
+            && *programs.entry(place.start).or_insert(&command.program) != &command.program
+        {
+            shared.insert(place.start);
+        }
+    }
+    for command in commands {
+        command.place.take_if(|place| shared.contains(&place.start));
     }
 }
 

@@ -154,6 +154,7 @@ fn each_command_knows_its_place() {
         "echo é npm && [npm| i] > log; A=1 [/bin/npm|]",
         "\u{feff}sudo -u npm timeout 5 [\"npm\"| t $X]",
         "x $([npm| a]) `[npm| b]` \"$([npm| c])\"",
+        "V=`[npm| a]` x > `[npm| b]`/c",
         "bash -c 'cd a && [npm| i]'",
         "f() { [npm| i]; }; for a in 1 2; do f; done",
         "ls | xargs -n1 [npm| i]",
@@ -162,7 +163,7 @@ fn each_command_knows_its_place() {
         let text = expected.replace("\"|", "\"").replace("npm|", "npm").replace(['[', ']'], "");
         assert_eq!(with_places(&text).as_deref(), Some(expected));
     }
-    for text in ["c='npm i'; $c", "echo npm i | sh", "sh -c \"np\"'m i'"] {
+    for text in ["c='npm i'; $c", "for p in npm yarn; do $p i; done", "echo npm i | sh", "sh -c \"np\"'m i'"] {
         assert_eq!(with_places(text), None, "{text}");
     }
 }

@@ -239,7 +239,7 @@ impl Reader {
                     word.text += UNKNOWN;
                     inner.extend(self.apart(|reader| reader.list(list)));
                 }
-                Part::Expansion { source: Source::Backticks(text), .. } => {
+                Part::Expansion { source: Source::Backticks(text, _), .. } => {
                     word.text += UNKNOWN;
                     inner.extend(self.apart(|reader| reader.text(text, reader.depth + 1)));
                 }

@@ -119,7 +119,8 @@ pub enum Source<'a> {
     /// The other operators, whose result is not worked out.
     Edited(Word<'a>),
     Output(List<'a>),
-    Backticks(Cow<'a, str>),
+    /// The code, and where it starts in the text. Without its escapes, it may no longer stand there.
+    Backticks(Cow<'a, str>, usize),
     Arithmetic(&'a str),
 }
 

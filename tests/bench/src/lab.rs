@@ -70,7 +70,7 @@ impl Lab {
     pub fn program(&self, name: &str, program: impl AsRef<Path>, args: &[&str], event: &Path) -> Case {
         let mut command = Command::new(program.as_ref());
         command.args(args).current_dir(&self.project).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        command.env("LANG", "C.UTF-8").env("HOME", self.home(name)).env("XDG_CACHE_HOME", self.root.join("cache"));
+        command.env("HOME", self.home(name)).env("XDG_CACHE_HOME", self.root.join("cache"));
         command.env("CLAUDE_PROJECT_DIR", &self.project);
         let system_settings = self.home(name).join("system.json");
         if system_settings.exists() {

@@ -63,6 +63,20 @@ pub fn guards(lab: &Lab) {
         cases.push(lab.hookbox(&format!("Default policy, {kind}"), None, &lab.event(&format!("claude/{sample}.json"))));
     }
     table("Guards and events", &interleave(cases, ROUNDS));
+
+    let rule = |when| Some(json!({"rules": [{"when": when, "verdict": "deny"}]}));
+    let cases = vec![
+        lab.hookbox("Default policy, with empty settings", Some(json!({"rules": []})), &event),
+        lab.hookbox(
+            "... and a rule on `commands`",
+            rule("commands.exists(c, c.program == 'npm' && 'publish' in c.args)"),
+            &event,
+        ),
+        lab.hookbox("... and a rule with `runs`", rule("runs('npm publish')"), &event),
+        lab.hookbox("... and a rule on `git.branch`", rule("git.branch == 'release'"), &event),
+        lab.hookbox("... and approve-safe", Some(json!({"defaults": {"approve-safe": true}})), &event),
+    ];
+    table("Rules and facts", &interleave(cases, ROUNDS));
 }
 
 pub fn agents(lab: &Lab) {

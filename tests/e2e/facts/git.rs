@@ -1,7 +1,6 @@
 //! The root, the branch and uncommitted work, in real repositories.
 
 use super::*;
-use std::path::Path;
 
 fn git(world: &World, folder: &str, args: &str) {
     let mut command = world.program("git");
@@ -69,7 +68,8 @@ fn a_submodule_has_a_branch_of_its_own() {
 
 #[test]
 fn it_is_dirty_when_git_would_say_so() {
-    let changes: [(&str, fn(&World)); 6] = [
+    type Change = fn(&World);
+    let changes: [(&str, Change); 6] = [
         ("false", |world| _ = world.write("build/out", "")),
         ("false", |world| _ = world.write("src/a.txt", "one")),
         ("true", |world| _ = world.write("src/a.txt", "two")),
@@ -123,9 +123,9 @@ fn no_program_that_the_repository_names_is_run() {
     world.write("src/a.txt", "two");
 
     assert_eq!(state(&world, ".", "ls"), "~/project main true");
-    assert!(!Path::new(&mark).exists());
+    assert!(!mark.exists());
     git(&world, ".", "status");
-    assert!(Path::new(&mark).exists(), "git itself would have run it");
+    assert!(mark.exists(), "git itself would have run it");
 }
 
 #[test]

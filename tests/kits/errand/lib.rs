@@ -1,6 +1,6 @@
 //! Reports the facts that the command's first line asks for, as in `#git repo`.
 
-use hookbox_sdk::{Command, Event, FileKind, Host, NoConfig, Outcome, Plugin, Result};
+use hookbox_sdk::{Command, Event, FileKind, Host, NoConfig, Outcome, Plugin, Result, Rewrite, rewrite_programs};
 use serde_json::{Value, json};
 
 struct Errand;
@@ -16,6 +16,11 @@ impl Plugin for Errand {
         let text = event.command().unwrap_or_default();
         let line = text.lines().next().unwrap_or_default();
         let (errand, argument) = line.split_once(' ').unwrap_or((line, "."));
+        if errand == "#rewrite" {
+            let commands: Vec<_> = host.commands().into_iter().filter(|command| command.program == argument).collect();
+            let rewritten = rewrite_programs(text, &commands, "new").ok_or("No place.")?;
+            return Ok(Outcome::rewrite(Rewrite::Command(rewritten)));
+        }
         if errand == "#rule" {
             host.name_rule(argument);
             return Ok(Outcome::deny("Named."));

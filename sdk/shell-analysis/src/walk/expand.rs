@@ -160,7 +160,13 @@ impl Walker<'_, '_> {
                 return Ok("1".into());
             }
             Source::Output(list) => self.capture(|walker| walker.list(list, None))?,
-            Source::Backticks(code) => self.capture(|walker| walker.code(code, None))?,
+            Source::Backticks(code, start) => {
+                let offset = match code {
+                    Cow::Borrowed(_) => self.offset.map(|offset| offset + start),
+                    Cow::Owned(_) => None,
+                };
+                self.capture(|walker| walker.code_at(offset, code, None))?
+            }
         };
         printed.truncate(printed.trim_end_matches('\n').len());
         Ok(printed)

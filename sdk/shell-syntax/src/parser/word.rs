@@ -124,7 +124,8 @@ impl<'a> Parser<'a> {
     /// What starts at a `$` or a backtick.
     fn expansion(&mut self, quoted: bool) -> Result<Part<'a>> {
         let source = if self.eat("`") {
-            Source::Backticks(self.backticks(quoted)?)
+            let start = self.at;
+            Source::Backticks(self.backticks(quoted)?, start)
         } else {
             self.at += 1;
             if let Some(arithmetic) = self.arithmetic(quoted) {

@@ -71,7 +71,12 @@ impl Dirs {
 
     /// The folders that no plugin may even read.
     pub(crate) fn private_folders(&self) -> Vec<PathBuf> {
-        let mut folders = vec![self.cache_in_use().into(), self.cache.clone(), self.state.clone()];
+        self.private_folders_with(self.cache_in_use())
+    }
+
+    /// The same, for a caller that already knows [`Self::cache_in_use`], which looks at the disk.
+    pub(crate) fn private_folders_with(&self, cache_in_use: &Path) -> Vec<PathBuf> {
+        let mut folders = vec![cache_in_use.into(), self.cache.clone(), self.state.clone()];
         folders.dedup();
         folders
     }

@@ -62,7 +62,7 @@ fn kit(language: Language) -> Files {
     match language {
         Language::Rust => files!("sdk/rust":
             "Cargo.toml" "src/event.rs" "src/facts.rs" "src/glue.rs" "src/imports.rs" "src/lib.rs" "src/outcome.rs"
-            "src/testing.rs" "src/testing/host.rs"
+            "src/rewrite.rs" "src/testing.rs" "src/testing/host.rs"
         ),
         Language::Typescript => files!("sdk/typescript":
             "package.json" "tsconfig.json"

@@ -25,7 +25,9 @@ use wasmtime::component::Component;
 
 /// Wasmtime itself compares only its major version, so a compiler fix would go unused without
 /// this. It does check the processor's features and the engine's settings on loading.
-const ENGINE: [&str; 3] = [env!("CARGO_PKG_VERSION"), wasmtime_environ::VERSION, std::env::consts::ARCH];
+/// A snapshot may hold the agents' files, so the digest of their profiles counts too.
+const ENGINE: [&str; 4] =
+    [env!("CARGO_PKG_VERSION"), env!("PROFILES_SHA256"), wasmtime_environ::VERSION, std::env::consts::ARCH];
 /// The layout of an entry's file. It is part of every name, so entries of another layout are never opened.
 const FORMAT_VERSION: &str = "2";
 /// How long a compiler may give no sign of life before another process compiles in its place.
@@ -100,7 +102,7 @@ impl Cache {
         Self { dirs, folder: OnceLock::new() }
     }
 
-    fn folder(&self) -> &Path {
+    pub(super) fn folder(&self) -> &Path {
         self.folder.get_or_init(|| self.dirs.cache_in_use().into())
     }
 

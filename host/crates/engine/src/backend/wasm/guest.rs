@@ -62,6 +62,7 @@ struct EventAccess {
     granted_folders: Vec<PathBuf>,
     facts: Arc<Facts>,
     dirs: Arc<Dirs>,
+    cache_in_use: PathBuf,
     own_folders: Arc<OnceLock<Vec<String>>>,
     state: State,
 }
@@ -79,8 +80,8 @@ fn wasi(log: &Log) -> WasiCtxBuilder {
 }
 
 /// Hookbox's own folders, and each settings file that a symlink leads out of them.
-fn own_places(dirs: &Dirs, home: &Path) -> Vec<String> {
-    let folders = dirs.settings_folders().into_iter().chain(dirs.private_folders());
+fn own_places(dirs: &Dirs, cache_in_use: &Path, home: &Path) -> Vec<String> {
+    let folders = dirs.settings_folders().into_iter().chain(dirs.private_folders_with(cache_in_use));
     let mut places: Vec<_> = folders.map(|folder| paths::resolve_near(&folder, home)).collect();
     for file in [&dirs.system_settings, &dirs.user_settings()] {
         if file.is_symlink() {
@@ -142,6 +143,7 @@ impl Guest {
                 granted_folders: folders.into_iter().map(|folder| folder.real).collect(),
                 facts: facts.clone(),
                 dirs: dirs.clone(),
+                cache_in_use: runtime.cache.folder().into(),
                 own_folders: own_folders.clone(),
                 state: State::new(hook, state_root, event, dirs),
             },
@@ -214,7 +216,7 @@ impl host::Host for Guest {
 
     fn own_folders(&mut self) -> wasmtime::Result<Vec<String>> {
         let access = self.event()?;
-        Ok(access.own_folders.get_or_init(|| own_places(&access.dirs, access.home())).clone())
+        Ok(access.own_folders.get_or_init(|| own_places(&access.dirs, &access.cache_in_use, access.home())).clone())
     }
 
     fn approved_files(&mut self) -> wasmtime::Result<Vec<String>> {

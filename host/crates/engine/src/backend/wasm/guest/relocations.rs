@@ -38,6 +38,7 @@ const COMMON_MOVES: &[Move] = &[
 /// that it stands for. `home`, `project` and `cwd` are resolved.
 pub(super) fn find(wanted: &[String], home: &Path, project: &Path, cwd: &Path) -> BTreeSet<(PathBuf, PathBuf)> {
     let moved = moved_places(home, cwd);
+    let lower_usuals: Vec<_> = moved.iter().map(|(usual, _)| in_lower_case(usual)).collect();
     let mut search = Search::default();
     // Comparing text is many times faster than comparing paths, and each write brings hundreds.
     let in_project = format!("{}/", paths::portable(project));
@@ -51,12 +52,15 @@ pub(super) fn find(wanted: &[String], home: &Path, project: &Path, cwd: &Path) -
             let top = path.ancestors().last().unwrap_or(&path);
             search.follow(top, top, &paths::portable(path.strip_prefix(top).unwrap_or(&path)));
         }
-        for (usual, real) in &moved {
-            let path = in_lower_case(&paths::absolute(path, cwd, home));
-            if let Ok(rest) = path.strip_prefix(in_lower_case(usual)) {
+        if moved.is_empty() {
+            continue;
+        }
+        let path = in_lower_case(&paths::absolute(path, cwd, home));
+        for ((usual, real), lower_usual) in moved.iter().zip(&lower_usuals) {
+            if let Ok(rest) = path.strip_prefix(lower_usual) {
                 search.found.insert((usual.clone(), real.clone()));
                 search.follow(usual, real, &paths::portable(rest));
-            } else if in_lower_case(usual).starts_with(&path) {
+            } else if lower_usual.starts_with(&path) {
                 search.found.insert((usual.clone(), real.clone()));
             }
         }

@@ -23,12 +23,14 @@ impl wit::Host for Guest {
     }
 
     fn agent_files(&mut self, kind: wit::FileKind) -> wasmtime::Result<Vec<String>> {
-        let access = self.event()?;
         let agents = files::all();
         Ok(match kind {
             wit::FileKind::Settings => agents.flat_map(files::Files::settings).collect(),
             wit::FileKind::Logins => agents.flat_map(|agent| agent.logins).map(ToString::to_string).collect(),
-            wit::FileKind::Hooks => portable(&hook_files::find(&access.policy, &access.project_root, access.home())),
+            wit::FileKind::Hooks => {
+                let access = self.event()?;
+                portable(&hook_files::find(&access.policy, &access.project_root, access.home()))
+            }
         })
     }
 
