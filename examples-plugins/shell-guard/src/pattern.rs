@@ -15,7 +15,7 @@ pub struct Patterns {
     lines: Vec<(Pattern, &'static Rule)>,
     /// Each program with the number of its line, sorted.
     by_program: Vec<(String, usize)>,
-    /// The same for the patterns that give only the start of a program's name.
+    /// Each start of a program's name, such as `mkfs`, with the number of its line.
     by_start: Vec<(String, usize)>,
 }
 

@@ -73,7 +73,7 @@ impl<'a> Places<'a> {
         self.seen_from(command.cwd.marked(), command, word)
     }
 
-    /// The same, if the command ran in `cwd`.
+    /// The place that the word would name if the command ran in `cwd`.
     pub fn seen_from(&mut self, cwd: &str, command: &Command, word: &str) -> Place {
         if word.len() > path::MAX_LENGTH {
             return Place::Unknown;

@@ -112,12 +112,18 @@ pub(crate) fn options<'a>(program: &str, args: &'a [Word]) -> (Options<'a>, Synt
     let action = rest.first().map_or("", Word::marked);
     let syntax = git_syntax(action);
     let mut rest: Vec<_> = rest.iter().map(Word::marked).collect();
-    for word in &mut rest {
-        // These two take a value only when it is joined to them, as in `-uno`.
-        if action == "commit" && (word.starts_with("-u") || word.starts_with("-S")) {
-            *word = &word[..2];
-        }
+    if action == "commit" {
+        rest = rest.into_iter().map(without_optional_value).collect();
     }
     options.read(rest, syntax.valued);
     (options, syntax)
+}
+
+/// `-u` and `-S` of `git commit` take a value only when it is joined to them, as in `-auno`.
+fn without_optional_value(word: &str) -> &str {
+    let is_cluster = word.starts_with('-') && !word.starts_with("--");
+    match word.find(['u', 'S', 'm', 'F', 'C', 'c', 't']) {
+        Some(first) if is_cluster && word[first..].starts_with(['u', 'S']) => &word[..=first],
+        _ => word,
+    }
 }

@@ -22,7 +22,7 @@ fn check(pattern: &str, expected: Match, texts: &[&str]) {
 fn options_match_however_they_are_spelt() {
     let pattern = "git commit --no-verify|-n";
     check(pattern, Yes, &["git commit -anm x", "git -C a -c b=c commit -m x --no-veri", "GIT.exe commit . -n"]);
-    check(pattern, No, &["git commit -m -n", "git commit -mnew", "git commit -uno", "git commit -- -n"]);
+    check(pattern, No, &["git commit -m -n", "git commit -mnew", "git commit -auno", "git commit -- -n"]);
     check(pattern, No, &["git log -n 3 --grep commit", "git commit --no-edit", "echo git commit -n"]);
     check("git push --force-with-lease", No, &["git push --force"]);
     check("git commit --allow-empty", No, &["git commit --all"]);

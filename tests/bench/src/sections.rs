@@ -66,7 +66,7 @@ pub fn guards(lab: &Lab) {
 
     let rule = |when| Some(json!({"rules": [{"when": when, "verdict": "deny"}]}));
     let cases = vec![
-        lab.hookbox("Default policy, with empty settings", Some(json!({"rules": []})), &event),
+        lab.hookbox("The default policy", None, &event),
         lab.hookbox(
             "... and a rule on `commands`",
             rule("commands.exists(c, c.program == 'npm' && 'publish' in c.args)"),

@@ -40,7 +40,7 @@ impl Walker<'_, '_> {
         self.known_contents(file, stdin).unwrap_or(UNKNOWN.into())
     }
 
-    /// The same, or nothing for a file that was on the disk before the command.
+    /// What reading this file gives, unless it was on the disk before the command.
     pub(super) fn known_contents<'a>(&self, file: &'a str, stdin: Stdin<'a>) -> Option<Cow<'a, str>> {
         let saved = || self.saved(file).map(|text| text.to_owned().into());
         streamed(file, stdin).map(Cow::from).or_else(saved)

@@ -133,7 +133,7 @@ impl Walker<'_, '_> {
         self.code_at(self.offset_of(text), text, stdin)
     }
 
-    /// The same, for code that starts at `offset` in the whole text.
+    /// Follows code that starts at `offset` in the whole text.
     fn code_at(&mut self, offset: Option<usize>, text: &str, stdin: Stdin) -> Result<()> {
         let outer = replace(&mut self.offset, offset);
         let result = self.statements(text, stdin);

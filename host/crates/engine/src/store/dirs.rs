@@ -74,7 +74,7 @@ impl Dirs {
         self.private_folders_with(self.cache_in_use())
     }
 
-    /// The same, for a caller that already knows [`Self::cache_in_use`], which looks at the disk.
+    /// Lists those folders for a caller that already knows [`Self::cache_in_use`], which looks at the disk.
     pub(crate) fn private_folders_with(&self, cache_in_use: &Path) -> Vec<PathBuf> {
         let mut folders = vec![cache_in_use.into(), self.cache.clone(), self.state.clone()];
         folders.dedup();

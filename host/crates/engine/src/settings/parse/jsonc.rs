@@ -32,7 +32,12 @@ pub const SYNTAX: jsonc_parser::ParseOptions = jsonc_parser::ParseOptions {
 /// Like [`text::decode`], but replaces no byte: a rule that has lost a letter would never match.
 pub fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, str>> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+    // The standard library checks UTF-8 without first asking the processor for its features.
+    let text = if encoding == UTF_8 {
+        str::from_utf8(&bytes[mark..]).ok().map(Cow::Borrowed)
+    } else {
+        encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..])
+    };
     text.ok_or_else(|| error!("{} is not valid {}; save it as UTF-8", path.display(), encoding.name()))
 }
 
