@@ -37,7 +37,7 @@ pub enum Operands {
 }
 
 pub struct Program {
-    /// For git, with the subcommand.
+    /// For git, this includes the subcommand.
     pub name: &'static str,
     pub style: Style,
     pub operands: Operands,

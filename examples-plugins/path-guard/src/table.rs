@@ -179,7 +179,7 @@ impl<'a> Target<'a> {
             _ if path::below(file, home).is_some() => Some(home.trim_end_matches('/').split('/').count()),
             [_, "home" | "users", _, ..] => Some(3),
             ["", "root", ..] => Some(2),
-            // Such as `$ZDOTDIR/.zshrc`.
+            // An unknown start, as in `$ZDOTDIR/.zshrc`, may be a home folder.
             [first, ..] if mark::is_unknown(first) => Some(1),
             _ => None,
         };

@@ -66,7 +66,7 @@ struct Statement<'a> {
 }
 
 impl Statement<'_> {
-    /// As in `GRANT DELETE`, `ON DELETE` or the client's `\h drop`.
+    /// The word only names a statement, as in `GRANT DELETE`, `ON DELETE` or the client's `\h drop`.
     fn only_mentions_next_word(&self) -> bool {
         matches!(self.first, "explain" | "grant" | "revoke" | "show" | "help")
             || matches!(self.previous, "on" | "before" | "after" | "or" | "of" | "for" | "do" | "key" | "." | "h")

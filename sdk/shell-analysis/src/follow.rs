@@ -23,7 +23,7 @@ pub fn follow(source: &Source, start_folders: &[impl AsRef<str>], disk: &dyn Dis
     record.finish(last_folders)
 }
 
-/// Also gives the folder in which the shell ends.
+/// Follows the text from one folder, and gives the folder in which the shell ends.
 fn follow_from(source: &Source, cwd: &str, record: &mut Record) -> (Result<()>, Rc<str>) {
     let budget = Budget::new(source.text);
     let as_labelled = walk::start(source, cwd, source.shell, &budget, record);

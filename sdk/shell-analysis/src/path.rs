@@ -2,6 +2,7 @@
 
 use crate::mark;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// No file system takes a longer path.
 pub const MAX_LENGTH: usize = 4096;
@@ -46,7 +47,7 @@ pub fn normalize(path: &str) -> String {
 }
 
 /// Resolves an absolute path up to its first glob or mark, and normalizes the rest.
-pub fn resolve(path: &str, on_windows: bool, follow_links: impl FnOnce(&str) -> String) -> String {
+pub fn resolve(path: &str, on_windows: bool, look_up: impl FnOnce(&str) -> String) -> String {
     let path: Cow<str> = match path.as_bytes() {
         // Git Bash writes `C:/Users` as `/c/Users`.
         [b'/', drive] | [b'/', drive, b'/', ..] if on_windows && drive.is_ascii_alphabetic() => {
@@ -63,7 +64,25 @@ pub fn resolve(path: &str, on_windows: bool, follow_links: impl FnOnce(&str) -> 
     if start.is_empty() || end > 2 * MAX_LENGTH + 1 || has_drive(start) != on_windows {
         return normalize(&path);
     }
-    normalize(&(follow_links(&[start, "/"].concat()) + rest))
+    normalize(&(look_up(&[start, "/"].concat()) + rest))
+}
+
+/// Resolves an absolute path on a made-up disk, whose `links` lead from one absolute path to another.
+pub fn follow_links(absolute: &str, links: &BTreeMap<String, String>) -> String {
+    let mut parts = absolute.split('/');
+    // What comes before the first slash is nothing, or a drive.
+    let mut resolved = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part {
+            "" | "." => continue,
+            ".." => resolved.truncate(resolved.rfind('/').unwrap_or(resolved.len())),
+            _ => resolved = format!("{resolved}/{part}"),
+        }
+        if let Some(target) = links.get(&resolved) {
+            resolved.clone_from(target);
+        }
+    }
+    if resolved.is_empty() { "/".into() } else { resolved }
 }
 
 /// A program's word without folder, version or `.exe`. Letter case is dropped because Windows and macOS find `RM` too.

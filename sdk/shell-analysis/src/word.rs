@@ -1,7 +1,7 @@
 //! A word of a command, of which parts may be known only when it runs.
 
 use crate::mark;
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use std::borrow::Cow;
 use std::fmt;
 
 /// A word as the program gets it, with quotes removed and variables filled in.
@@ -11,7 +11,7 @@ use std::fmt;
 pub struct Word(String);
 
 /// A part of a [`Word`].
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Piece {
     Text(String),
@@ -141,14 +141,28 @@ impl fmt::Debug for Word {
     }
 }
 
-/// A string if it is known, and otherwise `{"pieces": [...]}`.
-impl Serialize for Word {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if let Some(text) = self.known() {
-            return serializer.serialize_str(text);
+/// A [`Word`] as JSON: a string if it is known, and otherwise `{"pieces": [...]}`.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(untagged)]
+enum Json<'a> {
+    Known(Cow<'a, str>),
+    Partial { pieces: Vec<Piece> },
+}
+
+impl serde::Serialize for Word {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.known() {
+            Some(text) => Json::Known(text.into()).serialize(serializer),
+            None => Json::Partial { pieces: self.pieces() }.serialize(serializer),
         }
-        let mut map = serializer.serialize_map(Some(1))?;
-        map.serialize_entry("pieces", &self.pieces())?;
-        map.end()
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Word {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(match Json::deserialize(deserializer)? {
+            Json::Known(text) => Self(text.into_owned()),
+            Json::Partial { pieces } => Self::from_pieces(pieces),
+        })
     }
 }

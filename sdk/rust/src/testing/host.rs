@@ -146,27 +146,11 @@ impl Host for FakeHost {
     }
 
     fn resolve(&self, path: &str) -> String {
-        let (start, rest) = match path.strip_prefix('~') {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => (HOME, rest),
-            _ if path.starts_with('/') => ("", path),
-            _ if path::has_drive(path) => path.split_at(2),
-            _ => (PROJECT, path),
+        let absolute = match path.strip_prefix('~') {
+            Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{HOME}{rest}"),
+            _ => path::join(PROJECT, path),
         };
-        let mut resolved = String::from(start);
-        for part in rest.split('/').filter(|part| !matches!(*part, "" | ".")) {
-            if part == ".." {
-                resolved.truncate(resolved.rfind('/').unwrap_or(resolved.len()));
-            } else {
-                resolved = format!("{resolved}/{part}");
-            }
-            if let Some(target) = self.links.get(&resolved) {
-                resolved.clone_from(target);
-            }
-        }
-        if resolved.is_empty() {
-            resolved.push('/');
-        }
-        resolved
+        path::follow_links(&absolute, &self.links)
     }
 
     fn own_folders(&self) -> Vec<String> {

@@ -17,7 +17,7 @@ pub fn posix(name: &str) -> Option<&'static str> {
     })
 }
 
-/// The same for PowerShell and cmd. `name` is in capitals.
+/// The value in PowerShell and cmd. `name` is in capitals.
 pub fn windows(name: &str) -> Option<&'static str> {
     Some(match name {
         "HOMEPATH" => "~",

@@ -191,7 +191,7 @@ impl Walker<'_, '_> {
         if chain.after == Some(Then::Or) {
             let exits = self.exits;
             self.branch(|walker| walker.pipeline(statement, stdin))?;
-            // As in `cd folder || exit`.
+            // After `cd folder || exit`, a failed `cd` goes no further.
             chain.left_folder.take_if(|_| self.exits > exits);
         } else {
             self.pipeline(statement, stdin)?;

@@ -55,7 +55,7 @@ impl Parameters {
     }
 }
 
-/// Such as `-Force`, `/s` or `/s/q`, but not the path `/usr`.
+/// Whether the word is like `-Force`, `/s` or `/s/q`, but not the path `/usr`.
 fn is_switch(word: &str) -> bool {
     word.starts_with('-')
         || word.starts_with('/') && is_one_of(word, "/mir /purge /grant /deny /reset /setowner /remove /inheritance")

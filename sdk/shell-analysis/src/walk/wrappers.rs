@@ -59,7 +59,7 @@ impl Walker<'_, '_> {
                     module => self.remotely(&owned(&[module]), None)?,
                 }
             }
-            // Such as `$SUDO rm`, where the variable may well be empty.
+            // The variable in `$SUDO rm` may well be empty.
             output::UNKNOWN if !args.is_empty() => self.run(args, stdin)?,
             _ => return self.listed_wrapper(program, args, stdin),
         }

@@ -4,7 +4,7 @@ use crate::ui;
 use anyhow::{Context, Result};
 use hookbox_agents::Shell;
 use serde::{Deserialize, Serialize};
-use shell_analysis::{Analysis, Command, Disk, Followed, Match, Pattern, Piece, Source, Word, path};
+use shell_analysis::{Analysis, Command, Disk, Followed, Match, Pattern, Source, Word, path};
 use std::collections::BTreeMap;
 
 /// Print what some shell text would run, for a plugin's unit tests
@@ -39,31 +39,12 @@ struct Request {
     pattern: Option<String>,
 }
 
-/// As much of a command as a pattern looks at.
+/// This holds as much of a command as a pattern looks at.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct StatedCommand {
-    program: StatedWord,
-    args: Vec<StatedWord>,
-}
-
-/// A [`Word`], in the form in which it is printed.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum StatedWord {
-    Known(String),
-    Partial { pieces: Vec<StatedPiece> },
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum StatedPiece {
-    Text(String),
-    Unknown,
-    Download(Option<String>),
-    SomeEntries,
-    AllEntries,
-    Pipe,
+    program: Word,
+    args: Vec<Word>,
 }
 
 #[derive(Serialize)]
@@ -121,20 +102,7 @@ impl Request {
 
 impl Disk for Request {
     fn resolve(&self, absolute: &str) -> String {
-        let mut parts = absolute.split('/');
-        // What comes before the first slash is nothing, or a drive.
-        let mut resolved = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            match part {
-                "" | "." => continue,
-                ".." => resolved.truncate(resolved.rfind('/').unwrap_or(resolved.len())),
-                _ => resolved = format!("{resolved}/{part}"),
-            }
-            if let Some(target) = self.links.get(&resolved) {
-                resolved.clone_from(target);
-            }
-        }
-        if resolved.is_empty() { "/".into() } else { resolved }
+        path::follow_links(absolute, &self.links)
     }
 
     fn is_folder(&self, absolute: &str) -> bool {
@@ -150,30 +118,11 @@ impl Disk for Request {
 
 impl StatedCommand {
     fn to_command(&self) -> Command {
-        let program = self.program.to_word();
-        let args = self.args.iter().map(StatedWord::to_word).collect();
-        Command { written: program.clone(), program, args, ..Command::default() }
-    }
-}
-
-impl StatedWord {
-    fn to_word(&self) -> Word {
-        match self {
-            Self::Known(text) => text.as_str().into(),
-            Self::Partial { pieces } => Word::from_pieces(pieces.iter().map(StatedPiece::to_piece)),
-        }
-    }
-}
-
-impl StatedPiece {
-    fn to_piece(&self) -> Piece {
-        match self {
-            Self::Text(text) => Piece::Text(text.clone()),
-            Self::Unknown => Piece::Unknown,
-            Self::Download(address) => Piece::Download(address.clone()),
-            Self::SomeEntries => Piece::SomeEntries,
-            Self::AllEntries => Piece::AllEntries,
-            Self::Pipe => Piece::Pipe,
+        Command {
+            program: self.program.clone(),
+            written: self.program.clone(),
+            args: self.args.clone(),
+            ..Command::default()
         }
     }
 }
