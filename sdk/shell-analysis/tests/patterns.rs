@@ -75,6 +75,7 @@ fn a_pattern_that_could_never_match_is_refused() {
         ("cd a && rm", "shell syntax"),
         ("git commit -m 'a'", "shell syntax"),
         ("rm <file>", "shell syntax"),
+        ("git commit \u{2014}no-verify", "plain ASCII"),
         ("rm a*b", "start or the end"),
         ("git push -f|force", "mixes"),
         ("git push $ main", "after `$`"),

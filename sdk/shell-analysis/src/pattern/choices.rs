@@ -8,6 +8,12 @@ pub(super) fn check(word: &str) -> Result<(), String> {
     if word.contains(['&', ';', '<', '>', '\'', '"', '`', '(', ')']) {
         return Err(format!("has shell syntax in `{word}`; it describes one command, in plain words"));
     }
+    // Word processors and chat programs put these in place of `-` and quotes, or add them unseen.
+    let is_typographic =
+        |char: &char| matches!(char, '\u{ad}' | '\u{200b}'..='\u{201f}' | '\u{2212}' | '\u{feff}' | '\u{ff5c}');
+    if let Some(char) = word.chars().find(is_typographic) {
+        return Err(format!("has the character {} in `{word}`; type it in plain ASCII", char.escape_unicode()));
+    }
     for choice in word.split('|') {
         if choice.is_empty() {
             return Err(format!("has an empty choice in `{word}`; write `a|b`, without spaces"));
