@@ -2,6 +2,7 @@
 
 use hookbox_sdk::shell::{is_one_of, path};
 use hookbox_sdk::{Access, Command, CommandPath, Word};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
@@ -25,19 +26,16 @@ impl From<Access> for Use {
 pub fn of(command: &Command) -> impl Iterator<Item = (Use, &CommandPath)> {
     let is_harmless = has_harmless_operands(command);
     let brought = brought_folders(command);
-    let paths = command.paths.iter().filter(move |path| !is_harmless || is_redirected(command, path));
+    let redirected: BTreeSet<_> = command.redirects.iter().map(|redirect| &redirect.target).collect();
+    let paths = command.paths.iter().filter(move |path| !is_harmless || redirected.contains(&path.written));
     // `.*` is more often a regular expression, or part of moving a whole folder.
     let takes_dot_star = is_one_of(command.program.marked(), "cat head tail grep rm");
     let paths = paths.filter(move |path| takes_dot_star || path::split(path.written.marked()).1 != ".*");
     paths.map(move |path| {
         let name = path::split(path.written.marked()).1;
-        let is_replaced = path.access == Access::Write && brought.contains(&name);
+        let is_replaced = path.access == Access::Write && brought.contains(name);
         (if is_replaced { Use::Replace } else { path.access.into() }, path)
     })
-}
-
-fn is_redirected(command: &Command, path: &CommandPath) -> bool {
-    command.redirects.iter().any(|redirect| redirect.target == path.written)
 }
 
 fn has_harmless_operands(command: &Command) -> bool {
@@ -85,7 +83,7 @@ fn sets_up_from_template(command: &Command) -> bool {
 }
 
 /// The names of the tools' folders, such as `.claude`, that the command copies or moves whole.
-fn brought_folders(command: &Command) -> Vec<&str> {
+fn brought_folders(command: &Command) -> BTreeSet<&str> {
     let brings_folders = match command.program.marked() {
         "mv" | "ln" => true,
         "cp" | "install" | "rsync" | "scp" => command.options("").has("-r -R -a --recursive --archive"),

@@ -17,6 +17,10 @@ pub struct Needs {
     pub patterns: BTreeMap<String, Pattern>,
     /// What they read: a field such as `tool.command`, or a whole variable.
     names: BTreeSet<String>,
+    /// The fields that they select from anything.
+    fields: BTreeSet<String>,
+    /// Their literal strings.
+    pub texts: BTreeSet<String>,
 }
 
 impl Needs {
@@ -26,6 +30,8 @@ impl Needs {
             all.regexes.extend(needs.regexes.clone());
             all.patterns.extend(needs.patterns.clone());
             all.names.extend(needs.names.clone());
+            all.fields.extend(needs.fields.clone());
+            all.texts.extend(needs.texts.clone());
         }
         all
     }
@@ -47,7 +53,12 @@ impl Needs {
             .any(|name| name.strip_prefix(variable).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
     }
 
-    fn reads_any(&self, names: &[&str]) -> bool {
+    /// Whether they may read a field of this name, as `c.args` or `c['args']`.
+    pub fn mentions(&self, field: &str) -> bool {
+        self.fields.contains(field) || self.texts.contains(field)
+    }
+
+    pub fn reads_any(&self, names: &[&str]) -> bool {
         names.iter().any(|name| self.reads(name))
     }
 
@@ -86,6 +97,7 @@ impl<'a> Checker<'a> {
                 return self.variable(part.id, name);
             }
             Expr::Select(select) => {
+                self.needs.fields.insert(select.field.clone());
                 let owner = match &select.operand.expr {
                     Expr::Ident(name) => {
                         // `has` gives no error for a field that is yet to be worked out.
@@ -129,6 +141,9 @@ impl<'a> Checker<'a> {
             }
             Expr::Struct(value) => {
                 return Err(Fault(part.id, format!("unknown type `{}`", value.type_name)));
+            }
+            Expr::Literal(LiteralValue::String(text)) => {
+                self.needs.texts.insert(text.inner().to_owned());
             }
             Expr::Literal(_) | Expr::Unspecified => {}
         }

@@ -1,15 +1,16 @@
 //! The variables that come from the host's facts: the commands, the repository and the call's details.
 
 use crate::check::Needs;
+use crate::doubt;
 use hookbox_sdk::shell::{Options, host_of, mark};
-use hookbox_sdk::{Analysis, CallDetails, Checkout, Command, CommandPath, Event, Gap, Machine, Piece, Word};
+use hookbox_sdk::{Analysis, CallDetails, Checkout, Command, Event, Gap, Machine, Piece, Word};
 use serde_json::{Map, Value, json};
 
 /// What becomes of a word that is known only at run time.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unknowns {
     Null,
-    /// The field or variable that holds it is left out.
+    /// The field or variable that holds it is left out, and a glob is joined by what it may stand for.
     Absent,
 }
 
@@ -27,10 +28,10 @@ impl Unknowns {
     }
 }
 
-/// The text, with `**` for the entries that a search picks, or `null`.
-fn word(word: &Word) -> Value {
+/// The text, with `**` for the entries that a search picks, unless a part is unknown.
+pub fn text(word: &Word) -> Option<String> {
     if let Some(text) = word.known() {
-        return text.into();
+        return Some(text.into());
     }
     let texts = word.pieces().into_iter().map(|piece| match piece {
         Piece::Text(text) => Some(text),
@@ -38,21 +39,30 @@ fn word(word: &Word) -> Value {
         Piece::Pipe => Some("/dev/fd/63".into()),
         Piece::Unknown | Piece::Download(_) => None,
     });
-    texts.collect::<Option<String>>().into()
+    texts.collect()
 }
 
-fn path(path: &CommandPath, unknowns: Unknowns) -> Value {
-    let mut value = json!({"access": path.access});
-    unknowns.set(&mut value, "written", word(&path.written));
-    unknowns.set(&mut value, "resolved", word(&path.resolved));
-    value
+fn word(word: &Word) -> Value {
+    text(word).into()
 }
 
-fn paths(command: &Command, unknowns: Unknowns) -> impl Iterator<Item = Value> {
-    command.paths.iter().filter(|used| !used.is_guess).map(move |used| path(used, unknowns))
+fn paths(command: &Command, needs: &Needs, unknowns: Unknowns) -> Vec<Value> {
+    let mut values = Vec::new();
+    for used in command.paths.iter().filter(|used| !used.is_guess) {
+        let mut value = json!({"access": used.access});
+        unknowns.set(&mut value, "written", word(&used.written));
+        unknowns.set(&mut value, "resolved", word(&used.resolved));
+        if unknowns == Unknowns::Absent {
+            for resolved in doubt::expansions(&used.resolved, needs) {
+                values.push(json!({"access": used.access, "written": resolved, "resolved": resolved}));
+            }
+        }
+        values.push(value);
+    }
+    values
 }
 
-fn command(command: &Command, unknowns: Unknowns) -> Value {
+fn command(command: &Command, needs: &Needs, unknowns: Unknowns) -> Value {
     let machine = match command.machine {
         Machine::Local => "local",
         Machine::Remote => "remote",
@@ -69,7 +79,7 @@ fn command(command: &Command, unknowns: Unknowns) -> Value {
     unknowns.set(&mut value, "assignments", assignments.into());
     unknowns.set(&mut value, "args", command.args.iter().map(word).collect());
     unknowns.set(&mut value, "urls", command.urls.iter().map(word).collect());
-    value["paths"] = paths(command, unknowns).collect();
+    value["paths"] = paths(command, needs, unknowns).into();
     value
 }
 
@@ -90,11 +100,12 @@ pub fn add_commands(values: &mut Value, event: &Event, analysis: &Analysis, need
     let stand_in = |is_missing: bool| (is_missing && unknowns == Unknowns::Absent).then(|| json!({}));
 
     if needs.reads("commands") {
-        values["commands"] = commands.iter().map(|each| command(each, unknowns)).chain(stand_in(lacks_paths)).collect();
+        values["commands"] =
+            commands.iter().map(|each| command(each, needs, unknowns)).chain(stand_in(lacks_paths)).collect();
     }
     if needs.reads("paths") {
         let local = commands.iter().filter(|command| command.machine == Machine::Local);
-        let of_commands = local.flat_map(|command| paths(command, unknowns));
+        let of_commands = local.flat_map(|command| paths(command, needs, unknowns));
         values["paths"] =
             event.paths().iter().map(crate::variables::path).chain(of_commands).chain(stand_in(lacks_paths)).collect();
     }

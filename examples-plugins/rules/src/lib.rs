@@ -3,6 +3,7 @@
 mod check;
 mod condition;
 mod config;
+mod doubt;
 mod facts;
 mod functions;
 mod rule;
@@ -66,18 +67,7 @@ impl Plugin for Rules {
 
     fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
         let setting = Setting::new(event, host, &self.needs);
-        let mut answers = Vec::new();
-        for scope in setting.scopes(&self.functions) {
-            answers.push(self.judge(&scope, host)?);
-        }
-        // A call that spans worktrees is approved only if it is approved in each.
-        let strictness = |answer: &Answer| {
-            let Outcome { verdict, message, .. } = &answer.outcome;
-            (*verdict != hookbox_sdk::Verdict::Approve, *verdict, message.is_some())
-        };
-        let Some(answer) = answers.into_iter().max_by_key(strictness) else {
-            return Ok(Outcome::pass());
-        };
+        let answer = self.judge(&setting, &setting.scopes(&self.functions), host)?;
         if let Some(id) = answer.decided_by.and_then(|rule| rule.id.as_deref()) {
             host.name_rule(id);
         }
@@ -86,7 +76,7 @@ impl Plugin for Rules {
 }
 
 impl Rules {
-    fn judge(&self, scope: &Scope, host: &dyn Host) -> Result<Answer<'_>> {
+    fn judge(&self, setting: &Setting, scopes: &[Scope], host: &dyn Host) -> Result<Answer<'_>> {
         let mut answer = Answer { outcome: Outcome::pass(), decided_by: None };
         let mut doubted = None;
         let mut failure = None;
@@ -95,8 +85,8 @@ impl Rules {
             if is_decided && !rule.has_text() {
                 continue;
             }
-            let taken = match rule.test(scope) {
-                Ok(Finding::Holds) => {
+            let taken = match rule.test_all(scopes) {
+                Ok(Finding::Holds(scope)) => {
                     host.log(&format!("{} holds: {}", rule.name, rule.when));
                     answer.take(rule, scope)
                 }
@@ -116,7 +106,7 @@ impl Rules {
         }
         if let Some(rule) = doubted.filter(|_| answer.outcome.verdict < hookbox_sdk::Verdict::Ask) {
             answer.outcome.verdict = hookbox_sdk::Verdict::Ask;
-            answer.outcome.reason = Some(rule.doubt(&scope.setting.cause_of_doubt()));
+            answer.outcome.reason = Some(rule.doubt(&setting.cause_of_doubt()));
             answer.decided_by = Some(rule);
         }
         Ok(answer)

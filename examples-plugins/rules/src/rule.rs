@@ -25,8 +25,9 @@ enum Part {
     Value(Expression),
 }
 
-pub enum Finding {
-    Holds,
+pub enum Finding<'s, 'a> {
+    /// It holds, first of all in this scope.
+    Holds(&'s Scope<'a>),
     /// It depends on a part of the command that could not be followed.
     MayHold,
     DoesNotHold,
@@ -70,13 +71,32 @@ impl Rule {
         self.verdict == Some(Verdict::Warn) || self.context.is_some()
     }
 
-    pub fn test(&self, scope: &Scope) -> Result<Finding> {
+    /// In a call that spans checkouts, a rule counts if it holds in one. An approval must hold in each.
+    pub fn test_all<'s, 'a>(&self, scopes: &'s [Scope<'a>]) -> Result<Finding<'s, 'a>> {
+        let approves = self.verdict == Some(Verdict::Approve);
+        let mut overall = Ok(Finding::DoesNotHold);
+        for scope in scopes {
+            match self.test(scope) {
+                holds @ Ok(Finding::Holds(_)) if approves => overall = holds,
+                other if approves => return other,
+                holds @ Ok(Finding::Holds(_)) => return holds,
+                Ok(Finding::DoesNotHold) => {}
+                doubt_or_error => overall = overall.and(doubt_or_error),
+            }
+        }
+        overall
+    }
+
+    fn test<'s, 'a>(&self, scope: &'s Scope<'a>) -> Result<Finding<'s, 'a>> {
         let holds = self.condition.holds(scope.evaluate(&self.condition, &self.needs)?);
         let is_in_doubt = scope.setting.leaves_in_doubt(&self.needs);
         if holds == Ok(true) {
+            let analysis = &scope.setting.analysis;
             let is_partial_approval = self.verdict == Some(Verdict::Approve)
-                && (is_in_doubt || !self.needs.patterns.is_empty() && !self.covers(&scope.setting.analysis));
-            return Ok(if is_partial_approval { Finding::DoesNotHold } else { Finding::Holds });
+                && (is_in_doubt
+                    || self.needs.reads_commands() && !analysis.understood
+                    || !self.needs.patterns.is_empty() && !self.covers(analysis));
+            return Ok(if is_partial_approval { Finding::DoesNotHold } else { Finding::Holds(scope) });
         }
         if !is_in_doubt {
             holds?;

@@ -3,7 +3,7 @@
 use crate::check::Needs;
 use crate::condition::Expression;
 use crate::facts::{self, Unknowns};
-use crate::{functions, variables};
+use crate::{doubt, functions, variables};
 use cel::{Context, ResolveResult};
 use hookbox_sdk::shell::host_of;
 use hookbox_sdk::{Analysis, Checkout, Event, Host, Match, Result};
@@ -44,7 +44,8 @@ impl<'a> Setting<'a> {
         }
         let all_roots = if self.needs.reads("project_root") { self.host.project_roots() } else { Vec::new() };
         let mut scopes = Vec::new();
-        for root in variables::roots_in_use(self.event, &all_roots) {
+        let commands = if self.needs.reads_commands() { &self.analysis.commands[..] } else { &[] };
+        for root in variables::roots_in_use(self.event, commands, &all_roots) {
             scopes.extend(checkouts.iter().map(|checkout| Scope {
                 setting: self,
                 functions,
@@ -61,7 +62,7 @@ impl<'a> Setting<'a> {
     /// Whether something that a rule reads is known only at run time.
     pub fn leaves_in_doubt(&self, needs: &Needs) -> bool {
         needs.patterns.keys().any(|pattern| self.matches[pattern.as_str()] == Match::Maybe)
-            || needs.reads_commands() && !self.analysis.understood
+            || doubt::is_left_by(&self.analysis, needs)
             || needs.reads("hosts") && facts::urls(self.event, &self.analysis).iter().any(|url| host_of(url).is_none())
             || needs.reads_git() && self.git_folders.1
     }

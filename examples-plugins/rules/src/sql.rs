@@ -6,7 +6,9 @@ use hookbox_sdk::shell::is_one_of;
 /// The words with which a statement that reads can start.
 const READING_STARTS: &str = "select with explain show describe desc values table";
 /// The words that make such a statement change something after all, and functions that do.
-const WRITING_WORDS: &str = "insert update delete merge into create drop alter execute call nextval setval set_config \
+/// SQL Server needs no `;` before a statement, so the words that start one there are among them.
+const WRITING_WORDS: &str = "insert update delete merge into create drop alter execute call exec truncate grant \
+    revoke deny backup restore dbcc kill shutdown reconfigure updatetext writetext nextval setval set_config \
     pg_terminate_backend pg_cancel_backend pg_reload_conf pg_file_* lo_import lo_export lo_unlink lo_create lo_put \
     dblink* load_extension writefile query_to_xml";
 
@@ -39,11 +41,13 @@ fn statements_only_read<'a>(tokens: impl Iterator<Item = &'a str>) -> bool {
     has_statement
 }
 
-/// Looks for escapes, dollar quotes, bracketed names, nested comments and MySQL's own kinds of comment.
+/// Looks for escapes, dollar quotes, bracketed names, quoted names of functions, nested comments and
+/// MySQL's own kinds of comment.
 fn is_quoted_ambiguously(sql: &str) -> bool {
     let after = |sign| sql.split(sign).skip(1);
     sql.contains(['\\', '#', '[', '\r']) && sql.contains(['\'', '"', '`', '-', '/', '\\'])
         || after("$").any(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
+        || after("\"").chain(after("`")).any(|rest| rest.trim_start().starts_with(['(', '/', '-']))
         || after("--").any(|rest| !rest.starts_with([' ', '\t', '\n']))
         || after("/*").any(|rest| rest.starts_with(['!', 'M']) || !rest.contains("*/"))
         || sql.lines().any(|line| line.starts_with('.'))
@@ -81,6 +85,9 @@ mod tests {
             "explain analyze update t set a = 1",
             "select * into copy from t",
             "select setval('s', 1)",
+            "select \"setval\" ('s', 1)",
+            "select 1 truncate table t",
+            "select 1 exec sp_purge",
             "select $$'$$; drop table t; --'",
             "select 'a\\''; drop table t; -- '",
             "select 1--1; drop table t",

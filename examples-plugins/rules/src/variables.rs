@@ -4,7 +4,7 @@ use crate::check::Needs;
 use crate::facts::{self, Unknowns};
 use cel::Context;
 use hookbox_sdk::{
-    Access, Analysis, CallDetails, Command, CommandPath, Event, ModelCall, Shell, ToolCall, TouchedPath,
+    Access, Analysis, CallDetails, Command, CommandPath, Event, Machine, ModelCall, Shell, ToolCall, TouchedPath,
 };
 use serde_json::{Map, Result, Value, json};
 use std::collections::BTreeSet;
@@ -37,15 +37,18 @@ pub fn of(event: &Event, project_root: &str, needs: &Needs) -> Result<Value> {
 }
 
 /// Of the project's `roots`, one for each worktree, those that hold the call's paths or else its folder.
-pub fn roots_in_use<'a>(event: &'a Event, roots: &'a [String]) -> BTreeSet<&'a str> {
-    let root_of = |path: &str| {
-        let holders = roots.iter().filter(|root| Path::new(path).starts_with(root));
-        holders.max_by_key(|root| root.len()).or(roots.first()).unwrap_or(&event.project_root).as_str()
-    };
-    match event.paths() {
-        [] => [root_of(&event.cwd)].into(),
-        paths => paths.iter().map(|path| root_of(&path.resolved)).collect(),
+pub fn roots_in_use<'a>(event: &'a Event, commands: &[Command], roots: &'a [String]) -> BTreeSet<&'a str> {
+    let root_of =
+        |path: &str| roots.iter().filter(|root| Path::new(path).starts_with(root)).max_by_key(|root| root.len());
+    let local = commands.iter().filter(|command| command.machine == Machine::Local);
+    let of_commands = local.flat_map(|command| &command.paths).filter(|path| !path.is_guess);
+    let of_tool = event.paths().iter().map(|path| path.resolved.as_str());
+    let paths = of_tool.chain(of_commands.map(|path| path.resolved.marked()));
+    let mut in_use: BTreeSet<_> = paths.filter_map(root_of).map(String::as_str).collect();
+    if in_use.is_empty() {
+        in_use.insert(root_of(&event.cwd).or(roots.first()).unwrap_or(&event.project_root));
     }
+    in_use
 }
 
 /// The variables with one item in each list, for checking expressions ahead of any event.

@@ -81,13 +81,19 @@ impl Letters {
 pub struct Options<'a> {
     /// The one-letter options without a value.
     flags: Letters,
-    /// The other options, with their values.
-    given: Vec<(Name<'a>, Option<&'a str>)>,
+    /// The other options.
+    given: Vec<Given<'a>>,
     pub operands: Vec<&'a str>,
     /// The index of each operand that comes straight after an option with no value, and that option.
     options_before: Vec<(usize, &'a str)>,
     /// How many operands came before `--`, if that was given.
     separator: Option<usize>,
+}
+
+struct Given<'a> {
+    name: Name<'a>,
+    value: Option<&'a str>,
+    is_switched_off: bool,
 }
 
 /// How much of the arguments one option has used up.
@@ -198,7 +204,8 @@ impl<'a> Options<'a> {
             (None, Some(next)) if takes_value => (Some(next), Taken::NextWordToo),
             (None, _) => (None, Taken::Switch),
         };
-        self.given.push((name, value));
+        let is_switched_off = !takes_value && matches!(value, Some("false" | "none" | "never"));
+        self.given.push(Given { name, value, is_switched_off });
         taken
     }
 
@@ -217,22 +224,21 @@ impl<'a> Options<'a> {
 
     /// The options of more than one letter, without their values.
     pub(crate) fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.given.iter().filter_map(|(name, _)| match name {
-            Name::Whole(name) => Some(*name),
+        self.given.iter().filter_map(|given| match given.name {
+            Name::Whole(name) => Some(name),
             Name::Letter(_) => None,
         })
     }
 
     /// Whether one of the options is given, and not as `--option=false`.
     pub fn has(&self, names: &str) -> bool {
-        let is_off = |value| matches!(value, Some("false" | "none" | "never"));
         self.flags.0 != 0 && self.flags.0 & Letters::in_list(names).0 != 0
-            || self.given.iter().any(|(name, value)| name.is(names) && !is_off(*value))
+            || self.given.iter().any(|given| given.name.is(names) && !given.is_switched_off)
     }
 
     /// The values of the options, in order.
     pub fn values(&self, names: &str) -> Vec<&'a str> {
-        self.given.iter().filter(|(name, _)| name.is(names)).filter_map(|(_, value)| *value).collect()
+        self.given.iter().filter(|given| given.name.is(names)).filter_map(|given| given.value).collect()
     }
 
     /// The last value of the options.

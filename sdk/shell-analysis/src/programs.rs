@@ -14,7 +14,7 @@ pub(crate) struct Syntax {
     pub takes_abbreviations: bool,
 }
 
-const GIT: &str = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";
+pub(crate) const GIT: &str = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";
 const NPM: &str = "-w -C --workspace --prefix --registry --tag --access --otp --loglevel --userconfig --cache \
     --omit --include --scope --before --install-strategy --script-shell --location";
 const PNPM: &str = "-F -C --filter --filter-prod --dir --registry --tag --access --otp --loglevel --reporter \
@@ -24,7 +24,7 @@ const YARN: &str = "--cwd --registry --tag --access --otp --network-timeout --ca
 const NODE_SWITCHES: &str = "-s -q -d -g -y -f -r -w -D -E -O -P -S --silent --quiet --verbose --global --yes --force \
     --json --recursive --workspaces --ws --workspace-root --if-present --ignore-scripts --offline --prefer-offline \
     --dry-run --save* --dev --prod --production --frozen-lockfile --legacy-peer-deps --stream --parallel";
-const PIP: &str = "-r -c -e -i -f -t -p -C --requirement --requirements --constraint --editable --index-url \
+pub(crate) const PIP: &str = "-r -c -e -i -f -t -p -C --requirement --requirements --constraint --editable --index-url \
     --extra-index-url --index --default-index --find-links --target --prefix --root --python --proxy --cache-dir \
     --timeout --retries --trusted-host --no-binary --only-binary --upgrade-strategy --platform --python-version \
     --config-settings --progress-bar --log --directory --project --group --extra --package --with";

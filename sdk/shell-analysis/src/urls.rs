@@ -1,6 +1,6 @@
 //! The addresses that a command fetches. One that it only mentions, as `echo` would, is not among them.
 
-use crate::{Command, Options, Word, is_one_of, mark};
+use crate::{Command, Options, Word, is_one_of, mark, path, programs};
 
 /// The commands of git that talk to a remote, or name one for later.
 const GIT_TRANSFERS: &str = "clone fetch pull push ls-remote remote submodule subtree archive";
@@ -43,12 +43,13 @@ fn git(command: &Command) -> Vec<Word> {
     };
     let mut urls = Vec::new();
     for (index, word) in words.iter().enumerate() {
-        let is_cloned = *action == "clone" && index == 0;
-        if has_scheme(word) || is_cloned && word.starts_with([mark::UNKNOWN, mark::DOWNLOAD]) {
+        let is_repository = index == 0 && is_one_of(action, "clone fetch pull push ls-remote");
+        if has_scheme(word) || is_repository && word.starts_with([mark::UNKNOWN, mark::DOWNLOAD]) {
             urls.push((*word).into());
         } else if let Some((host, path)) = word.split_once(':')
             && !host.contains('/')
-            && (host.contains('@') && !host.ends_with('@') && !host.contains("@{") || index == 0 && host.contains('.'))
+            && (host.contains('@') && !host.ends_with('@') && !host.contains("@{")
+                || is_repository && !path::has_drive(word))
         {
             urls.push(format!("ssh://{host}/{}", path.trim_start_matches('/')).into());
         }
@@ -59,13 +60,22 @@ fn git(command: &Command) -> Vec<Word> {
 
 /// The arguments that are addresses, alone or after `--option=` or `name@`.
 fn package_sources(command: &Command) -> Vec<Word> {
+    let mut args = &command.args[..];
     // What such a command runs gets the rest of the words, and is listed in its own right.
-    let runs_another = command.args.first().is_some_and(|first| is_one_of(first.marked(), "run exec test start"));
-    if runs_another && command.program != "deno" {
-        return Vec::new();
+    if let Some((action, rest)) = args.split_first()
+        && is_one_of(action.marked(), "run exec test start")
+        && command.program != "deno"
+    {
+        if command.program != "uv" {
+            return Vec::new();
+        }
+        // uv itself fetches the packages that its options name, and the script.
+        let (_, script_and_arguments) = Options::leading(rest, programs::PIP);
+        args = &args[..args.len() - script_and_arguments.len().saturating_sub(1)];
     }
+    let installs = args.iter().any(|arg| is_one_of(arg.marked(), "install i add download dlx apply"));
     let mut urls = Vec::new();
-    for arg in command.args.iter().map(Word::marked).take_while(|arg| *arg != "--") {
+    for arg in args.iter().map(Word::marked).take_while(|arg| *arg != "--") {
         let after_option = arg.split_once('=').filter(|_| arg.starts_with('-')).map(|(_, value)| value);
         let after_name = arg.get(1..).and_then(|rest| rest.split_once('@')).map(|(_, source)| source.trim_start());
         if let Some(url) = [Some(arg), after_option, after_name].into_iter().flatten().find(|word| has_scheme(word)) {
@@ -73,6 +83,8 @@ fn package_sources(command: &Command) -> Vec<Word> {
             if !url.starts_with("file:") {
                 urls.push(url.into());
             }
+        } else if installs && after_option.unwrap_or(arg).starts_with([mark::UNKNOWN, mark::DOWNLOAD]) {
+            urls.push(mark::UNKNOWN.to_string().into());
         }
     }
     urls

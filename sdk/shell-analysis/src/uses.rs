@@ -3,7 +3,7 @@
 //! A program that is not listed here is taken to read its operands.
 
 use crate::Access::{self, Delete, Read, Write};
-use crate::{Command, Options, Word, is_one_of, path};
+use crate::{Command, Options, Word, is_one_of, mark, path, programs};
 use std::borrow::Cow;
 
 const OUTPUTS: &str = "-o --output -out -keyout";
@@ -19,9 +19,10 @@ pub(crate) struct Use<'a> {
     pub is_guess: bool,
 }
 
-struct Uses<'a> {
+struct Uses<'a, 'd> {
     command: &'a Command,
     stdin: Option<&'a str>,
+    is_folder: &'d dyn Fn(&str) -> bool,
     found: Vec<Use<'a>>,
 }
 
@@ -32,7 +33,7 @@ pub(crate) fn of<'a>(
     may_be_no_shell: bool,
     is_folder: &dyn Fn(&str) -> bool,
 ) -> Vec<Use<'a>> {
-    let mut uses = Uses { command, stdin, found: Vec::new() };
+    let mut uses = Uses { command, stdin, is_folder, found: Vec::new() };
     for redirect in &command.redirects {
         uses.add(if redirect.writes { Write } else { Read }, [redirect.target.marked()]);
     }
@@ -57,7 +58,7 @@ pub(crate) fn of<'a>(
             // The first word is the mode or the owner, and may look like an option.
             uses.add(Write, uses.args().filter(|arg| *arg != "-R").skip(1).filter(|arg| !arg.starts_with('-')));
         }
-        "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => uses.copy(is_folder),
+        "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => uses.copy(),
         "dd" => {
             uses.add(Read, uses.args().filter_map(|arg| arg.strip_prefix("if=")));
             uses.add(Write, uses.args().filter_map(|arg| arg.strip_prefix("of=")));
@@ -101,13 +102,18 @@ fn after_script<'a>(options: Options<'a>, scripts: &str) -> impl Iterator<Item =
     options.operands.into_iter().skip(skipped)
 }
 
-impl<'a> Uses<'a> {
+impl<'a> Uses<'a, '_> {
     fn args(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.command.args.iter().map(Word::marked)
     }
 
     fn add(&mut self, access: Access, words: impl IntoIterator<Item = &'a str>) {
         self.found.extend(words.into_iter().map(|word| Use { access, word: word.into(), is_guess: false }));
+    }
+
+    /// A word that looks like no path may be one all the same, and a write must not be missed.
+    fn may_be_written(&self, access: Access, word: &str) -> bool {
+        access != Read && (mark::is_unknown(word) || (self.is_folder)(word))
     }
 
     fn unlisted(&mut self, may_be_no_shell: bool) {
@@ -121,7 +127,7 @@ impl<'a> Uses<'a> {
             // In a query such as `get api.key`, a dotted name is no file.
             let is_part_of_query = may_be_no_shell && !word.contains('/') && !word.starts_with('.');
             if may_be_path && !is_part_of_query {
-                let is_guess = !word.contains(['/', '.']) || word.contains("://");
+                let is_guess = word.contains("://") || !word.contains(['/', '.']) && !self.may_be_written(access, word);
                 self.found.push(Use { access, word: word.into(), is_guess });
             }
         }
@@ -142,6 +148,7 @@ impl<'a> Uses<'a> {
         let options = self.command.options(&[outputs, UPLOADS].join(" "));
         self.add(Write, options.values(outputs));
         self.add(Read, options.values(UPLOADS));
+        self.downloads_under_their_own_names();
         for arg in self.args() {
             if let Some(file) = arg.strip_prefix("file://") {
                 self.add(Read, [file]);
@@ -153,9 +160,50 @@ impl<'a> Uses<'a> {
         }
     }
 
+    fn downloads_under_their_own_names(&mut self) {
+        let options = self.command.known_options();
+        let (keeps_names, folder) = if self.command.program == "wget" {
+            (!options.has("-O --output-document --spider"), options.value("-P --directory-prefix"))
+        } else {
+            (options.has("-O --remote-name --remote-name-all"), options.value("--output-dir"))
+        };
+        if !keeps_names {
+            return;
+        }
+        for url in &self.command.urls {
+            let address = url.marked().split(['?', '#']).next().unwrap_or_default();
+            let after_scheme = address.split_once("://").map_or(address, |(_, rest)| rest);
+            let name = match after_scheme.rsplit_once('/') {
+                Some((_, name)) if !name.is_empty() => name,
+                None if mark::is_unknown(after_scheme) => after_scheme,
+                _ => "index.html",
+            };
+            let word = folder.map_or(name.into(), |folder| format!("{folder}/{name}").into());
+            self.found.push(Use { access: Write, word, is_guess: false });
+        }
+    }
+
+    /// The archive that `tar` or `zip` makes or adds to.
+    fn written_archive(&self) -> Option<&'a str> {
+        let options = self.command.options("-f --file -C --directory --exclude");
+        let first = self.args().next()?;
+        match self.command.program.marked() {
+            "zip" => self.command.options("").operands.first().copied(),
+            // In the old style, as in `tar czf FILE`, the letters have no dash.
+            "tar" if !first.starts_with('-') => {
+                let writes = first.contains(['c', 'r', 'u']) && first.contains('f');
+                if writes { self.args().nth(1) } else { None }
+            }
+            "tar" if options.has("-c -r -u --create --append --update") => options.value("-f --file"),
+            _ => None,
+        }
+    }
+
     fn archive(&mut self) {
         let options = self.command.options("-C -d --directory --exclude");
         self.add(Write, options.values("-d"));
+        let written = self.written_archive();
+        self.add(Write, written);
         let extracts = options.has("-x --extract") && self.command.program == "tar"
             || options.operands.first().is_some_and(|mode| mode.starts_with('x'));
         if extracts {
@@ -163,11 +211,11 @@ impl<'a> Uses<'a> {
         } else {
             let excluded = self.args().skip_while(|arg| *arg != "-x").skip(1).count();
             let included = options.operands.len().saturating_sub(excluded);
-            self.add(Read, options.operands.into_iter().take(included));
+            self.add(Read, options.operands.into_iter().take(included).filter(|file| Some(*file) != written));
         }
     }
 
-    fn copy(&mut self, is_folder: &dyn Fn(&str) -> bool) {
+    fn copy(&mut self) {
         let program = self.command.program.marked();
         let valued = match program {
             "scp" => "-i -P -o -F -J",
@@ -181,7 +229,7 @@ impl<'a> Uses<'a> {
         };
         let must_be_folder = names_folder || options.operands.len() > 1 || destination.ends_with(['/', '.']);
         // An earlier command may yet make or remove the folder, so both readings are listed.
-        let goes_into_folder = must_be_folder || is_folder(destination);
+        let goes_into_folder = must_be_folder || (self.is_folder)(destination);
         if !must_be_folder {
             self.found.push(Use { access: Write, word: destination.into(), is_guess: goes_into_folder });
         }
@@ -210,7 +258,21 @@ impl<'a> Uses<'a> {
         }
     }
 
+    /// Git takes its paths from the folder that `-C` names.
     fn git(&mut self) {
+        let redirections = self.found.len();
+        self.git_action();
+        let (own_options, _) = Options::leading(&self.command.args, programs::GIT);
+        let folder =
+            own_options.values("-C").into_iter().map(str::to_owned).reduce(|outer, inner| path::join(&outer, &inner));
+        if let Some(folder) = folder {
+            for used in &mut self.found[redirections..] {
+                used.word = path::join(&folder, &used.word).into();
+            }
+        }
+    }
+
+    fn git_action(&mut self) {
         let options = self.command.options("-C -c -m -e -S -G --message --grep");
         let Some((action, mut words)) = options.operands.split_first() else {
             return;
@@ -224,15 +286,17 @@ impl<'a> Uses<'a> {
                 Read
             }
             "rm" | "mv" if !options.has("--cached") => Delete,
-            "checkout" | "restore" if !options.has("--staged") => Write,
+            "checkout" | "restore" if !options.has("--staged") || options.has("-W --worktree") => Write,
             _ => return,
         };
         let has_only_paths = is_one_of(action, "add rm mv restore") || self.args().any(|arg| arg == "--");
+        let makes_branch = *action == "checkout" && options.has("-b -B --orphan");
         // `:!file` leaves a file out, and `HEAD:file` names an old version of it.
         for word in words.iter().filter(|word| !is_one_of(word, ":!* :^* :(exclude*")) {
             let file = word.rsplit(':').next().unwrap_or(word);
             // A plain name is more likely a branch.
-            let is_guess = !has_only_paths && !file.contains('.') && !file.ends_with('/');
+            let is_plain_name = !has_only_paths && !file.contains('.') && !file.ends_with('/');
+            let is_guess = makes_branch || is_plain_name && !self.may_be_written(access, file);
             self.found.push(Use { access, word: file.into(), is_guess });
         }
     }

@@ -26,6 +26,15 @@ fn paths_are_listed_with_their_access_and_resolved() {
         ("mkdir -p m; wc -l f; grep -q x g", "Write ./m, Read ./f, Read ./g"),
         ("npm publish; ls secrets; echo a/b; git checkout main", ""),
         ("python tools/x.py", "Read ./tools/x.py"),
+        ("git -C a -C b rm c > log", "Write ./log, Delete ./a/b/c"),
+        ("git restore --staged --worktree a; git restore --staged b; git checkout -b v1.2", "Write ./a"),
+        ("git checkout HEAD~1 src; prettier --write src; prettier --check src", "Write ./src, Write ./src"),
+        (
+            "tar czf a.tgz b.c; tar -cf d.tar; zip e.zip",
+            "Write ./a.tgz, Read ./czf, Read ./b.c, Write ./d.tar, Write ./e.zip",
+        ),
+        ("wget -P d a.test/b.sh?c; curl -fsO a.test/e; wget -qO- a.test/f", "Write ./d/b.sh, Write ./e"),
+        ("grep -e false a", "Read ./a"),
         ("{ a; b; } >> log; > empty", "Write ./log, Write ./empty"),
         ("echo x >&2 >&1x", "Write ./1x"),
     ] {
@@ -46,7 +55,12 @@ fn addresses_are_listed_only_where_they_are_fetched() {
         ("pip install -i https://f.test/simple git+https://g.test/a", "https://f.test/simple https://g.test/a"),
         ("npm i --registry=https://h.test @a/b@https://i.test/b.tgz", "https://h.test https://i.test/b.tgz"),
         ("python -c 'import requests; requests.get(\"https://j.test\")'", "https://j.test"),
-        ("curl -K list", "…"),
+        (
+            "uv run --with git+https://k.test/a https://l.test/b.py https://m.test",
+            "https://k.test/a https://l.test/b.py",
+        ),
+        ("git clone build:repo; git clone C:/repo; git archive HEAD:docs", "ssh://build/repo"),
+        ("curl -K list; pip install -i $A b; git fetch $A; docker rm $A; git push origin $A", "… … …"),
         ("echo https://a.test; git commit -m https://a.test; git push origin a.b:main; curl file:///a", ""),
     ] {
         let urls: Vec<_> =

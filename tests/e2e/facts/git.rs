@@ -146,3 +146,22 @@ fn a_command_that_asks_git_for_the_branch_is_understood() {
     git(&world, ".", "switch -c topic");
     assert_eq!(world.decide(&push), json!({"verdict": "no-opinion"}));
 }
+
+#[test]
+fn a_rule_counts_in_each_worktree_that_a_command_reaches() {
+    let world = repository("init -b main");
+    git(&world, ".", "worktree add -b topic ../other");
+    let in_sources = "paths.exists(p, p.access != 'read' && p.resolved.startsWith(project_root + '/src/'))";
+    let rules = json!([
+        {"when": in_sources, "verdict": "ask", "reason": "Sources."},
+        {"when": "runs('git log') && git.branch == 'main'", "verdict": "warn", "reason": "On main."},
+        {"when": "runs('git log') && git.branch == 'topic'", "verdict": "warn", "reason": "On topic."},
+        {"when": "runs('git tag') && (git.branch == 'topic' || int(git.branch) > 0)", "verdict": "deny", "reason": "Tag."},
+    ]);
+    world.only("BeforeTool", &[granted(rules)]);
+    for command in ["rm ../other/src/a.txt", "cd ../other && rm src/a.txt", "git -C ../other/src rm a.txt"] {
+        assert_verdict(&world.decide(&shell(command)), "ask", &["Sources."]);
+    }
+    assert_has(text(&world.decide(&shell("git log; git -C ../other log"))["message"]), &["On main.", "On topic."]);
+    assert_verdict(&world.decide(&shell("git tag a; git -C ../other tag b")), "deny", &["Tag."]);
+}

@@ -145,3 +145,41 @@ fn a_rewritten_command_is_analysed_afresh() {
     world.only("BeforeTool", &[granted(no_publishing()), mighty_puppet(json!({"append": " && npm publish"}))]);
     assert_eq!(world.decide(&shell("ls"))["rule"], "ci-publishes");
 }
+
+#[test]
+fn a_rule_is_not_passed_by_a_glob_a_variable_or_an_option_that_is_taken_back() {
+    let rule = |id, when| json!({"id": id, "when": when, "verdict": "deny"});
+    let world = with_rules(json!([
+        rule(
+            "paths",
+            "paths.exists(p, p.access != 'read' && (p.resolved + '/').startsWith(project_root + '/db/old/'))"
+        ),
+        rule("hosts", "'a.test' in hosts"),
+        rule("commands", "commands.exists(c, c.assignments.HUSKY == '0')"),
+        rule("runs", "runs('npm publish !--dry-run')"),
+    ]));
+    for (commands, verdict) in [
+        (&["rm -rf db/o*", "rm */*/1.sql", "rm d?/old/*", "find . -name '*.sql' -delete"][..], "ask"),
+        (&["prettier --write $FILE", "git checkout $FILE", "pip install $URL", "git push $URL main"], "ask"),
+        (
+            &["rm *.log", "rm -rf build/*", "cat db/*/*", "find src -delete", "echo $A", "git checkout -b $A"],
+            "no-opinion",
+        ),
+        (&["npm publish --dry-run false", "npm publish --dry-run --no-dry-run", "npm publish -- --dry-run"], "deny"),
+        (&["npm publish --dry-run", "npm publish --no-dry-run --dry-run"], "no-opinion"),
+    ] {
+        for command in commands {
+            assert_eq!(world.decide(&shell(command))["verdict"], verdict, "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_value_or_a_file_that_looks_like_an_option_does_not_act_as_one() {
+    let world = World::new();
+    for command in
+        ["git clean -f -- -n", "git rm -rf . -- --cached", "kubectl delete pods -l none", "grep -e false .env"]
+    {
+        assert_ne!(world.decide(&shell(command))["verdict"], "no-opinion", "{command}");
+    }
+}

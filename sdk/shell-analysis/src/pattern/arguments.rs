@@ -16,6 +16,7 @@ pub(super) enum Unknowns {
 }
 
 pub(super) struct Arguments<'a> {
+    program: &'a str,
     args: &'a [Word],
     options: Options<'a>,
     syntax: Syntax,
@@ -27,8 +28,9 @@ fn starts_unknown(word: &str) -> bool {
 
 impl<'a> Arguments<'a> {
     pub(super) fn of(command: &'a Command) -> Self {
-        let (options, syntax) = programs::options(command.program.marked(), &command.args);
-        Self { args: &command.args, options, syntax }
+        let program = command.program.marked();
+        let (options, syntax) = programs::options(program, &command.args);
+        Self { program, args: &command.args, options, syntax }
     }
 
     pub(super) fn any(&self, holds: impl Fn(&str) -> bool) -> bool {
@@ -37,7 +39,30 @@ impl<'a> Arguments<'a> {
 
     pub(super) fn has_operand(&self, choices: &str) -> bool {
         let choices = choices.to_ascii_lowercase();
-        self.options.operands.iter().any(|operand| choices::is_operand(operand, &choices))
+        // After `--`, a word that looks like an option does not act as one.
+        self.options.operands.iter().any(|operand| !operand.starts_with('-') && choices::is_operand(operand, &choices))
+    }
+
+    /// Whether the option is given and not taken back, as `--no-dry-run` takes back `--dry-run`.
+    pub(super) fn has_option_in_force(&self, choices: &str) -> bool {
+        if !self.has_option(choices, Unknowns::MatchNothing) {
+            return false;
+        }
+        let takes_back = |index: &usize| {
+            let arg = self.args[*index].marked();
+            let is_negation = arg.strip_prefix("--no-").is_some_and(|name| is_one_of(&format!("--{name}"), choices));
+            let is_set_to_false = is_one_of(self.program, "npm pnpm")
+                && is_one_of(arg, choices)
+                && self.args.get(index + 1).is_some_and(|next| next == "false");
+            is_negation || is_set_to_false
+        };
+        let before_separator = self.args.iter().take_while(|arg| *arg != "--").count();
+        let Some(last) = (0..before_separator).rfind(takes_back) else {
+            return true;
+        };
+        let args = &self.args[last + 1..];
+        let options = Options::anywhere(args, self.syntax.valued);
+        Self { args, options, ..*self }.has_option(choices, Unknowns::MatchNothing)
     }
 
     pub(super) fn has_option(&self, choices: &str, unknowns: Unknowns) -> bool {

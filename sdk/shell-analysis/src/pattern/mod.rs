@@ -190,9 +190,7 @@ impl Pattern {
     fn holds(&self, arguments: &Arguments, unknowns: Unknowns) -> bool {
         let is_met = |condition: &Condition| match condition {
             Condition::Option(choices) => arguments.has_option(choices, unknowns),
-            Condition::Absent(choices) => {
-                !arguments.has_option(choices, Unknowns::MatchNothing) && !arguments.has_operand(choices)
-            }
+            Condition::Absent(choices) => !arguments.has_option_in_force(choices) && !arguments.has_operand(choices),
             Condition::Disk => arguments.any(|arg| arg.contains("/dev/") || arg.starts_with(mark::UNKNOWN)),
             Condition::Glob => arguments.any(|arg| arg.contains('*')),
             Condition::Computed => arguments.any(|arg| arg.starts_with([mark::UNKNOWN, mark::DOWNLOAD])),
