@@ -3,6 +3,8 @@
 //! `steps` goes through the text and `programs` judges each command, by the options in `table` and the
 //! paths that `project` admits. The other modules handle the programs that have a language of their own.
 
+#![deny(unsafe_code)]
+
 mod filters;
 mod find;
 mod git;

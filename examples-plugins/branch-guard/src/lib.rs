@@ -1,5 +1,7 @@
 //! An example of the host's facts: no commits on a protected branch.
 
+#![deny(unsafe_code)]
+
 use hookbox_sdk::{Command, Event, Host, Match, Outcome, Pattern, Plugin, Result};
 
 /// Settings of branch-guard.

@@ -2,6 +2,8 @@
 //!
 //! `rules` says which paths matter, and `uses` which of a shell command's paths are judged.
 
+#![deny(unsafe_code)]
+
 mod aliases;
 mod filters;
 mod judge;

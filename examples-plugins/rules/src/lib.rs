@@ -1,5 +1,7 @@
 //! Policy in the settings file, as CEL expressions over the portable event and its facts.
 
+#![deny(unsafe_code)]
+
 mod check;
 mod condition;
 mod config;

@@ -1,5 +1,7 @@
 //! Keeps secrets out of commands, fetches, MCP calls, ordinary files and tool output.
 
+#![deny(unsafe_code)]
+
 mod config;
 mod format;
 mod kinds;

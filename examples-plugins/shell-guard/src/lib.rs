@@ -3,6 +3,8 @@
 //! `rules` says what each harm is, and `commands` which command lines do it. The other modules
 //! handle what a table cannot: paths, SQL and git's ambiguous operands.
 
+#![deny(unsafe_code)]
+
 mod commands;
 mod databases;
 mod disks;

@@ -1,5 +1,7 @@
 //! An example with state: once a session has read a sensitive file, it may not use the network.
 
+#![deny(unsafe_code)]
+
 use hookbox_sdk::{Access, Command, Event, EventKind, Host, Outcome, Plugin, Result, Scope, ToolCall};
 
 /// These use the network without naming a URL.

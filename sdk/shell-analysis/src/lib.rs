@@ -8,6 +8,8 @@
 //! The host runs this once for an event. The types mirror the interface `commands` in
 //! `wit/hook.wit`, which documents each field in full.
 
+#![deny(unsafe_code)]
+
 mod analysis;
 mod command;
 mod dialect;

@@ -2,6 +2,8 @@
 //!
 //! `shell-analysis` walks that tree. Checking a hook's own command needs less, and reads an [`outline`].
 
+#![deny(unsafe_code)]
+
 pub mod outline;
 mod parser;
 mod tree;
