@@ -211,7 +211,10 @@ impl<'a> Uses<'a, '_> {
         } else {
             let excluded = self.args().skip_while(|arg| *arg != "-x").skip(1).count();
             let included = options.operands.len().saturating_sub(excluded);
-            self.add(Read, options.operands.into_iter().take(included).filter(|file| Some(*file) != written));
+            let has_old_style_letters =
+                self.command.program == "tar" && self.args().next().is_some_and(|first| !first.starts_with('-'));
+            let files = options.operands.into_iter().take(included).skip(usize::from(has_old_style_letters));
+            self.add(Read, files.filter(|file| Some(*file) != written));
         }
     }
 

@@ -29,10 +29,7 @@ fn paths_are_listed_with_their_access_and_resolved() {
         ("git -C a -C b rm c > log", "Write ./log, Delete ./a/b/c"),
         ("git restore --staged --worktree a; git restore --staged b; git checkout -b v1.2", "Write ./a"),
         ("git checkout HEAD~1 src; prettier --write src; prettier --check src", "Write ./src, Write ./src"),
-        (
-            "tar czf a.tgz b.c; tar -cf d.tar; zip e.zip",
-            "Write ./a.tgz, Read ./czf, Read ./b.c, Write ./d.tar, Write ./e.zip",
-        ),
+        ("tar czf a.tgz b.c; tar -cf d.tar; zip e.zip", "Write ./a.tgz, Read ./b.c, Write ./d.tar, Write ./e.zip"),
         ("wget -P d a.test/b.sh?c; curl -fsO a.test/e; wget -qO- a.test/f", "Write ./d/b.sh, Write ./e"),
         ("grep -e false a", "Read ./a"),
         ("{ a; b; } >> log; > empty", "Write ./log, Write ./empty"),
