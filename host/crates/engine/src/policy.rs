@@ -206,6 +206,19 @@ impl Policy {
         }
     }
 
+    /// Whether a worktree's waiting hook is a built-in that runs all the same, approved in the main checkout.
+    /// Any other hook could name files that differ between the two.
+    pub(crate) fn has_stand_in(&self, waiting: &Hook, project: &Project) -> bool {
+        let is_built_in = waiting.entry().module.as_deref().is_some_and(|module| module.starts_with("builtin:"));
+        is_built_in
+            && self.hooks.iter().any(|other| {
+                matches!(other.standing, Standing::Approved(_) | Standing::Outdated(_))
+                    && other.definition == waiting.definition
+                    && other.origin.root.as_deref().map(|root| project.in_this_checkout(root)).as_deref()
+                        == waiting.origin.root.as_deref()
+            })
+    }
+
     fn approvals(&mut self, dirs: &Dirs, root: &Path) -> Approvals {
         let path = Approvals::path(dirs, root);
         if !self.watch(&path) {

@@ -70,6 +70,9 @@ impl Plan {
             }
             // Nothing that the repository wrote is shown or even compiled, not a name nor a matcher.
             if matches!(hook.standing, Standing::Waiting) {
+                if policy.has_stand_in(hook, self.call.project()) {
+                    continue;
+                }
                 let file = hook.origin.file.display();
                 self.notice(format!(
                     "Hookbox skipped the unapproved hooks in {file}. Run `hookbox trust` to review them."
