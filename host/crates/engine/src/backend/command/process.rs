@@ -123,6 +123,7 @@ async fn read_rest(
     relays: &Relays,
 ) -> Result<()> {
     let exited = Instant::now();
+    let mut relays_gone: Option<Instant> = None;
     while (stdout.is_open || stderr.is_open) && exited.elapsed() < WAIT_FOR_RELAY {
         tokio::select! {
             biased;
@@ -135,9 +136,14 @@ async fn read_rest(
         } else {
             status.code() == Some(2) && !(stdout.bytes.is_empty() && stderr.bytes.is_empty())
         };
-        let wait = if has_answered { WAIT_AFTER_ANSWER } else { WAIT_FOR_ANSWER };
-        if exited.elapsed() >= wait && (has_answered || !relays.exist()) {
+        if has_answered && exited.elapsed() >= WAIT_AFTER_ANSWER {
             break;
+        }
+        // A relay can write its answer and end just as it is looked for, so reading goes on a little longer.
+        match relays_gone {
+            Some(since) if since.elapsed() >= WAIT_AFTER_ANSWER => break,
+            None if exited.elapsed() >= WAIT_FOR_ANSWER && !relays.exist() => relays_gone = Some(Instant::now()),
+            _ => {}
         }
     }
     Ok(())
