@@ -118,9 +118,9 @@ fn command_hooks_run_only_when_asked() {
 
 #[test]
 fn a_module_gets_no_folder_unasked() {
-    let module = guest("rogue").display().to_string();
+    let module = guest("reader").display().to_string();
     let run = |more: &[&str]| {
-        test(&World::new(), &[json!({"shell": "early", "expect": "pass"})], &[&["--module", &module], more].concat())
+        test(&World::new(), &[json!({"shell": "ls", "expect": "pass"})], &[&["--module", &module], more].concat())
     };
     assert_has(run(&[]).succeeds().stderr, &["not given the grant `read .git`"]);
     assert_eq!(run(&["--all-grants"]).succeeds().stderr, "");

@@ -83,10 +83,10 @@ fn build_names_what_is_wrong_with_the_description() {
 
 #[test]
 fn inspect_shows_claims_and_facts_without_compiling() {
-    let (world, module) = (World::with_own_cache(), guest("rogue").display().to_string());
+    let (world, module) = (World::with_own_cache(), guest("reader").display().to_string());
     let digest = hookbox_common::text::sha256(fs::read(&module).unwrap());
     let shown = world.hookbox(&["plugin", "inspect", &module]).succeeds().stdout;
-    assert_has(shown, &["rogue", "0.1.0", &digest, "BeforeTool", "read .git", "early: ", "wasi:filesystem"]);
+    assert_has(shown, &["reader", "0.1.0", &digest, "BeforeTool", "read .git", "note: ", "wasi:filesystem"]);
     let report = world.hookbox(&["plugin", "inspect", "builtin:secret-guard", "--json"]).succeeds().json();
     assert_eq!((text(&report["name"]), &report["grants"]), ("secret-guard", &json!({"modifyOutput": true})));
     assert!(!world.home.join(".cache").exists());
