@@ -13,4 +13,6 @@ mod pipeline;
 mod releases;
 mod sandbox;
 mod setup;
+mod stakes;
 mod support;
+mod undo;

@@ -25,7 +25,7 @@ impl dyn Host + '_ {
     }
 
     #[cfg(not(target_family = "wasm"))]
-    fn facts(&self) -> &FakeHost {
+    pub(crate) fn facts(&self) -> &FakeHost {
         self.fake().expect("a host of your own gives facts through `Host::fake`")
     }
 

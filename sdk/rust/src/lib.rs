@@ -39,8 +39,12 @@ pub mod glue;
 #[cfg(target_family = "wasm")]
 mod imports;
 mod outcome;
+pub mod programs;
 mod rewrite;
+pub mod scripts;
+pub mod secrets;
 pub mod testing;
+pub mod undo;
 
 pub use facts::usual_agent_files;
 pub use glue::hookbox::hook::host::CallDetails;

@@ -79,7 +79,7 @@ impl Loaded {
             return Ok(None);
         }
         let about = plugin::inspect(&Module::of(hook, self.dirs())?.read()?.0)?.description;
-        let is_held = |name| hook.entry().grants.each().any(|held| held.name == name);
+        let is_held = |name| hook.entry().grants().each().any(|held| held.name == name);
         for grant in about.iter().flat_map(|about| about.grants.each()).filter(|grant| is_of_use(grant.name, hook)) {
             ensure!(
                 is_held(grant.name),

@@ -296,10 +296,10 @@ impl Policy {
 
     fn restriction_on(&self, hook: &Hook) -> Option<Error> {
         self.roots.iter().find_map(|(file, keys)| {
-            if hook.entry().kind == EntryKind::Command && keys.command_hooks == Some(false) {
+            if hook.entry().kind == EntryKind::Command && keys.restricts_commands() {
                 return Some(error!("command hooks are switched off by `commandHooks` in {}", file.display()));
             }
-            let grant = keys.allowed_grants.as_ref()?.first_refused(&hook.entry().grants)?;
+            let grant = keys.allowed_grants.as_ref()?.first_refused(hook.entry().grants())?;
             Some(error!("the grant `{grant}` is not among the `allowedGrants` of {}", file.display()))
         })
     }
@@ -308,7 +308,7 @@ impl Policy {
         for (key, line) in &file.keys {
             let is_ignored = match layer {
                 Layer::Project => Root::KEYS.contains(&key.as_str()),
-                Layer::Config => matches!(key.as_str(), "defaults" | "trustedProjects" | "log"),
+                Layer::Config => matches!(key.as_str(), "defaults" | "trustedProjects" | "log" | "undo"),
                 _ => false,
             };
             let known = Root::KEYS.into_iter().chain(Root::HOOK_KEYS);

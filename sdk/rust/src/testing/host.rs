@@ -29,6 +29,14 @@ pub struct FakeHost {
     pub changed_files: Vec<String>,
     /// What `details` returns.
     pub details: Option<CallDetails>,
+    /// What `run` gives, and what it was asked.
+    pub programs: crate::programs::Fake,
+    /// The scripts that commands run.
+    pub scripts: crate::scripts::Fake,
+    /// The secrets whose values are known.
+    pub secrets: crate::secrets::Fake,
+    /// What is at stake in the project, and the copies that the plugin has had kept.
+    pub undo: crate::undo::Fake,
     /// The lines that the plugin has logged.
     pub logged: RefCell<Vec<String>>,
     /// The rule that the plugin has named for the latest event.

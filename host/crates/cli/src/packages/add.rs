@@ -176,7 +176,7 @@ fn show(about: &Description, package: &Package, hooks: &[Hook]) {
     let tools = if definition.matcher.is_empty() { String::new() } else { format!(", for `{}`", definition.matcher) };
     fact(PLAIN, &format!("When: {}{tools}", events.join(", ")));
     fact(PLAIN, &format!("May: {}", ui::WITHOUT_GRANTS));
-    for grant in definition.entry.grants.each() {
+    for grant in definition.entry.grants().each() {
         fact(CAUTION, &format!("May: {}", ui::grant(grant)));
     }
 }

@@ -118,7 +118,7 @@ fn update(args: &Args, destination: &Destination, entries: &[Placed], changes: &
     };
     let mut revised = Vec::new();
     for placed in entries {
-        let grants = regrant(&placed.hook.entry().grants, &old_about.grants, &about.grants)?;
+        let grants = regrant(placed.hook.entry().grants(), &old_about.grants, &about.grants)?;
         revised.push(change.revise(destination, placed, &grants)?);
     }
     if !args.json {
@@ -183,7 +183,7 @@ impl Args {
 impl Change {
     /// Works out one entry's new keys, and notes how its grants change.
     fn revise<'a>(&mut self, destination: &Destination, placed: &'a Placed, grants: &Grants) -> Result<Revision<'a>> {
-        let held = &placed.hook.entry().grants;
+        let held = placed.hook.entry().grants();
         self.new_grants.extend(grants.beyond(held).map(ui::grant));
         self.dropped_grants.extend(held.beyond(grants).map(ui::grant));
         let mut keys = vec![("module", json!(self.now.module)), ("sha256", json!(self.now.sha256))];

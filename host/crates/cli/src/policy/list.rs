@@ -30,7 +30,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             json!({
                 "name": hook.name(), "layer": hook.origin.layer, "file": hook.origin.file.to_string_lossy(), "line": hook.line,
                 "event": hook.definition.event, "matcher": hook.definition.matcher, "agent": hook.definition.agent,
-                "sha256": digest(hook, dirs), "grants": hook.entry().grants, "approval": approval(hook),
+                "sha256": digest(hook, dirs), "grants": hook.entry().grants(), "approval": approval(hook),
                 "fault": hook.fault.as_ref().map(ToString::to_string), "entry": hook.entry(),
             })
         };
@@ -45,7 +45,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
 
 fn row(hook: &Hook, dirs: &Dirs) -> Vec<String> {
     let or = |text: String, empty: &str| if text.is_empty() { empty.into() } else { text };
-    let grants = hook.entry().grants.each().map(|grant| grant.to_string()).collect::<Vec<_>>().join(", ");
+    let grants = hook.entry().grants().each().map(|grant| grant.to_string()).collect::<Vec<_>>().join(", ");
     let notes = [(" (observing)", hook.entry().observe), (" (broken)", hook.fault.is_some())];
     let only_on = hook.definition.agent.as_ref().map(|agent| format!(" ({agent})"));
     vec![

@@ -112,7 +112,7 @@ fn describe_plugin(entry: &Entry, pins: &Pins) -> Vec<String> {
     lines.extend(digest.map(|digest| format!("Digest: sha256 {digest}")));
     lines.extend(entry.config.iter().map(|config| format!("Config: {config}")));
     lines.push(format!("May: {}", ui::WITHOUT_GRANTS));
-    lines.extend(entry.grants.each().map(|grant| format!("May: {}", ui::grant(grant))));
+    lines.extend(entry.grants().each().map(|grant| format!("May: {}", ui::grant(grant))));
     lines.extend(pins.links.iter().map(|(folder, real)| format!("Note: `{folder}` is a symlink to {real}")));
     lines.extend((entry.limits != Limits::default()).then(|| format!("Limits: {}", serde_json::json!(entry.limits))));
     lines

@@ -195,5 +195,5 @@ fn as_settings_fault(fault: &Error) -> Error {
 fn is_switched_off(policy: &Policy, hook: &Hook) -> bool {
     let own_file = policy.roots.iter().position(|(file, _)| **file == *hook.origin.file);
     let binding = &policy.roots[..own_file.map_or(policy.roots.len(), |place| place + 1)];
-    !hook.is_wasm() && binding.iter().any(|(_, keys)| keys.command_hooks == Some(false))
+    !hook.is_wasm() && binding.iter().any(|(_, keys)| keys.restricts_commands())
 }

@@ -8,7 +8,7 @@ use crate::facts::{Facts, KeptShell};
 use crate::policy::Policy;
 use crate::recover;
 use crate::report::{HookRun, RunResult};
-use crate::settings::Hook;
+use crate::settings::{Hook, condition};
 use futures_util::future::join_all;
 use hookbox_agents::{Ability, Call, Decision, Outcome, Rewrite, Verdict};
 use hookbox_common::{Error, ErrorKind, error};
@@ -44,6 +44,8 @@ enum Turn {
     },
     /// It has answered these facts on an earlier event.
     Recalled(Outcome),
+    /// The call does not fit its `if`.
+    NotMeant,
     Skipped,
     OutOfTime,
 }
@@ -143,6 +145,11 @@ impl Round<'_> {
             Some((call, facts)) => (call, facts),
             None => (&*self.call, &*self.facts),
         };
+        match hook.entry().condition.as_deref().map(|text| condition::holds(text, call, facts)) {
+            Some(Ok(false)) => return Turn::NotMeant,
+            Some(Err(fault)) => return Turn::Ran { finished: Finished::failed(hook.unjudged(fault)), key: None },
+            Some(Ok(true)) | None => {}
+        }
         let runner = match runner {
             Ok(Runner::Command) if !host.options.run_commands => return Turn::Skipped,
             Ok(runner) => runner,
@@ -171,6 +178,7 @@ impl Round<'_> {
             let is_stale = self.merge.changes != changes_before || self.hooks[place].next_input < self.current_input();
             self.hooks[place].next_input += 1;
             match turn {
+                Turn::NotMeant => {}
                 Turn::OutOfTime => late.push(place),
                 Turn::Skipped => _ = self.record(hook, RunResult::Skipped),
                 Turn::Recalled(outcome) => _ = self.apply(place, Ok(outcome), is_stale),

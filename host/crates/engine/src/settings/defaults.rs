@@ -97,7 +97,7 @@ fn guard(name: &str, event: &str, matcher: &str, config: &Value) -> Listed {
         kind: EntryKind::Wasm,
         module: Some(format!("builtin:{name}")),
         config: config.is_object().then(|| config.clone()),
-        grants: grants(name, event),
+        grants: Some(grants(name, event)),
         // When approve-safe fails, the agent asks as it would without it, so there is nothing to block.
         on_failure: (name == APPROVER).then_some(OnFailure::Warn),
         ..Entry::default()

@@ -1,11 +1,12 @@
-//! What a plugin may do beyond judging, and the limits that an administrator puts on that.
+//! What a hook may do beyond judging, and the limits that an administrator puts on that.
 
 use super::types::is_default;
 use hookbox_agents::{Outcome, Rewrite, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-/// What a plugin may do beyond judging.
+/// What a hook may do beyond judging.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Grants {
@@ -21,6 +22,18 @@ pub struct Grants {
     /// Hosts that it may call, as `name`, `name:port` or `*.domain`.
     #[serde(skip_serializing_if = "is_default")]
     pub http: Vec<String>,
+    /// Programs that a plugin may start, each under a name and with its first arguments.
+    #[serde(skip_serializing_if = "is_default")]
+    pub run: BTreeMap<String, Vec<String>>,
+    /// Its programs may use the network, this machine's own ports included.
+    #[serde(skip_serializing_if = "is_default")]
+    pub network: bool,
+    /// Its programs hold all the user's rights. This is as strong as a shell.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unconfined: bool,
+    /// It may have copies kept for `hookbox undo`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub undo: bool,
     /// It may skip the user's permission prompt.
     #[serde(skip_serializing_if = "is_default")]
     pub approve: bool,
@@ -44,6 +57,10 @@ pub enum GrantName {
     Write,
     Env,
     Http,
+    Run,
+    Network,
+    Unconfined,
+    Undo,
     Approve,
     ModifyInput,
     ModifyOutput,
@@ -55,12 +72,24 @@ pub enum GrantName {
 pub struct Grant<'a> {
     /// Its key in `grants`.
     pub name: GrantName,
-    /// The folder, variable or host, if the key holds a list.
+    /// The folder, variable, host or program's name, if the key holds several.
     pub item: Option<&'a str>,
+    /// The program and its first arguments, for `run`.
+    pub words: &'a [String],
 }
 
 impl Grant<'_> {
-    /// What it lets a plugin do, to follow "it may".
+    fn switch(name: GrantName) -> Self {
+        Self { name, item: None, words: &[] }
+    }
+
+    /// The words of a `run` grant, quoted so that none can pass for two.
+    fn command_line(&self) -> String {
+        let quoted = shlex::try_join(self.words.iter().map(String::as_str));
+        quoted.unwrap_or_else(|_| format!("{:?}", self.words))
+    }
+
+    /// What it lets a hook do, to follow "it may".
     pub fn in_words(&self) -> String {
         let item = self.item.unwrap_or_default();
         match self.name {
@@ -68,6 +97,10 @@ impl Grant<'_> {
             GrantName::Write => format!("read, change and delete every file in `{item}`"),
             GrantName::Env => format!("read the environment variable `{item}`"),
             GrantName::Http => format!("send what it sees to `{item}`"),
+            GrantName::Run => format!("start `{}`, with any further arguments", self.command_line()),
+            GrantName::Network => "let its programs send what they see anywhere, this machine's ports included".into(),
+            GrantName::Unconfined => "run its programs with all your rights, which is as strong as a shell".into(),
+            GrantName::Undo => "have copies of the project's files kept for `hookbox undo`".into(),
             GrantName::Approve => "approve tool calls, skipping your permission prompt".into(),
             GrantName::ModifyInput => "change the commands that the agent runs, which is as strong as a shell".into(),
             GrantName::ModifyOutput => "change the output that the model sees".into(),
@@ -83,30 +116,45 @@ impl std::fmt::Display for Grant<'_> {
             GrantName::Write => "write",
             GrantName::Env => "env",
             GrantName::Http => "http",
+            GrantName::Run => "run",
+            GrantName::Network => "network",
+            GrantName::Unconfined => "unconfined",
+            GrantName::Undo => "undo",
             GrantName::Approve => "approve",
             GrantName::ModifyInput => "modifyInput",
             GrantName::ModifyOutput => "modifyOutput",
             GrantName::Context => "context",
         })?;
-        self.item.map_or(Ok(()), |item| write!(formatter, " {item}"))
+        match self.item {
+            Some(name) if self.name == GrantName::Run => write!(formatter, " {name}: {}", self.command_line()),
+            Some(item) => write!(formatter, " {item}"),
+            None => Ok(()),
+        }
     }
 }
 
 impl Grants {
     /// Everything that is granted.
     pub fn each(&self) -> impl Iterator<Item = Grant<'_>> {
-        use GrantName::{Approve, Context, Env, Http, ModifyInput, ModifyOutput, Read, Write};
+        use GrantName::{
+            Approve, Context, Env, Http, ModifyInput, ModifyOutput, Network, Read, Run, Unconfined, Undo, Write,
+        };
         let lists = [(Read, &self.read), (Write, &self.write), (Env, &self.env), (Http, &self.http)];
         let switches = [
+            (Network, self.network),
+            (Unconfined, self.unconfined),
+            (Undo, self.undo),
             (Approve, self.approve),
             (ModifyInput, self.modify_input),
             (ModifyOutput, self.modify_output),
             (Context, self.context),
         ];
-        let items =
-            lists.into_iter().flat_map(|(name, items)| items.iter().map(move |item| Grant { name, item: Some(item) }));
+        let items = lists
+            .into_iter()
+            .flat_map(|(name, items)| items.iter().map(move |item| Grant { name, item: Some(item), words: &[] }));
+        let programs = self.run.iter().map(|(name, words)| Grant { name: Run, item: Some(name), words });
         let switched_on = switches.into_iter().filter(|(_, is_on)| *is_on);
-        items.chain(switched_on.map(|(name, _)| Grant { name, item: None }))
+        items.chain(programs).chain(switched_on.map(|(name, _)| Grant::switch(name)))
     }
 
     /// What is granted here but not in `other`.
@@ -125,7 +173,7 @@ impl Grants {
             (GrantName::Context, outcome.context.is_some() && !self.context),
         ];
         let missing = needs.into_iter().find(|(_, is_missing)| *is_missing);
-        missing.map(|(name, _)| Grant { name, item: None })
+        missing.map(|(name, _)| Grant::switch(name))
     }
 }
 
@@ -133,8 +181,8 @@ impl Grants {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(
     untagged,
-    expecting = "expected an object like `grants`, or a list of some of read, write, env, http, approve, \
-                 modifyInput, modifyOutput and context"
+    expecting = "expected an object like `grants`, or a list of some of read, write, env, http, run, network, \
+                 unconfined, undo, approve, modifyInput, modifyOutput and context"
 )]
 pub enum AllowedGrants {
     /// These kinds of grant, for any folder, variable or host.
@@ -151,4 +199,22 @@ impl AllowedGrants {
             Self::Exactly(allowed) => grants.beyond(allowed).next(),
         }
     }
+}
+
+/// Which hooks may run programs of their own choice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected `true`, `false` or `\"confined\"`")]
+pub enum CommandHooks {
+    /// All command hooks, or none.
+    All(bool),
+    /// Only those that their `grants` confine.
+    Only(Confined),
+}
+
+/// The word `confined`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Confined {
+    /// Only command hooks that their `grants` confine may run.
+    Confined,
 }

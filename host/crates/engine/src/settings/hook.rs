@@ -222,13 +222,14 @@ impl Hook {
     /// Whether its failure stops the action, or withholds the output.
     pub(crate) fn blocks_on_failure(&self, call: &Call) -> bool {
         let kind = call.event().kind;
-        let by_default = self.is_wasm() && (kind.is_gate() || (kind.has_output() && self.entry().grants.modify_output));
+        let by_default =
+            self.is_wasm() && (kind.is_gate() || (kind.has_output() && self.entry().grants().modify_output));
         let blocks = self.entry().on_failure.map_or(by_default, |choice| choice == OnFailure::Block);
         blocks && !call.ends_turn() && !self.entry().observe
     }
 
     /// Whether it might redact output. Any command might, but claw's never can.
     pub(crate) fn may_redact(&self) -> bool {
-        if self.is_wasm() { self.entry().grants.modify_output } else { !self.definition.bare }
+        if self.is_wasm() { self.entry().grants().modify_output } else { !self.definition.bare }
     }
 }

@@ -1,5 +1,6 @@
 //! Settings files, and the hooks that they define.
 
+pub mod condition;
 pub(crate) mod defaults;
 mod grants;
 mod hook;
@@ -9,12 +10,13 @@ pub mod parse;
 mod pins;
 mod read;
 mod types;
+pub mod undo;
 
 pub use defaults::GUARDS;
-pub use grants::{AllowedGrants, Grant, GrantName, Grants};
+pub use grants::{AllowedGrants, CommandHooks, Grant, GrantName, Grants};
 pub use hook::{Hook, Layer, Origin, Standing};
 pub use in_memory::InMemory;
 pub use pins::{ModulePin, Pins};
 pub(crate) use read::PAUSE;
 pub use read::read;
-pub use types::{Defaults, Definition, Entry, EntryKind, Group, Limits, LogSettings, OnFailure, Root};
+pub use types::{Defaults, Definition, Entry, EntryKind, Group, HookShell, Limits, LogSettings, OnFailure, Root};

@@ -1,10 +1,12 @@
 //! The shape of a settings file. The doc comments here become the JSON Schema's descriptions.
 
-use super::grants::{AllowedGrants, Grants};
+use super::grants::{AllowedGrants, CommandHooks, Grants};
+use super::undo::UndoSettings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -24,8 +26,9 @@ pub struct Root {
     /// Changes the built-in guards: `false` for none of them, or each guard's name with `false`,
     /// `true` or its config.
     pub defaults: Option<Defaults>,
-    /// With `false`, only sandboxed hooks run, in this file and all later ones.
-    pub command_hooks: Option<bool>,
+    /// With `false`, only plugins run, in this file and all later ones. With `"confined"`, so do the
+    /// command hooks that have `grants`.
+    pub command_hooks: Option<CommandHooks>,
     /// The grants that hooks in this file and all later ones may hold.
     pub allowed_grants: Option<AllowedGrants>,
     /// Minisign public keys. Every plugin but the built-ins must be signed by one of them.
@@ -34,11 +37,19 @@ pub struct Root {
     pub trusted_projects: Vec<String>,
     /// The decision log.
     pub log: Option<LogSettings>,
+    /// The copies that `hookbox undo` restores.
+    pub undo: Option<UndoSettings>,
 }
 
 impl Root {
+    /// Whether `commandHooks` keeps any kind of hook from running.
+    pub fn restricts_commands(&self) -> bool {
+        self.command_hooks.is_some_and(|allowed| allowed != CommandHooks::All(true))
+    }
+
     /// The keys as settings spell them.
-    pub const KEYS: [&str; 6] = ["defaults", "commandHooks", "allowedGrants", "trustedKeys", "trustedProjects", "log"];
+    pub const KEYS: [&str; 7] =
+        ["defaults", "commandHooks", "allowedGrants", "trustedKeys", "trustedProjects", "log", "undo"];
     /// The other root keys, which list hooks and count in every layer.
     pub const HOOK_KEYS: [&str; 2] = ["hooks", "rules"];
 }
@@ -112,10 +123,25 @@ pub struct Entry {
     /// Only log what the hook would decide.
     #[serde(default, skip_serializing_if = "is_default")]
     pub observe: bool,
+    /// Run without making the agent wait. The hook cannot decide, and its outcome is logged.
+    #[serde(default, rename = "async", skip_serializing_if = "is_default")]
+    pub is_async: bool,
+    /// Run only on the tool calls that fit this, written as in Claude Code: `Bash(git *)` or `Edit(*.ts)`.
+    #[serde(rename = "if", skip_serializing_if = "is_default")]
+    pub condition: Option<String>,
+    /// What the hook may do beyond judging. A command hook that has this key is confined by it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub grants: Option<Grants>,
 
     /// Command hooks: shell text or, with `args`, a program.
     #[serde(skip_serializing_if = "is_default")]
     pub command: Option<String>,
+    /// Command hooks: takes the place of `command` on Windows.
+    #[serde(skip_serializing_if = "is_default")]
+    pub command_windows: Option<String>,
+    /// Command hooks: the shell that reads `command`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shell: Option<HookShell>,
     /// Command hooks: the program's arguments. No shell is involved.
     #[serde(skip_serializing_if = "is_default")]
     pub args: Option<Vec<String>>,
@@ -141,12 +167,27 @@ pub struct Entry {
     /// Wasm hooks: given to the plugin's `configure`.
     #[serde(skip_serializing_if = "is_default")]
     pub config: Option<Value>,
-    /// Wasm hooks: what the plugin may do beyond judging.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub grants: Grants,
     /// Wasm hooks: what the plugin may use up.
     #[serde(default, skip_serializing_if = "is_default")]
     pub limits: Limits,
+}
+
+impl Entry {
+    /// What it is granted, which is nothing if it has no such key.
+    pub fn grants(&self) -> &Grants {
+        static NONE: LazyLock<Grants> = LazyLock::new(Grants::default);
+        self.grants.as_ref().unwrap_or(&NONE)
+    }
+}
+
+/// The shells that a command hook can name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum HookShell {
+    /// `bash`, as found on `PATH`.
+    Bash,
+    /// `pwsh`, or on a Windows without it `powershell`.
+    Powershell,
 }
 
 /// The two back ends.
@@ -202,6 +243,9 @@ pub struct Limits {
     /// What it writes into its `write` folders. A new file or folder counts as 4 KiB.
     #[serde(rename = "writeMiB")]
     pub write_mib: u32,
+    /// What it is given of each stream of a program that it runs.
+    #[serde(rename = "outputKiB")]
+    pub output_kib: u32,
 }
 
 impl Default for Limits {
@@ -216,6 +260,7 @@ impl Default for Limits {
             state_kib: 256,
             http_kib: 4096,
             write_mib: 64,
+            output_kib: 1024,
         }
     }
 }

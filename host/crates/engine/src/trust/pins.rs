@@ -32,7 +32,7 @@ impl Pins {
             crate::description::inspect(&bytes).context(entry.module.as_deref().unwrap_or_default())?;
             pins.module = Some(ModulePin { sha256: text::sha256(bytes), stamp });
         }
-        for folder in entry.grants.read.iter().chain(&entry.grants.write) {
+        for folder in entry.grants().read.iter().chain(&entry.grants().write) {
             let named = paths::normalise(&paths::absolute(folder, root, &paths::home()));
             let real = paths::resolve(&named);
             if real != named {

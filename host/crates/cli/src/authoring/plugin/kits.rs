@@ -15,7 +15,7 @@ macro_rules! files {
     };
 }
 
-const WIT: Files = files!("wit": "hook.wit");
+const WIT: Files = files!("wit": "hook.wit" "programs.wit" "scripts.wit" "secrets.wit" "undo.wit");
 
 /// The Rust kit reads shell text with the host's own code.
 const SHELL_SYNTAX: Files = files!("sdk/shell-syntax":
@@ -62,7 +62,8 @@ fn kit(language: Language) -> Files {
     match language {
         Language::Rust => files!("sdk/rust":
             "Cargo.toml" "src/event.rs" "src/facts.rs" "src/glue.rs" "src/imports.rs" "src/lib.rs" "src/outcome.rs"
-            "src/rewrite.rs" "src/testing.rs" "src/testing/host.rs"
+            "src/programs.rs" "src/rewrite.rs" "src/scripts.rs" "src/secrets.rs" "src/testing.rs"
+            "src/testing/host.rs" "src/undo.rs"
         ),
         Language::Typescript => files!("sdk/typescript":
             "package.json" "tsconfig.json"

@@ -57,7 +57,7 @@ fn import(agent: Agent, machine: &ThisMachine, options: &Options) -> Result<()> 
     let scope = options.scope();
     let record = Record::load(agent, machine, scope)?;
     record.warning.iter().for_each(ui::warning);
-    if let Some((file, _)) = machine.loaded.policy.roots.iter().find(|(_, keys)| keys.command_hooks == Some(false)) {
+    if let Some((file, _)) = machine.loaded.policy.roots.iter().find(|(_, keys)| keys.restricts_commands()) {
         bail!("the hooks would stop running, since `commandHooks` in {} switches them off", machine.show(file));
     }
     ui::line(&[(BOLD, &agent.title())]);

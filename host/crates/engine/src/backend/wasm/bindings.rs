@@ -13,13 +13,16 @@ mod generated {
             "hookbox:hook/host.set-state": async | trappable,
             "hookbox:hook/workspace.is-dirty": async | trappable,
             "hookbox:hook/workspace.changed-files": async | trappable,
+            "hookbox:hook/programs": async | trappable,
+            "hookbox:hook/stakes": async | trappable,
+            "hookbox:hook/undo": async | trappable,
             default: trappable,
         },
         exports: { default: async },
     });
 }
 
-pub(super) use generated::hookbox::hook::{commands, host, types, workspace};
+pub(super) use generated::hookbox::hook::{commands, host, programs, scripts, secrets, stakes, types, undo, workspace};
 pub(super) use generated::{Hook, HookPre};
 
 /// Calls `with` on the event in the guest's types, which borrow its text: it can be megabytes.

@@ -52,7 +52,7 @@ impl Recipe {
     pub(super) fn new(module: Module, hook: &Hook, runtime: &Runtime) -> Self {
         let entry = hook.entry();
         let link_http = match runtime.toolchain {
-            Some(toolchain) if !entry.grants.http.is_empty() => Some(toolchain.link_http),
+            Some(toolchain) if !entry.grants().http.is_empty() => Some(toolchain.link_http),
             _ => None,
         };
         Self {

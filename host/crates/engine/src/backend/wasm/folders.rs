@@ -66,7 +66,7 @@ pub(super) fn is_protected_name(name: &str) -> bool {
 
 /// The hook's folders in the project at the resolved `root`.
 pub(super) fn granted(hook: &Hook, root: &Path, dirs: &Dirs) -> Result<Vec<Folder>> {
-    let grants = &hook.entry().grants;
+    let grants = hook.entry().grants();
     let reads = grants.read.iter().filter(|folder| !grants.write.contains(folder));
     let all = reads.map(|folder| ("read", folder, FsPerms::ReadOnly));
     let all = all.chain(grants.write.iter().map(|folder| ("write", folder, FsPerms::ReadWrite)));

@@ -2,7 +2,11 @@
 
 mod commands;
 mod hook_files;
+mod programs;
 mod relocations;
+mod scripts;
+mod secrets;
+mod undo;
 mod workspace;
 
 use super::bindings::{self, host, types};
@@ -12,10 +16,10 @@ use super::{Runtime, disk, folders, http};
 use crate::backend::Subject;
 use crate::facts::Facts;
 use crate::policy::Policy;
-use crate::settings::{Hook, Limits};
+use crate::settings::{Grants, Hook, Limits};
 use crate::store::Dirs;
+use hookbox_agents::Call;
 use hookbox_common::{Context, Result, error, paths, text};
-use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use wasmtime::component::ResourceTable;
@@ -42,11 +46,11 @@ pub(super) struct Guest {
     meter: Meter,
     event_size: usize,
     /// Held back until `configure` has returned.
-    withheld: Option<Grants>,
+    withheld: Option<Withheld>,
     event: Option<EventAccess>,
 }
 
-struct Grants {
+struct Withheld {
     /// Absent if there is no folder or variable to give.
     wasi: Option<Box<WasiCtx>>,
     hosts: Vec<String>,
@@ -54,7 +58,8 @@ struct Grants {
 }
 
 struct EventAccess {
-    payload: Arc<Value>,
+    grants: Grants,
+    call: Call,
     policy: Arc<Policy>,
     /// Where the hook's relative paths start.
     project_root: PathBuf,
@@ -130,14 +135,15 @@ impl Guest {
         for folder in &folders {
             folder.open(granted.get_or_insert_with(|| wasi(&guest.log)))?;
         }
-        for (name, value) in entry.grants.env.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
+        for (name, value) in entry.grants().env.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
             granted.get_or_insert_with(|| wasi(&guest.log)).env(name, value);
         }
-        guest.withheld = Some(Grants {
+        guest.withheld = Some(Withheld {
             wasi: granted.map(|mut builder| Box::new(builder.build())),
-            hosts: entry.grants.http.clone(),
+            hosts: entry.grants().http.clone(),
             event: EventAccess {
-                payload: call.payload().clone(),
+                grants: entry.grants().clone(),
+                call: call.clone(),
                 policy: policy.clone(),
                 project_root,
                 granted_folders: folders.into_iter().map(|folder| folder.real).collect(),
@@ -169,7 +175,7 @@ impl Guest {
     }
 
     pub(super) fn give_grants(&mut self) {
-        let Some(Grants { wasi, hosts, event }) = self.withheld.take() else {
+        let Some(Withheld { wasi, hosts, event }) = self.withheld.take() else {
             return;
         };
         self.wasi = wasi.or(self.wasi.take());
@@ -207,7 +213,7 @@ impl host::Host for Guest {
     }
 
     fn payload(&mut self) -> wasmtime::Result<String> {
-        Ok(self.event()?.payload.to_string())
+        Ok(self.event()?.call.payload().to_string())
     }
 
     fn resolve(&mut self, path: String) -> wasmtime::Result<String> {

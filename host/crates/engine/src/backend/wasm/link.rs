@@ -1,7 +1,7 @@
 //! Gives a component its imports. Only those that it has are defined, since defining all of WASI
 //! takes longer than a guard does to run.
 
-use super::bindings::{HookPre, commands, host, workspace};
+use super::bindings::{HookPre, commands, host, programs, scripts, secrets, stakes, undo, workspace};
 use super::cache::Recipe;
 use super::file_rules;
 use super::guest::Guest;
@@ -96,6 +96,11 @@ fn define(linker: &mut Linker<Guest>, interface: &str) -> wasmtime::Result<()> {
         "hookbox:hook/host" => add!(host, HasSelf<Guest>, |guest| guest),
         "hookbox:hook/commands" => add!(commands, HasSelf<Guest>, |guest| guest),
         "hookbox:hook/workspace" => add!(workspace, HasSelf<Guest>, |guest| guest),
+        "hookbox:hook/scripts" => add!(scripts, HasSelf<Guest>, |guest| guest),
+        "hookbox:hook/secrets" => add!(secrets, HasSelf<Guest>, |guest| guest),
+        "hookbox:hook/stakes" => add!(stakes, HasSelf<Guest>, |guest| guest),
+        "hookbox:hook/undo" => add!(undo, HasSelf<Guest>, |guest| guest),
+        "hookbox:hook/programs" => add!(programs, HasSelf<Guest>, |guest| guest),
         "wasi:io/error" => add!(io::error, Io, |guest| &mut guest.table),
         "wasi:io/poll" => add!(io::poll, Io, |guest| &mut guest.table),
         "wasi:io/streams" => add!(io::streams, Io, |guest| &mut guest.table),

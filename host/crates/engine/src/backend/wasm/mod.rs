@@ -135,7 +135,7 @@ impl Runtime {
     }
 
     fn load_verifying(&self, hook: &Hook, verify: Verify) -> Result<Loading> {
-        if !hook.entry().grants.http.is_empty() && self.toolchain.is_none() {
+        if !hook.entry().grants().http.is_empty() && self.toolchain.is_none() {
             return Ok(Loading::NeedsToolchain);
         }
         let recipe = Recipe::new(Module::of(hook, &self.dirs)?, hook, self);
@@ -211,7 +211,7 @@ impl Runtime {
     pub(crate) async fn check(&self, hook: &Hook, project: &Project) -> Result<()> {
         let root = hook.root(project);
         folders::granted(hook, root, &self.dirs)?;
-        http::check_hosts(&hook.entry().grants.http)?;
+        http::check_hosts(&hook.entry().grants().http)?;
         let plugin = self.load_verifying(hook, Verify::Always)?.plugin().await?;
         let _slot = self.instances.acquire().await.map_err(|closed| error!("{closed}"))?;
         plugin.check(hook).await

@@ -67,7 +67,7 @@ impl Plugin {
                 failure::with_refusal(error!("it reported an error").with_detail(message), guest)
             })?)?;
         outcome.rule = guest.rule.take();
-        if let Some(grant) = hook.entry().grants.missing_for(&outcome) {
+        if let Some(grant) = hook.entry().grants().missing_for(&outcome) {
             bail!("its answer needs the grant `{grant}`, which its entry does not give");
         }
         // A full disk must not cost a deny.

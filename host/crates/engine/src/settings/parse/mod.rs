@@ -3,6 +3,7 @@
 pub mod jsonc;
 
 use super::types::{Definition, Entry, EntryKind, Group, OnFailure, Root};
+use super::{Grants, condition};
 use hookbox_agents::{Agent, EventKind, matcher};
 use hookbox_common::{Error, Result, bail, text};
 use jsonc::Reader;
@@ -182,7 +183,11 @@ impl Parser<'_> {
             _ => Err(self.reader.at(node, r#"a hook must be an object with a "type""#)),
         };
         match entry.and_then(|entry| validate(&entry).map(|()| entry).map_err(|fault| self.reader.at(node, fault))) {
-            Ok(entry) => self.add(Definition { entry, ..definition }, node, None),
+            Ok(mut entry) => {
+                // A plugin is sandboxed anyway, so an approval does not tell empty grants from none.
+                entry.grants.take_if(|grants| entry.kind == EntryKind::Wasm && *grants == Grants::default());
+                self.add(Definition { entry, ..definition }, node, None)
+            }
             Err(fault) => self.unreadable(definition, node, fault),
         }
     }
@@ -200,7 +205,9 @@ impl Parser<'_> {
         entry.name = text("name");
         entry.module = text("module");
         entry.command = text("command");
-        entry.grants.modify_output = source.replace(['_', '-'], "").contains("\"modifyout");
+        if source.replace(['_', '-'], "").contains("\"modifyout") {
+            entry.grants = Some(Grants { modify_output: true, ..Grants::default() });
+        }
         entry.observe = stated["observe"] == true;
         let says_warn = stated["onFailure"] == "warn" || entry.on_failure == Some(OnFailure::Warn);
         if says_warn || is_switched_off(&stated) {
@@ -267,7 +274,7 @@ fn validate(entry: &Entry) -> Result<()> {
         ("module", entry.module.is_some()),
         ("sha256", entry.sha256.is_some()),
         ("config", entry.config.is_some()),
-        ("grants", entry.grants != blank.grants),
+        ("grants", *entry.grants() != Grants::default()),
         ("limits", entry.limits != blank.limits),
     ];
     let (kind, main_key, main, foreign) = match entry.kind {
@@ -286,8 +293,9 @@ fn validate(entry: &Entry) -> Result<()> {
     if entry.sha256.as_ref().is_some_and(|digest| digest.len() != 64 || hex::decode(digest).is_err()) {
         bail!("`sha256` must be 64 hex digits");
     }
+    entry.condition.as_deref().map(condition::check).transpose()?;
     // Such a grant would give nothing, and a guard that finds nothing has no objection.
-    let mut names = entry.grants.read.iter().chain(&entry.grants.write).chain(&entry.grants.env);
+    let mut names = entry.grants().read.iter().chain(&entry.grants().write).chain(&entry.grants().env);
     if let Some(name) = names.find(|name| name.contains(['*', '?']) || name.starts_with(['$', '%'])) {
         bail!("a grant takes folders and variables by name, not a pattern or a variable such as `{name}`");
     }

@@ -1,0 +1,1 @@
+//! shell-guard judges by what would be lost.
