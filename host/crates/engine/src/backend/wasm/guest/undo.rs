@@ -1,24 +1,38 @@
 //! The interfaces `stakes` and `undo`.
 
 use super::Guest;
-use crate::backend::wasm::bindings;
-use crate::facts::changes::Wanted;
-use hookbox_common::error;
+use crate::backend::wasm::bindings::{stakes, undo as wit};
 
-impl bindings::stakes::Host for Guest {
-    async fn is_committed(&mut self, path: String) -> wasmtime::Result<bool> {
-        let facts = &self.event()?.facts;
-        let path = facts.resolve_path(&path);
-        Ok(facts.git().checkout(&path)?.is_some() && !facts.git().changes(&path, Wanted::All).await?.contains(&path))
+fn unknown() -> wit::Report {
+    let reason = Some("there is no store for checkpoints".into());
+    wit::Report { stake: wit::Stake::Unknown, checkpoint: None, names: Vec::new(), count: 0, is_scratch: false, reason }
+}
+
+impl stakes::Host for Guest {
+    async fn exists(&mut self, _path: String) -> wasmtime::Result<Option<bool>> {
+        Ok(None)
+    }
+
+    async fn is_committed(&mut self, _path: String) -> wasmtime::Result<bool> {
+        Ok(false)
+    }
+
+    async fn is_agents_own(&mut self, _path: String) -> wasmtime::Result<bool> {
+        Ok(false)
     }
 }
 
-impl bindings::undo::Host for Guest {
-    async fn keep_uncommitted(&mut self) -> wasmtime::Result<()> {
-        let access = self.event()?;
-        if !access.grants.undo {
-            return Err(error!("it asked for a checkpoint, which needs the grant `undo`").into());
-        }
-        Err(error!("there is no store for checkpoints").into())
+impl wit::Host for Guest {
+    async fn keep(&mut self, losses: Vec<wit::Loss>) -> wasmtime::Result<Vec<wit::Report>> {
+        Ok(losses.iter().map(|_| unknown()).collect())
+    }
+
+    async fn start_turn(&mut self) -> wasmtime::Result<wit::Report> {
+        Ok(unknown())
+    }
+
+    async fn note_folder(&mut self, _path: String) -> wasmtime::Result<()> {
+        let _ = self.event()?.grants.undo;
+        Ok(())
     }
 }
