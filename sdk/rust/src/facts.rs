@@ -20,7 +20,7 @@ pub fn usual_agent_files(kind: FileKind) -> Vec<String> {
 
 impl dyn Host + '_ {
     #[cfg(target_family = "wasm")]
-    fn facts(&self) -> Imports {
+    pub(crate) fn facts(&self) -> Imports {
         Imports
     }
 

@@ -1,6 +1,7 @@
 //! The real host's facts, in the kit's own types.
 
-use crate::glue::hookbox::hook::{commands as wit, host, workspace};
+use crate::glue::hookbox::hook::{commands as wit, host, scripts, workspace};
+use crate::scripts::{Script, ScriptKind, Step};
 use crate::{
     Analysis, Assignment, CallDetails, Checkout, Command, CommandPath, FileKind, Gap, Machine, Mount, Piece, Place,
     Redirect, Word,
@@ -16,6 +17,18 @@ impl Imports {
 
     pub(crate) fn input_of(&self, index: usize) -> Option<Word> {
         wit::input(index as u32).map(word)
+    }
+
+    pub(crate) fn followed_scripts(&self) -> Vec<Script> {
+        each(scripts::follow(), script)
+    }
+
+    pub(crate) fn appended_by(&self, index: usize) -> Vec<Word> {
+        each(scripts::appended(index as u32), word)
+    }
+
+    pub(crate) fn is_malformed(&self) -> bool {
+        scripts::has_syntax_error()
     }
 
     pub(crate) fn call_details(&self) -> CallDetails {
@@ -57,6 +70,27 @@ impl Imports {
 
 fn each<From, To>(items: Vec<From>, convert: fn(From) -> To) -> Vec<To> {
     items.into_iter().map(convert).collect()
+}
+
+fn script(script: scripts::Script) -> Script {
+    Script {
+        kind: match script.kind {
+            scripts::ScriptKind::File => ScriptKind::File,
+            scripts::ScriptKind::PackageScript => ScriptKind::PackageScript,
+            scripts::ScriptKind::MakeTarget => ScriptKind::MakeTarget,
+        },
+        file: script.file,
+        name: script.name,
+        is_rewritten: script.is_rewritten,
+        caller: command(script.caller),
+        steps: each(script.steps, |step| Step {
+            command: command(step.command),
+            input: step.input.map(word),
+            appended: each(step.appended, word),
+            is_certain: step.is_certain,
+        }),
+        gaps: each(script.gaps, gap),
+    }
 }
 
 fn command(command: wit::Command) -> Command {

@@ -2,7 +2,7 @@
 
 use crate::limits::Budget;
 use crate::record::{Disk, Followed, Record, Source};
-use crate::{Gap, Result, dialect, mark, walk};
+use crate::{Gap, Result, Script, dialect, mark, walk};
 use std::rc::Rc;
 
 /// Lists what the text would run, from each of the folders in which the shell may start.
@@ -21,6 +21,11 @@ pub fn follow(source: &Source, start_folders: &[impl AsRef<str>], disk: &dyn Dis
         }
     }
     record.finish(last_folders)
+}
+
+/// Lists what the scripts that the text runs would run.
+pub fn follow_scripts(_source: &Source, _start_folders: &[impl AsRef<str>], _disk: &dyn Disk) -> Vec<Script> {
+    Vec::new()
 }
 
 /// Follows the text from one folder, and gives the folder in which the shell ends.

@@ -4,6 +4,7 @@ use crate::limits::{Allowance, PathLimit};
 use crate::uses::{self, Use};
 use crate::{Analysis, Command, CommandPath, Error, Gap, Machine, Result, Shell, Word, mark, path, urls};
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::sync::Arc;
 
 /// The bytes that the list may take: this many, and a few for each byte of the text.
@@ -23,6 +24,13 @@ pub struct Source<'a> {
     pub is_guess: bool,
 }
 
+impl<'a> Source<'a> {
+    /// The text that the tool of this portable name runs.
+    pub fn of_tool(tool: &str, text: &'a str, shell: Shell, home: &'a str, project_root: &'a str) -> Self {
+        Self { text, shell, home, project_root, is_guess: tool != "run_shell_command" }
+    }
+}
+
 /// What the analysis asks of the machine. Each path is absolute.
 pub trait Disk {
     /// The path with `..` and symlinks followed.
@@ -32,6 +40,14 @@ pub trait Disk {
 
     /// The git branch that is checked out in a folder.
     fn branch(&self, folder: &str) -> Option<String>;
+
+    /// The regular file at a resolved path.
+    ///
+    /// # Errors
+    /// With [`io::ErrorKind::FileTooLarge`] if it has more than `limit` bytes.
+    fn read(&self, _path: &str, _limit: usize) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
 }
 
 /// The analysis, and what only few hooks need.
@@ -40,14 +56,25 @@ pub struct Followed {
     pub analysis: Analysis,
     /// What each command is fed. It can be megabytes, so wrappers share it with what they wrap.
     inputs: Vec<Option<Arc<Word>>>,
+    /// The files that a redirection only adds to, each with the index of its command.
+    appended: Vec<(usize, Word)>,
     /// For each folder that the shell may start in, the one that it ends in, if that is known.
     pub last_folders: Vec<Option<String>>,
+    /// Whether Bash and zsh both refuse the text.
+    pub has_syntax_error: bool,
+    /// Whether [`follow_scripts`](crate::follow_scripts) may find any.
+    pub may_run_scripts: bool,
 }
 
 impl Followed {
     /// What a pipe, a here-document or a file feeds the command at this index.
     pub fn input(&self, index: usize) -> Option<&Word> {
         self.inputs.get(index)?.as_deref()
+    }
+
+    /// The files that the redirections of the command at this index only add to.
+    pub fn appended(&self, index: usize) -> Vec<Word> {
+        self.appended.iter().filter(|(command, _)| *command == index).map(|(_, file)| file.clone()).collect()
     }
 }
 
@@ -95,7 +122,9 @@ impl<'a> Record<'a> {
     }
 
     /// Adds a command, whose paths and addresses are yet to be worked out.
-    pub(crate) fn add(&mut self, mut command: Command, stdin: Option<&str>) -> Result<()> {
+    pub(crate) fn add(&mut self, mut command: Command, stdin: Option<&str>, appended: Vec<Word>) -> Result<()> {
+        let index = self.followed.inputs.len();
+        self.followed.appended.extend(appended.into_iter().map(|file| (index, file)));
         command.urls = urls::of(&command);
         command.paths = self.paths_of(&command, stdin);
         let size = size_of_command(&command);

@@ -85,7 +85,7 @@ pub enum Value<'a> {
 
 pub enum Redirection<'a> {
     Read(Word<'a>),
-    Write { target: Word<'a>, is_stdout: bool },
+    Write { target: Word<'a>, is_stdout: bool, appends: bool },
     HereString(Word<'a>),
     HereDocument(Rc<HereDocument<'a>>),
 }

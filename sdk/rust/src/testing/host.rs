@@ -3,9 +3,10 @@
 
 use super::{HOME, PROJECT};
 use crate::{Analysis, CallDetails, Checkout, Event, FileKind, Host, Outcome, Plugin, Result, Scope, Shell, Word};
-use shell_analysis::{Disk, Followed, Source, path};
+use shell_analysis::{Disk, Followed, Script, Source, path};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
 
 /// A [`Host`] that keeps everything in memory. Run a plugin that asks for commands through [`Self::judge`].
@@ -62,20 +63,39 @@ impl FakeHost {
         self.event.borrow().as_ref().map_or(PROJECT.into(), |event| event.project_root.clone())
     }
 
-    fn follow(&self) -> Followed {
+    /// Has `follow` read the event's shell text, if there is any.
+    fn read_text<T: Default>(&self, follow: impl FnOnce(&Source, &[&str], &dyn Disk) -> T) -> T {
         let event = self.event.borrow();
         let event = event.as_ref().expect("a plugin that asks for commands is tested through `FakeHost::judge`");
         let (Some(tool), Some(text)) = (&event.tool, event.command()) else {
-            return Followed::default();
+            return T::default();
         };
         let shell = match tool.shell {
             Shell::Posix => shell_analysis::Shell::Posix,
             Shell::Powershell => shell_analysis::Shell::Powershell,
             Shell::Cmd => shell_analysis::Shell::Cmd,
         };
-        let is_guess = tool.name != "run_shell_command";
-        let source = Source { text, shell, home: &event.home, project_root: &event.project_root, is_guess };
-        shell_analysis::follow(&source, &[&event.cwd], &FakeDisk(self))
+        let source = Source::of_tool(&tool.name, text, shell, &event.home, &event.project_root);
+        follow(&source, &[&event.cwd], &FakeDisk(self))
+    }
+
+    fn follow(&self) -> Followed {
+        self.read_text(|source, folders, disk| shell_analysis::follow(source, folders, disk))
+    }
+
+    pub(crate) fn followed_scripts(&self) -> Vec<Script> {
+        if !self.follow().may_run_scripts {
+            return Vec::new();
+        }
+        self.read_text(|source, folders, disk| shell_analysis::follow_scripts(source, folders, disk))
+    }
+
+    pub(crate) fn appended_by(&self, index: usize) -> Vec<Word> {
+        self.follow().appended(index)
+    }
+
+    pub(crate) fn is_malformed(&self) -> bool {
+        self.follow().has_syntax_error
     }
 
     pub(crate) fn analysis(&self) -> Analysis {
@@ -141,6 +161,15 @@ impl Disk for FakeDisk<'_> {
 
     fn branch(&self, folder: &str) -> Option<String> {
         self.0.checkout_at(folder)?.branch
+    }
+
+    fn read(&self, file: &str, limit: usize) -> io::Result<Vec<u8>> {
+        let root = self.0.project_root();
+        match self.0.scripts.files.iter().find(|(name, _)| path::join(&root, name) == file) {
+            Some((_, text)) if text.len() > limit => Err(io::ErrorKind::FileTooLarge.into()),
+            Some((_, text)) => Ok(text.clone().into_bytes()),
+            None => Err(io::ErrorKind::NotFound.into()),
+        }
     }
 }
 

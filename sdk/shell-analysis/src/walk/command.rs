@@ -6,10 +6,17 @@ use crate::limits::MAX_NAMES;
 use crate::{Assignment, Command, Error, Redirect, Result, Word, mark, path};
 use shell_syntax::{Node, Part, Redirection, Shell, Simple, Stage, Value};
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::mem::{replace, take};
 
 /// In a working folder with a longer name than this, each word counts several times.
 const ORDINARY_FOLDER: usize = 256;
+
+/// A file that the shell opens for a command.
+pub(super) struct Opened {
+    redirect: Redirect,
+    appends: bool,
+}
 
 impl Walker<'_, '_> {
     pub(super) fn stage(&mut self, stage: &Stage, stdin: Stdin) -> Result<()> {
@@ -38,14 +45,14 @@ impl Walker<'_, '_> {
                     let contents = self.contents(&target, None).into_owned();
                     self.spend(contents.len())?;
                     stdin = Some(contents.into());
-                    redirects.push(self.redirect(false, &target));
+                    redirects.push(Opened { redirect: self.redirect(false, &target), appends: false });
                 }
-                Redirection::Write { target, is_stdout } => {
+                Redirection::Write { target, is_stdout, appends } => {
                     let target = self.text(target)?;
                     if *is_stdout {
                         saved_to = Some(target.clone());
                     }
-                    redirects.push(self.redirect(true, &target));
+                    redirects.push(Opened { redirect: self.redirect(true, &target), appends: *appends });
                 }
             }
         }
@@ -77,7 +84,7 @@ impl Walker<'_, '_> {
         if self.redirects.is_empty() { Ok(()) } else { self.list_command("", &[], None) }
     }
 
-    pub(super) fn simple(&mut self, simple: &Simple, redirects: Vec<Redirect>, stdin: Stdin) -> Result<()> {
+    pub(super) fn simple(&mut self, simple: &Simple, redirects: Vec<Opened>, stdin: Stdin) -> Result<()> {
         if self.shell == Shell::Powershell
             && let Some(stdin) = stdin
         {
@@ -195,6 +202,8 @@ impl Walker<'_, '_> {
         let assignment = |name: &String| {
             Some(Assignment { name: name.clone(), value: Word::from_marked(self.variables.set_by_text(name)?) })
         };
+        let opened = take(&mut self.redirects);
+        let appended = only_appended(&opened);
         let command = Command {
             program: Word::from_argument(program),
             written: words.first().map(|word| Word::from_argument(word)).unwrap_or_default(),
@@ -202,15 +211,23 @@ impl Walker<'_, '_> {
             cwd: Word::from_marked(&cwd),
             cwd_if_cd_failed: self.folder_if_cd_failed().map(|folder| Word::from_marked(&folder)),
             assignments: self.exported.iter().filter_map(assignment).collect(),
-            redirects: take(&mut self.redirects),
+            redirects: opened.into_iter().map(|file| file.redirect).collect(),
             machine: (*self.machine).clone(),
             has_windows_paths: self.shell != Shell::Posix,
             paths: Vec::new(),
             urls: Vec::new(),
             place: self.line.place_of(words),
         };
-        self.record.add(command, stdin)
+        self.record.add(command, stdin, appended)
     }
+}
+
+/// The files that are added to, unless another of the redirections empties them.
+fn only_appended(opened: &[Opened]) -> Vec<Word> {
+    let emptied = opened.iter().filter(|file| file.redirect.writes && !file.appends);
+    let emptied: BTreeSet<_> = emptied.map(|file| &file.redirect.target).collect();
+    let appended = opened.iter().filter(|file| file.appends).map(|file| &file.redirect.target);
+    appended.filter(|target| !emptied.contains(target)).cloned().collect()
 }
 
 /// Whether the first word is in capitals, as in SQL or a Redis command. No program is spelt so.

@@ -20,7 +20,8 @@ mod wrappers;
 
 use crate::limits::{Budget, MAX_DEPTH};
 use crate::record::{Record, Source};
-use crate::{Error, Machine, Redirect, Result};
+use crate::{Error, Machine, Result};
+use command::Opened;
 use functions::{Function, Kind};
 use places::Line;
 use shell_syntax::{Node, Parser, Shell, Statement, Then};
@@ -46,7 +47,7 @@ struct Walker<'w, 'r> {
     /// Those words, once they are expanded.
     line: Rc<Line>,
     /// The redirections that belong to the next command to be listed.
-    redirects: Vec<Redirect>,
+    redirects: Vec<Opened>,
     /// The variables that programs get, of those that the text may set.
     exported: BTreeSet<String>,
     /// Whether a command may have changed which git branch is checked out.

@@ -56,7 +56,11 @@ impl<'a> Parser<'a> {
             }
             "<&" | ">&" if is_descriptor(written) => return Ok(true),
             "<" | "<&" => Redirection::Read(target),
-            _ => Redirection::Write { target, is_stdout: matches!(descriptor, "" | "1") },
+            _ => Redirection::Write {
+                target,
+                is_stdout: matches!(descriptor, "" | "1"),
+                appends: operator.ends_with(">>") || operator == "<>",
+            },
         });
         Ok(true)
     }

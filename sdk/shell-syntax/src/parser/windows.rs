@@ -68,9 +68,10 @@ impl<'a> Parser<'a> {
             }
             let is_stdout = !self.eat("2>");
             if !is_stdout || self.eat(">") {
-                self.skip_windows_blanks(">");
+                let appends = self.eat(">");
+                self.skip_windows_blanks("");
                 let target = self.windows_word(false)?;
-                redirections.push(Redirection::Write { target, is_stdout });
+                redirections.push(Redirection::Write { target, is_stdout, appends });
             } else if self.eat("<") {
                 self.skip_windows_blanks("");
                 redirections.push(Redirection::Read(self.windows_word(false)?));

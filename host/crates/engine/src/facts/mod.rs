@@ -10,9 +10,10 @@ pub(crate) use kept_shell::KeptShell;
 pub use shell_analysis::{Analysis, Command, Gap, Machine, Word};
 
 use hookbox_agents::{Event, Shell};
-use hookbox_common::paths;
+use hookbox_common::{files, paths};
 use serde::Serialize;
-use shell_analysis::{Disk, Followed, Source};
+use shell_analysis::{Disk, Followed, Script, Source};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -27,6 +28,7 @@ pub struct Facts {
     start_folders: Option<Vec<String>>,
     git: Arc<Git>,
     followed: OnceLock<Followed>,
+    scripts: OnceLock<Vec<Script>>,
 }
 
 /// The facts that a command hook finds on its stdin.
@@ -41,7 +43,7 @@ pub struct Summary<'a> {
 
 impl Facts {
     pub(crate) fn new(event: Arc<Event>, git: Git) -> Self {
-        Self { event, start_folders: None, git: Arc::new(git), followed: OnceLock::new() }
+        Self { event, start_folders: None, git: Arc::new(git), followed: OnceLock::new(), scripts: OnceLock::new() }
     }
 
     /// The facts if the shell may be in any of these folders.
@@ -51,7 +53,13 @@ impl Facts {
 
     /// The facts once a hook has changed the input. The repository is still the same.
     pub(crate) fn after_rewrite(&self, event: Arc<Event>) -> Self {
-        Self { event, start_folders: self.start_folders.clone(), git: self.git.clone(), followed: OnceLock::new() }
+        Self {
+            event,
+            start_folders: self.start_folders.clone(),
+            git: self.git.clone(),
+            followed: OnceLock::new(),
+            scripts: OnceLock::new(),
+        }
     }
 
     pub(crate) fn event(&self) -> &Event {
@@ -68,23 +76,36 @@ impl Facts {
     }
 
     pub(crate) fn followed(&self) -> &Followed {
-        self.followed.get_or_init(|| self.follow())
+        self.followed.get_or_init(|| match self.source() {
+            Some(source) => shell_analysis::follow(&source, self.start_folders(), self),
+            None => Followed::default(),
+        })
     }
 
-    fn follow(&self) -> Followed {
+    /// The script files, package scripts and make targets that the event's shell text runs.
+    pub(crate) fn scripts(&self) -> &[Script] {
+        if !self.followed().may_run_scripts {
+            return &[];
+        }
+        self.scripts.get_or_init(|| match self.source() {
+            Some(source) => shell_analysis::follow_scripts(&source, self.start_folders(), self),
+            None => Vec::new(),
+        })
+    }
+
+    fn source(&self) -> Option<Source<'_>> {
         let event = &*self.event;
-        let (Some(tool), Some(text)) = (&event.tool, event.command()) else {
-            return Followed::default();
-        };
+        let tool = event.tool.as_ref()?;
         let shell = match tool.shell {
             Shell::Posix => shell_analysis::Shell::Posix,
             Shell::Powershell => shell_analysis::Shell::Powershell,
             Shell::Cmd => shell_analysis::Shell::Cmd,
         };
-        let is_guess = tool.name != "run_shell_command";
-        let source = Source { text, shell, home: &event.home, project_root: &event.project_root, is_guess };
-        let folders = self.start_folders.as_deref().unwrap_or(std::slice::from_ref(&event.cwd));
-        shell_analysis::follow(&source, folders, self)
+        Some(Source::of_tool(&tool.name, event.command()?, shell, &event.home, &event.project_root))
+    }
+
+    fn start_folders(&self) -> &[String] {
+        self.start_folders.as_deref().unwrap_or(std::slice::from_ref(&self.event.cwd))
     }
 
     /// Follows the `..` and symlinks of a path that starts at the event's folder.
@@ -120,5 +141,22 @@ impl Disk for Facts {
 
     fn branch(&self, folder: &str) -> Option<String> {
         self.git.checkout(&self.resolve_path(folder)).ok()??.branch
+    }
+
+    fn read(&self, path: &str, limit: usize) -> io::Result<Vec<u8>> {
+        let path = Path::new(path);
+        // A test case has only the files that it supplies, which are in its project.
+        if matches!(&*self.git, Git::Stated(root, ..) if !path.starts_with(root)) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        let metadata = path.metadata()?;
+        // Even opening a device can set it going.
+        if !metadata.is_file() {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        if metadata.len() > limit as u64 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        files::read(path, limit)
     }
 }

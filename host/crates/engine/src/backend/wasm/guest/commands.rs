@@ -28,7 +28,7 @@ impl wit::Host for Guest {
     }
 }
 
-fn command(command: &Command) -> wit::Command {
+pub(super) fn command(command: &Command) -> wit::Command {
     let assignments = command.assignments.iter();
     let redirects = command.redirects.iter();
     wit::Command {
@@ -81,7 +81,7 @@ fn path(path: &CommandPath) -> wit::CommandPath {
     }
 }
 
-fn word(word: &Word) -> wit::Word {
+pub(super) fn word(word: &Word) -> wit::Word {
     match word.known() {
         Some(text) => wit::Word::Known(text.into()),
         None => wit::Word::Partial(word.pieces().into_iter().map(piece).collect()),
@@ -99,7 +99,7 @@ fn piece(piece: Piece) -> wit::Piece {
     }
 }
 
-fn gap(gap: &Gap) -> wit::Gap {
+pub(super) fn gap(gap: &Gap) -> wit::Gap {
     match gap {
         Gap::Unread(cause) => wit::Gap::Unread(cause.clone()),
         Gap::UnlistedPaths(cause) => wit::Gap::UnlistedPaths(cause.clone()),
