@@ -81,6 +81,15 @@ impl Call {
         self.spec.can(ability) && (self.agent.0.is_able)(ability, self)
     }
 
+    /// Whether the agent will let a hook redact all of the output of the tool that is about to run.
+    pub fn can_redact_result(&self) -> bool {
+        let profile = self.agent.0;
+        let mut after_tool = profile.events.iter().filter(|spec| spec.kind == EventKind::AfterTool);
+        profile.shows_whole_output
+            && after_tool.any(|spec| spec.can(Ability::RewriteOutput))
+            && (profile.is_able)(Ability::RewriteOutput, self)
+    }
+
     /// Whether `name` is the agent's own name for the event, in either of its spellings.
     pub fn is_named(&self, name: &str) -> bool {
         self.name == name || self.spec.names().any(|own| own == name)

@@ -53,6 +53,8 @@ pub(crate) struct Profile {
     pub keeps_shell_folder: bool,
     /// Whether exit code 2 stops an action whatever the event, and so suits an unknown one.
     pub exit_2_blocks: bool,
+    /// Whether hooks are shown all of a tool's output, and not only its start.
+    pub shows_whole_output: bool,
     /// How it runs the hooks in Claude Code's settings, if it does.
     pub borrower: Option<Borrower>,
     /// Whether a saved payload looks like this agent's.

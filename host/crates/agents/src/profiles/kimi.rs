@@ -65,6 +65,7 @@ pub(crate) static KIMI: Profile = Profile {
     localise: |payload| localise::rename(payload, "tool_response", "tool_output"),
     add_facts,
     carried_output,
+    shows_whole_output: false,
     unseen,
     encode,
     read_hook: |call, exit| claude::read_hook_as(&DIALECT, call, exit),

@@ -19,6 +19,7 @@ pub(super) const USUAL: Profile = Profile {
     hides_session_folder: false,
     keeps_shell_folder: false,
     exit_2_blocks: true,
+    shows_whole_output: true,
     borrower: None,
     recognises: |_| false,
     event_name: |payload| payload["hook_event_name"].as_str().or(payload["hookEventName"].as_str()),
