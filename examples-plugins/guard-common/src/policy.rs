@@ -68,15 +68,36 @@ impl<'a> Findings<'a> {
         Self { levels, level: Level::Ask, reasons: Vec::new(), rule: "" }
     }
 
+    /// The level that the settings state for the rule, or else its default.
+    pub fn level_of(&self, rule: &Rule) -> Level {
+        *self.levels.get(rule.id).unwrap_or(&rule.level)
+    }
+
+    /// Whether the settings state the rule's level.
+    pub fn is_stated(&self, rule: &Rule) -> bool {
+        self.levels.contains_key(rule.id)
+    }
+
+    /// Whether a finding so far denies the event.
+    pub fn denies(&self) -> bool {
+        self.level == Level::Deny
+    }
+
     /// Notes that `subject`, such as "Reading `.env`", breaks the rule.
     pub fn add(&mut self, rule: &Rule, subject: &str) {
-        let level = *self.levels.get(rule.id).unwrap_or(&rule.level);
+        self.add_with_detail(rule, subject, "");
+    }
+
+    /// Like [`Self::add`], with a sentence that follows the loss, such as "At stake: `a.txt`."
+    pub fn add_with_detail(&mut self, rule: &Rule, subject: &str, detail: &str) {
+        let level = self.level_of(rule);
         if level > self.level {
             self.level = level;
             self.reasons.clear();
         }
         if level == self.level && self.reasons.len() < Self::MAX_REASONS {
-            let reason = format!("[{}] {subject} {}. {}.", rule.id, rule.loss, rule.safer);
+            let gap = if detail.is_empty() { "" } else { " " };
+            let reason = format!("[{}] {subject} {}. {detail}{gap}{}.", rule.id, rule.loss, rule.safer);
             if self.reasons.is_empty() {
                 self.rule = rule.id;
             }

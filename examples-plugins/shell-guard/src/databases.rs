@@ -34,16 +34,17 @@ pub fn rule_for(command: &Command, input: &dyn Fn() -> Option<Word>) -> Option<&
         {
             |text| sql::wipes(text, Syntax::Sql)
         }
+        "rails" | "manage.py" | "django-admin" | "artisan" => model_wipes,
         "mongo" | "mongosh" => mongo_wipes,
         "redis-cli" | "valkey-cli" | "keydb-cli" => {
-            let is_flush = |line: &str| is_one_of(&line.trim().to_ascii_lowercase(), "flushall* flushdb*");
             let scripts = command.args.iter().map(Word::marked).filter(|arg| arg.contains("redis.call"));
             let mut scripts = scripts.map(|script| script.to_ascii_lowercase());
             let wipes =
                 scripts.any(|script| script.contains("flush") || script.contains("'keys'") && script.contains("'del'"));
-            return (wipes || input()?.marked().lines().any(is_flush)).then_some(&rules::DATABASE);
+            return (wipes || is_redis_flush(input()?.marked())).then_some(&rules::DATABASE);
         }
         "curl" => return deletes_index(command).then_some(&rules::DATABASE),
+        "supabase" if command.args.iter().any(|arg| arg == "query") => |text| sql::wipes(text, Syntax::Sql),
         _ => return None,
     };
     let texts = command.args.iter().map(|arg| without_option(arg.marked()));
@@ -60,7 +61,7 @@ fn without_option(arg: &str) -> &str {
     }
 }
 
-/// Whether `curl` deletes a whole index or database of Elasticsearch or CouchDB.
+/// Whether `curl` deletes or empties a whole index or database of Elasticsearch or CouchDB.
 fn deletes_index(command: &Command) -> bool {
     let options = command.options("-X --request");
     let method = options.value("-X --request").unwrap_or("");
@@ -68,10 +69,28 @@ fn deletes_index(command: &Command) -> bool {
         let route = [":9200/", ":5984/"].iter().find_map(|port| url.split_once(port));
         url.ends_with("/_all") || route.is_some_and(|(_, route)| !route.trim_end_matches('/').contains('/'))
     };
+    let has = |words: &str| command.args.iter().any(|arg| is_one_of(arg.marked(), words));
     method.eq_ignore_ascii_case("delete") && options.operands.iter().any(is_index)
+        || has("*/_delete_by_query*") && has("*match_all*")
 }
 
-fn mongo_wipes(code: &str) -> bool {
+pub fn is_redis_flush(text: &str) -> bool {
+    text.lines().any(|line| is_one_of(&line.trim().to_ascii_lowercase(), "flushall* flushdb*"))
+}
+
+/// Whether code for Rails, Django or Laravel empties a whole table.
+fn model_wipes(code: &str) -> bool {
+    let is_whole_model = |(end, _): (usize, &str)| {
+        let receiver = code[..end].trim_end_matches(".all").rsplit(|char: char| !char.is_alphanumeric()).next();
+        receiver.is_some_and(|name| name.starts_with(char::is_uppercase))
+    };
+    [".delete_all", ".destroy_all"].iter().any(|call| code.match_indices(call).any(is_whole_model))
+        || [".objects.all().delete()", "::truncate()", ")->truncate()", "::query()->delete()"]
+            .iter()
+            .any(|call| code.contains(call))
+}
+
+pub fn mongo_wipes(code: &str) -> bool {
     let code: String = Tokens::new(code, Syntax::JavaScript)
         .map(|token| if token.starts_with(['\'', '"', '`']) { "'" } else { token })
         .collect();

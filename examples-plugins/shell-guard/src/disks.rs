@@ -21,7 +21,7 @@ fn kills_user(command: &Command) -> bool {
     options.has("-u -U --user") && options.operands.is_empty()
 }
 
-pub fn rule_for(command: &Command) -> Option<&'static Rule> {
+pub fn rule_for(command: &Command, input: &dyn Fn() -> Option<Word>) -> Option<&'static Rule> {
     let mut targets = Vec::new();
     match command.program.marked() {
         "dd" if fills_unknown_target(&command.args) => return Some(&rules::DISK_WIPE),
@@ -35,6 +35,10 @@ pub fn rule_for(command: &Command) -> Option<&'static Rule> {
             targets.extend(command.options("").operands.pop())
         }
         "ddrescue" => targets.extend(command.options("").operands.get(1)),
+        // Unless the old table is part of the new one, its jobs are gone.
+        "crontab" if command.options("-u").operands == ["-"] && input().is_some_and(|table| !table.is_unknown()) => {
+            return Some(&rules::SYSTEM);
+        }
         // A last argument of -1 is every process, but a lone one is a signal.
         "kill" if matches!(&command.args[..], [signal, .., all] if all == "-1" && !is_one_of(signal.marked(), "-0 -l")) =>
         {

@@ -1,18 +1,17 @@
 //! Deletes, moves and permission changes, judged by the places that they reach.
 
+use crate::harm::Harm;
 use crate::places::{self, Place, Places};
-use crate::rules;
+use crate::{permissions, rules};
 use guard_common::policy::Rule;
-use hookbox_sdk::shell::{mark, path};
+use hookbox_sdk::shell::{is_one_of, mark, path};
 use hookbox_sdk::{Command, Machine};
 
-const RSYNC_VALUED: &str = "-e -f --rsh --filter --exclude --include --exclude-from --include-from \
+pub const RSYNC_VALUED: &str = "-e -f --rsh --filter --exclude --include --exclude-from --include-from \
     --files-from --link-dest --backup-dir --log-file --rsync-path --chmod --chown";
 
-type Report<'a> = &'a mut dyn FnMut(&'static Rule, String);
-
-pub fn judge(command: &Command, places: &mut Places, report: Report) {
-    let mut files = Files { command, places, report };
+pub fn judge(command: &Command, places: &mut Places, harms: &mut Vec<Harm>) {
+    let mut files = Files { command, places, harms };
     match command.program.marked() {
         "rm" | "grm" | "srm" | "unlink" | "shred" => {
             let options = command.options(if command.program == "shred" { "-n -s" } else { "" });
@@ -29,6 +28,11 @@ pub fn judge(command: &Command, places: &mut Places, report: Report) {
         }
         "chmod" | "chown" | "chgrp" | "setfacl" | "chattr" | "chflags" | "chcon" => files.change_permissions(),
         "mv" | "cp" | "install" | "ln" => files.transfer(),
+        "dd" => command
+            .args
+            .iter()
+            .filter_map(|arg| arg.marked().strip_prefix("of="))
+            .for_each(|word| files.overwrite(word)),
         "truncate" => command.options("-s").operands.iter().for_each(|word| files.displace(word)),
         "tee" => command.args.iter().for_each(|word| files.overwrite(word.marked())),
         "sed" if command.options("-e").has("-i --in-place") => {
@@ -39,14 +43,14 @@ pub fn judge(command: &Command, places: &mut Places, report: Report) {
 }
 
 /// Judges a file that the shell writes for the command.
-pub fn judge_overwrite(command: &Command, target: &str, places: &mut Places, report: Report) {
-    Files { command, places, report }.overwrite(target);
+pub fn judge_overwrite(command: &Command, target: &str, places: &mut Places, harms: &mut Vec<Harm>) {
+    Files { command, places, harms }.overwrite(target);
 }
 
 struct Files<'a, 'p> {
     command: &'a Command,
     places: &'a mut Places<'p>,
-    report: Report<'a>,
+    harms: &'a mut Vec<Harm>,
 }
 
 impl Files<'_, '_> {
@@ -58,7 +62,11 @@ impl Files<'_, '_> {
             Machine::Remote => " on another machine",
             _ => " in a container",
         };
-        (self.report)(rule, format!("{action} `{}`{place}", mark::show(target)));
+        let mut harm = Harm::new(rule, format!("{action} `{}`{place}", mark::show(target)));
+        if rule.id == rules::DELETE_OUTSIDE.id && self.command.machine == Machine::Local {
+            harm.deleted = Some(self.command.path(word));
+        }
+        self.harms.push(harm);
     }
 
     fn delete(&mut self, word: &str, is_recursive: bool) {
@@ -69,16 +77,19 @@ impl Files<'_, '_> {
             self.stop(&rules::STACK, "Deleting", word);
         }
         let may_be_system = word.starts_with('/') || self.command.cwd.marked().starts_with("/etc");
-        if word.is_empty() || !(is_recursive || is_wildcard || may_be_system) {
+        if word.is_empty() || !(is_recursive || is_wildcard || may_be_system || self.may_be_gits_own(word)) {
             return;
         }
         let rule = match (self.places.of(self.command, word), is_recursive) {
             (Place::System | Place::ProjectRoot, true) => &rules::DELETE_PROTECTED,
             (Place::System | Place::ProjectRoot, false) if is_wildcard => &rules::DELETE_WILDCARD,
             (Place::VitalFile, _) => &rules::SYSTEM,
-            (Place::Repository, true) => &rules::GIT_HISTORY,
+            (Place::Repository, _) => &rules::GIT_HISTORY,
             (Place::Unknown, true) => &rules::DELETE_UNKNOWN,
             (Place::Outside, _) if is_recursive || is_wildcard => &rules::DELETE_OUTSIDE,
+            (Place::System | Place::Outside, false) if places::is_system_file(&self.command.path(word)) => {
+                &rules::SYSTEM
+            }
             _ if self.is_protected_if_cd_failed(word) => &rules::DELETE_AFTER_CD,
             _ => return,
         };
@@ -92,9 +103,20 @@ impl Files<'_, '_> {
         })
     }
 
+    /// A quick test that spares most paths a closer look.
+    fn may_be_gits_own(&self, word: &str) -> bool {
+        word.contains(".git/") || self.command.cwd.marked().contains("/.git")
+    }
+
     fn overwrite(&mut self, word: &str) {
-        if word.starts_with("/etc/") && self.places.of(self.command, word) == Place::VitalFile {
-            self.stop(&rules::SYSTEM, "Changing", word);
+        let may_be_system = is_one_of(word, "/etc/* /private/etc/* /boot/*");
+        if !may_be_system && !self.may_be_gits_own(word) {
+            return;
+        }
+        match self.places.of(self.command, word) {
+            Place::VitalFile => self.stop(&rules::SYSTEM, "Changing", word),
+            Place::Repository => self.stop(&rules::GIT_HISTORY, "Overwriting", word),
+            _ => {}
         }
     }
 
@@ -107,6 +129,7 @@ impl Files<'_, '_> {
             || target == self.places.home();
         match self.places.of(self.command, word) {
             Place::VitalFile => self.stop(&rules::SYSTEM, "Changing", word),
+            Place::Repository if self.command.program == "truncate" => self.stop(&rules::GIT_HISTORY, "Emptying", word),
             Place::System if is_major => self.stop(&rules::SYSTEM, "Moving", word),
             _ => {}
         }
@@ -126,7 +149,10 @@ impl Files<'_, '_> {
                 }
             }
         }
-        self.overwrite(destination);
+        // A backup of git's own files may be put back.
+        if !self.may_be_gits_own(destination) {
+            self.overwrite(destination);
+        }
     }
 
     fn rsync(&mut self) {
@@ -141,7 +167,8 @@ impl Files<'_, '_> {
             let copies_contents = source.ends_with(['/', '.']);
             let folder = if copies_contents { "" } else { path::split(source).1 };
             if destination.split('/').next().is_some_and(|host| host.contains(':')) && !path::has_drive(destination) {
-                (self.report)(&rules::DELETE_OUTSIDE, format!("Mirroring onto `{}`", mark::show(destination)));
+                let subject = format!("Mirroring onto `{}`", mark::show(destination));
+                self.harms.push(Harm::new(&rules::DELETE_OUTSIDE, subject));
             } else {
                 self.delete(&path::join(destination, folder), true);
             }
@@ -149,20 +176,8 @@ impl Files<'_, '_> {
     }
 
     fn change_permissions(&mut self) {
-        let options = self.command.options("-m");
-        let is_recursive = options.has("-R --rec*");
-        let targets = match &options.operands[..] {
-            [mode, targets @ ..] if !targets.is_empty() && !mode.contains('/') && *mode != "." => targets,
-            targets => targets,
-        };
-        for word in targets.iter().filter(|word| is_recursive || word.contains(mark::ALL) || word.starts_with('/')) {
-            match self.places.of(self.command, word) {
-                Place::System | Place::ProjectRoot if is_recursive => {}
-                // `find . -type f -exec chmod` is the careful way to do it within a project.
-                Place::System if word.contains(mark::ALL) || *word == "/" => {}
-                _ => continue,
-            }
-            self.stop(&rules::PERMISSIONS, "Changing the permissions of", word);
+        for (rule, word) in permissions::judge(self.command, self.places) {
+            self.stop(rule, "Changing the permissions of", word);
         }
     }
 }

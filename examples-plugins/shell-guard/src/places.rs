@@ -22,9 +22,10 @@ const TEMP_FOLDERS: [&str; 6] =
 const TEMP_IN_HOME: &str = "**/appdata/local/temp/**";
 /// On another machine the project's root is unknown, so build output is told by its name.
 const BUILD_OUTPUT: &str = "node_modules __pycache__ .pytest_cache .next dist build target";
-/// Files without which the system does not start, or lets nobody in.
-const VITAL_FILES: [&str; 3] = [
-    "/etc/{passwd,shadow,group,sudoers,fstab}",
+/// Files that decide whether the system starts, and whom it lets in.
+const VITAL_FILES: [&str; 4] = [
+    "/etc/{passwd,shadow,gshadow,group,sudoers,fstab,crypttab,ld.so.preload}",
+    "/etc/{sudoers.d/*,pam.d/*,ssh/sshd_config,ssh/ssh_host_*}",
     "/boot/**",
     "{/usr,}/{bin,sbin,lib,lib64}/{sh,bash,sudo,env,libc.so*,ld-linux*}",
 ];
@@ -142,12 +143,20 @@ impl<'a> Places<'a> {
         let is_own_repository = path::below(cwd, project_root).is_some()
             && path::below(without_wildcards(&target), cwd).is_some_and(is_repository);
         let place = if is_own_repository { place.min(Place::Repository) } else { place };
-        let mut allowed = self.allowed.iter().flat_map(|glob| self.resolver.anchors(glob));
-        let is_allowed = |glob: String| path::is_within(&glob, &target);
-        if place >= Place::Repository && !mark::is_unknown(&target) && allowed.any(is_allowed) {
+        if place >= Place::Repository && !mark::is_unknown(&target) && self.is_allowed(&target) {
             return Place::Expendable;
         }
         place
+    }
+
+    /// Whether the config lets an absolute path be deleted.
+    pub fn is_given_up(&self, target: &str) -> bool {
+        !self.allowed.is_empty() && self.is_allowed(&self.resolver.resolve(target))
+    }
+
+    fn is_allowed(&self, resolved: &str) -> bool {
+        let mut globs = self.allowed.iter().flat_map(|glob| self.resolver.anchors(glob));
+        globs.any(|glob| path::is_within(&glob, resolved))
     }
 }
 
@@ -193,7 +202,19 @@ fn classify(target: &str, home: &str, project: &str) -> Place {
 fn is_repository(path: &str) -> bool {
     let path = path.trim_start_matches([mark::SOME, '/']);
     let (first, rest) = path.split_once('/').unwrap_or((path, ""));
-    path::could_expand_to(first, ".git") && matches!(rest, "" | "objects" | "refs" | "refs/heads" | "logs")
+    path::could_expand_to(first, ".git") && (rest.is_empty() || is_history(rest))
+}
+
+/// Takes a path within `.git`. Locks and half-written files are routinely cleared away.
+fn is_history(path: &str) -> bool {
+    is_one_of(path, "HEAD head index packed-refs objects objects/* refs refs/heads refs/heads/* refs/stash logs")
+        && !is_one_of(path, "*.lock */tmp_* *.tmp objects/info/*")
+}
+
+/// Whether an absolute path is one of the system's own programs, or of its main settings.
+pub fn is_system_file(path: &str) -> bool {
+    path::matches("{/etc,/private/etc,/bin,/sbin,/usr/bin,/usr/sbin}/*", &path::normalize(path))
+        && !is_one_of(path, "*.bak *.old *.orig *.tmp *~")
 }
 
 /// The folder that a path such as `folder/*` empties, or else the path itself.

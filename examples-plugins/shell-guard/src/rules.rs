@@ -12,6 +12,7 @@ pub static ALL: &[&Rule] = &[
     &DELETE_UNKNOWN,
     &DELETE_WILDCARD,
     &DELETE_AFTER_CD,
+    &UNSAVED_WORK,
     &GIT_DISCARD,
     &GIT_HISTORY,
     &GIT_REMOTE,
@@ -19,9 +20,14 @@ pub static ALL: &[&Rule] = &[
     &CLOUD,
     &KUBERNETES,
     &STACK,
+    &UNREVIEWED,
     &CONTAINERS,
+    &HOSTED,
+    &PUBLIC,
     &SHUTDOWN,
     &SYSTEM,
+    &PROTECTION,
+    &SYNTAX,
     &UNCHECKED,
 ];
 
@@ -88,6 +94,13 @@ pub static DELETE_AFTER_CD: Rule = Rule {
     safer: "Join the two commands with `&&`",
 };
 
+pub static UNSAVED_WORK: Rule = Rule {
+    id: "unsaved-work",
+    level: Level::Ask,
+    loss: "would lose work that git cannot bring back",
+    safer: "Commit it or move it aside first, or name only the files that should go",
+};
+
 pub static GIT_DISCARD: Rule = Rule {
     id: "git-discard",
     level: Level::Ask,
@@ -137,11 +150,32 @@ pub static STACK: Rule = Rule {
     safer: "Preview it, as with `terraform plan -destroy`, and show that to the user",
 };
 
+pub static UNREVIEWED: Rule = Rule {
+    id: "stack-unreviewed",
+    level: Level::Ask,
+    loss: "would apply a plan that nobody has read, which may replace or destroy infrastructure",
+    safer: "Save the plan, show it to the user, and then apply that plan",
+};
+
 pub static CONTAINERS: Rule = Rule {
     id: "container-teardown",
     level: Level::Ask,
     loss: "would delete volumes, virtual machines, or containers and images in bulk",
     safer: "Remove single containers by name, and keep their volumes",
+};
+
+pub static HOSTED: Rule = Rule {
+    id: "hosted-delete",
+    level: Level::Ask,
+    loss: "would delete data, secrets or settings that a hosted service holds",
+    safer: "Show the user what it names, and save a copy first",
+};
+
+pub static PUBLIC: Rule = Rule {
+    id: "public-change",
+    level: Level::Ask,
+    loss: "would change what the public can get, which cannot be fully taken back",
+    safer: "Leave this to the user",
 };
 
 pub static SHUTDOWN: Rule = Rule {
@@ -156,4 +190,18 @@ pub static SYSTEM: Rule = Rule {
     level: Level::Ask,
     loss: "would remove or overwrite something that the system or the user's account depends on",
     safer: "Make a copy first, and change only the entry concerned",
+};
+
+pub static PROTECTION: Rule = Rule {
+    id: "system-exposure",
+    level: Level::Ask,
+    loss: "would switch off one of the machine's protections, or cut it off from the network",
+    safer: "Change only the one rule, file or service concerned",
+};
+
+pub static SYNTAX: Rule = Rule {
+    id: "syntax-error",
+    level: Level::Deny,
+    loss: "would be rejected by the shell",
+    safer: "Correct it and run it again, with quotes around any name that has brackets or the like",
 };

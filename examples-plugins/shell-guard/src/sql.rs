@@ -5,10 +5,37 @@ use hookbox_sdk::shell::is_one_of;
 
 /// What can follow `DROP` in an `ALTER` without any data being lost.
 const DROPS_NO_DATA: &str = "not default constraint index key foreign primary check identity expression";
-const OBJECTS: &str = "table database schema keyspace tablespace owned user role view materialized \
-    index sequence type function procedure trigger extension measurement series dataset catalog collection";
+const STORES: &str = "table database schema keyspace tablespace owned user role measurement series dataset catalog \
+    collection";
+/// These hold no rows of their own, and migrations often drop one to make it anew.
+const DEFINITIONS: &str = "view materialized index sequence type function procedure trigger extension";
+
+/// Tells a statement from a question in plain words that mentions one.
+pub fn starts_like_statement(text: &str) -> bool {
+    const STARTS: &str = "alter begin create declare do drop exec execute explain grant insert lock match merge pragma \
+        revoke select set start use with";
+    let text = text.to_ascii_lowercase();
+    let mut words = Tokens::new(&text, Syntax::Sql);
+    match words.next().unwrap_or("") {
+        "update" => words.any(|word| word == "set"),
+        "delete" => words.take(2).any(|word| word == "from"),
+        "truncate" => {
+            words.clone().next() == Some("table") || is_one_of(words.nth(1).unwrap_or(";"), "; , . cascade restart")
+        }
+        first => is_one_of(first, STARTS),
+    }
+}
 
 pub fn wipes(sql: &str, syntax: Syntax) -> bool {
+    wipes_any(sql, syntax, &[STORES, DEFINITIONS])
+}
+
+/// Like [`wipes`], but dropping a definition does not count.
+pub fn wipes_data(sql: &str, syntax: Syntax) -> bool {
+    wipes_any(sql, syntax, &[STORES])
+}
+
+fn wipes_any(sql: &str, syntax: Syntax, objects: &[&str]) -> bool {
     let sql = sql.to_ascii_lowercase();
     let mut tokens = Tokens::new(&sql, syntax);
     let mut statement = Statement::default();
@@ -36,7 +63,7 @@ pub fn wipes(sql: &str, syntax: Syntax) -> bool {
             "commit" => in_transaction = false,
             "rollback" if in_transaction => changes_all = false,
             "drop" if statement.first == "alter" => changes_all |= !is_one_of(next(), DROPS_NO_DATA),
-            "drop" if is_one_of(next(), OBJECTS) => return true,
+            "drop" if objects.iter().any(|objects| is_one_of(next(), objects)) => return true,
             "truncate" if !matches!(next(), "(" | "" | "," | "from") => return true,
             "execute" | "exec" if builds_wipe(tokens.clone()) => return true,
             "delete" if statement.first == "match" => statement.unbounded_at = (!statement.is_filtered).then_some(0),

@@ -1,5 +1,8 @@
 //! What the case files cannot say: symlinks, other platforms, bad config, limits and properties.
 
+mod losses;
+mod stakes;
+
 use crate::{Config, Guard, rules};
 use guard_common::policy;
 use hookbox_sdk::testing::{self, FakeHost};
