@@ -101,7 +101,7 @@ impl<'a> Review<'a> {
         // An exception in `allow` is about a command's words, and so excuses none of its redirections.
         if !command.redirects.is_empty() {
             let harms = harm::of_redirects(command, &mut self.places);
-            let risks = losses::of_redirects(command, source.appended);
+            let risks = losses::of_redirects(command, source.appended, self.host);
             self.add(source, harms, risks, || "This redirection".into());
         }
 
@@ -110,8 +110,7 @@ impl<'a> Review<'a> {
         if !harms.is_empty() && self.config.allows(command, true) {
             harms.clear();
         }
-        let mut risks = losses::of_file_command(command, self.host);
-        risks.extend(losses::of_git_command(command, self.previous, self.host));
+        let mut risks = losses::of_command(command, self.previous, self.host);
         let feed = Feed { input: source.input, follows_yes: self.follows_yes };
         let broken = match source.script {
             Some(_) => self.tables.certain_rules_for(command, &feed),

@@ -14,7 +14,7 @@ pub(super) struct Transfer<'a> {
     pub may_collide: bool,
 }
 
-pub fn of_redirects(command: &Command, appended: &dyn Fn() -> Vec<Word>) -> Vec<Risk> {
+pub(super) fn of_redirects(command: &Command, appended: &dyn Fn() -> Vec<Word>) -> Vec<Risk> {
     let mut risks = Vec::new();
     for redirect in command.redirects.iter().filter(|redirect| redirect.writes) {
         if let Some(target) = Target::of(command, redirect.target.marked())
@@ -26,7 +26,7 @@ pub fn of_redirects(command: &Command, appended: &dyn Fn() -> Vec<Word>) -> Vec<
     risks
 }
 
-pub fn of_command(command: &Command, host: &dyn Host) -> Vec<Risk> {
+pub(super) fn of_command(command: &Command, host: &dyn Host) -> Vec<Risk> {
     let deleted = |words: Vec<&str>| {
         words.into_iter().filter_map(|word| Some(Target::of(command, word)?.risk(Loss::Delete))).collect()
     };
@@ -39,8 +39,8 @@ pub fn of_command(command: &Command, host: &dyn Host) -> Vec<Risk> {
         "tee" | "sponge" if command.options("").has("-a --append") => Vec::new(),
         "tee" | "sponge" | "truncate" | "dd" | "sed" | "gsed" | "sd" | "perl" | "ruby" | "awk" | "gawk" | "yq"
         | "curl" | "wget" | "sort" => written(command).map(|target| target.risk(Loss::Overwrite)).collect(),
-        // These change no contents, or are judged elsewhere.
-        "git" | "touch" | "mkdir" | "chmod" | "chown" | "chgrp" | "chattr" | "set" | "ps" => Vec::new(),
+        // These change no contents.
+        "touch" | "mkdir" | "chmod" | "chown" | "chgrp" | "chattr" | "set" | "ps" => Vec::new(),
         _ => {
             // Of another program, only an output that is named like a file counts.
             let is_file = |target: &Target| path::split(&target.glob).1.trim_start_matches('.').contains('.');

@@ -6,24 +6,14 @@ use hookbox_sdk::shell::{Options, mark, path};
 use hookbox_sdk::undo::{Loss, ResetTo};
 use hookbox_sdk::{Command, Host, Word};
 
-/// `previous` is the command before it, which may feed it a patch.
-pub fn of_command(command: &Command, previous: Option<&Command>, host: &dyn Host) -> Vec<Risk> {
+pub(super) fn of_command(command: &Command, previous: Option<&Command>, host: &dyn Host) -> Vec<Risk> {
     let Some(git) = Git::of(command) else {
         return Vec::new();
     };
     let Some(folder) = git.folder_from(command.cwd.marked()) else {
         return Vec::new();
     };
-    let mut risks = Losses::find(&git, &folder, previous, host);
-    // After a `cd` that fails, git works on another checkout.
-    if !risks.is_empty()
-        && let Some(other) = command.cwd_if_cd_failed.as_ref().and_then(|cwd| git.folder_from(cwd.marked()))
-        && !host.is_folder(command.cwd.marked())
-    {
-        risks.extend(Losses::find(&git, &other, previous, host));
-        risks.iter_mut().for_each(|risk| risk.is_foreseeable = false);
-    }
-    risks
+    Losses::find(&git, &folder, previous, host)
 }
 
 struct Losses<'a> {

@@ -9,13 +9,38 @@ mod history;
 mod names;
 
 pub use earlier::Earlier;
-pub use files::{of_command as of_file_command, of_database, of_redirects};
+pub use files::of_database;
 pub use folders::note_new_folders;
-pub use git::of_command as of_git_command;
 
 use hookbox_sdk::shell::{mark, path};
 use hookbox_sdk::undo::Loss;
-use hookbox_sdk::{Command, Machine};
+use hookbox_sdk::{Command, Host, Machine, Word};
+
+/// What the program would lose. `previous` is the command before it, which may feed it a patch.
+pub fn of_command(command: &Command, previous: Option<&Command>, host: &dyn Host) -> Vec<Risk> {
+    wherever_it_runs(command, host, &|command| match command.program.marked() {
+        "git" => git::of_command(command, previous, host),
+        _ => files::of_command(command, host),
+    })
+}
+
+/// What the shell would overwrite for the command. `appended` fetches the files that it only adds to.
+pub fn of_redirects(command: &Command, appended: &dyn Fn() -> Vec<Word>, host: &dyn Host) -> Vec<Risk> {
+    wherever_it_runs(command, host, &|command| files::of_redirects(command, appended))
+}
+
+/// After a `cd` that fails, the command works on the files of another folder.
+fn wherever_it_runs(command: &Command, host: &dyn Host, find: &dyn Fn(&Command) -> Vec<Risk>) -> Vec<Risk> {
+    let mut risks = find(command);
+    if let Some(other) = &command.cwd_if_cd_failed
+        && !risks.is_empty()
+        && !host.is_folder(command.cwd.marked())
+    {
+        risks.extend(find(&Command { cwd: other.clone(), ..command.clone() }));
+        risks.iter_mut().for_each(|risk| risk.is_foreseeable = false);
+    }
+    risks
+}
 
 /// A loss, and how far Hookbox's report on it can be trusted.
 pub struct Risk {

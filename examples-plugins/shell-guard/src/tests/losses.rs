@@ -68,6 +68,7 @@ fn programs_that_delete_or_overwrite() {
     check(&[
         ("rm -rf a b/*.png", "delete a, delete b/*.png"),
         ("cd src && sudo rm x", "delete src/x"),
+        ("cd missing; rm x", "delete missing/x, delete x"),
         ("rm -r out/$NAME", "delete out/*"),
         ("find src -name '*.orig' -delete", "delete src/**/*.orig"),
         ("python3 -c \"import shutil; shutil.rmtree('renders')\"", "delete renders"),
