@@ -130,6 +130,9 @@ impl Files<'_, '_> {
         match self.places.of(self.command, word) {
             Place::VitalFile => self.stop(&rules::SYSTEM, "Changing", word),
             Place::Repository if self.command.program == "truncate" => self.stop(&rules::GIT_HISTORY, "Emptying", word),
+            Place::System | Place::Outside if places::is_system_file(&target) && self.command.program == "truncate" => {
+                self.stop(&rules::SYSTEM, "Emptying", word);
+            }
             Place::System if is_major => self.stop(&rules::SYSTEM, "Moving", word),
             _ => {}
         }

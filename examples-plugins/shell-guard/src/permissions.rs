@@ -4,7 +4,7 @@ use crate::places::{Place, Places};
 use crate::rules;
 use guard_common::policy::Rule;
 use hookbox_sdk::Command;
-use hookbox_sdk::shell::{mark, path};
+use hookbox_sdk::shell::{is_one_of, mark, path};
 
 /// The system's own files, whose owners and modes its programs rely on.
 const SYSTEM_FILES: &str = "{/private,}/{bin,boot,etc,lib,lib64,sbin,usr/bin,usr/lib,usr/sbin,System}/**";
@@ -19,6 +19,7 @@ pub fn judge<'a>(command: &'a Command, places: &mut Places) -> Vec<(&'static Rul
     };
     let is_chmod = command.program == "chmod";
     let is_reckless = is_chmod && (lets_all_write(mode) || mode.len() >= 3 && mode.bytes().all(|digit| digit == b'0'));
+    let opens_reading = is_chmod && (mode.ends_with(['4', '5']) || is_one_of(mode, "+r a+r o+r go+r"));
     let mut broken = Vec::new();
     for word in targets {
         let reaches_all = is_recursive || word.contains(mark::ALL);
@@ -34,6 +35,7 @@ pub fn judge<'a>(command: &'a Command, places: &mut Places) -> Vec<(&'static Rul
             Place::System if is_reckless => &rules::PROTECTION,
             Place::VitalFile | Place::Outside if is_system_file && is_reckless => &rules::PROTECTION,
             Place::VitalFile | Place::System if is_system_file && is_chmod && runs_as_owner(mode) => &rules::PROTECTION,
+            Place::VitalFile if opens_reading && word.ends_with("shadow") => &rules::PROTECTION,
             _ => continue,
         };
         broken.push((rule, *word));

@@ -2,7 +2,7 @@
 
 use crate::{rules, verbs};
 use guard_common::policy::Rule;
-use hookbox_sdk::shell::{host_of, is_one_of};
+use hookbox_sdk::shell::{host_of, is_one_of, path};
 use hookbox_sdk::{Command, Word};
 
 /// Where a developer's own test server runs.
@@ -35,6 +35,11 @@ pub fn rule_for(command: &Command, input: &dyn Fn() -> Option<Word>) -> Option<&
     if is_logged_in_client && args.clone().any(|arg| is_one_of(arg, "private=false visibility=public")) {
         return has_method(command, "patch put").then_some(&rules::PUBLIC);
     }
+    if command.urls.iter().any(|url| ends_in_delete(url.marked()))
+        && (has_method(command, "post") || sends_data(command))
+    {
+        return Some(&rules::HOSTED);
+    }
     let deletes = args.any(is_deleting_mutation) || input().is_some_and(|body| is_deleting_mutation(body.marked()));
     deletes.then_some(&rules::HOSTED)
 }
@@ -50,8 +55,9 @@ pub fn is_hosted(url: &Word) -> bool {
 
 /// Such a service knows its caller in some way, also where the command shows no login.
 fn is_public_api(url: &Word) -> bool {
-    host_of(url).is_some_and(|host| is_one_of(&host, "api.* *.api.* *.googleapis.com") && !host.contains("example."))
-        && is_hosted(url)
+    host_of(url).is_some_and(|host| {
+        is_one_of(&host, "api.* *.api.* *.googleapis.com *.firebaseio.com") && !host.contains("example.")
+    }) && is_hosted(url)
 }
 
 fn deletes_dns_record(command: &Command) -> bool {
@@ -68,6 +74,16 @@ fn has_method(command: &Command, methods: &str) -> bool {
         _ => command.options(NAMES).value(NAMES),
     };
     method.is_some_and(|method| is_one_of(&method.to_ascii_lowercase(), methods))
+}
+
+fn sends_data(command: &Command) -> bool {
+    command.known_options().has("-d --data* --json --post-data")
+}
+
+/// Some services take a `POST` to a route such as `/files/delete` or `/chat.delete`.
+fn ends_in_delete(url: &str) -> bool {
+    let route = url.split(['?', '#']).next().unwrap_or(url);
+    verbs::deletes_more_than_a_detail(path::split(route).1)
 }
 
 fn logs_in(command: &Command) -> bool {

@@ -50,6 +50,8 @@ pub const DATABASES: &[&str] = &[
     "rails|rake ... db:seed:replant|db:structure:load",
     "sequelize|sequelize-cli db:seed:undo:all",
     "console doctrine:fixtures:load !--append",
+    "supabase migration down --linked|--db-url",
+    "neonctl|neon branches reset|restore",
     "wp site empty",
     "drush site:install|site-install|si",
     "mongoimport --drop",

@@ -40,6 +40,10 @@ pub const CLOUDS: &[&str] = &[
     "s3cmd|mc rm|del -r|--recursive",
     "aws-nuke|cloud-nuke",
     "aws kms disable-key",
+    "aws ... --no-deletion-protection|--no-disable-api-termination|--no-enable-termination-protection",
+    "aws s3api put-bucket-versioning --versioning-configuration=status=suspended",
+    "az deployment ... create --mode=complete",
+    "gcloud secrets|kms ... disable",
     "aws ec2 revoke-security-group-*|disassociate-address|detach-internet-gateway",
     "b2 delete-bucket|delete-file-version",
     "b2 bucket delete",
@@ -86,7 +90,7 @@ pub const STACKS: &[&str] = &[
     "cdk|aws-cdk|cdktf|cdklocal destroy",
     "serverless|sls|sst remove",
     "sam delete",
-    "terraform|tofu|terragrunt|tf force-unlock",
+    "terraform|tofu|terragrunt|tf force-unlock|taint",
     "pulumi stack import --force",
 ];
 
