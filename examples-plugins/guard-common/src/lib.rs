@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+pub mod flow;
 pub mod policy;
 mod resolver;
 pub mod sql_tokens;

@@ -11,7 +11,12 @@ pub struct Kind {
 
 impl Kind {
     pub fn is_guess(&self) -> bool {
-        matches!(self.shape, Shape::Unmarked)
+        matches!(self.shape, Shape::Unmarked) || self.is_only_in_output()
+    }
+
+    /// Tests and local set-ups are full of passwords, and one that the model writes is no secret from it.
+    pub fn is_only_in_output(&self) -> bool {
+        matches!(self.shape, Shape::Chosen | Shape::Login | Shape::Manifest | Shape::Told)
     }
 }
 
@@ -25,6 +30,14 @@ pub enum Shape {
     Named(Run),
     /// The same, but any random-looking value will do. Being a guess, it gives way to other kinds.
     Unmarked,
+    /// The same, for a password that a person may have chosen.
+    Chosen,
+    /// The anchor is the option, statement or call that takes a password.
+    Login,
+    /// The anchor opens the data of what may be a Kubernetes `Secret`.
+    Manifest,
+    /// The text alone does not show it, so there is no anchor.
+    Told,
     /// The anchor starts a line of a private key's armour.
     PrivateKey,
     /// The anchor follows an address's scheme, or names a parameter of its query.
@@ -59,6 +72,8 @@ pub enum Alphabet {
     Base64Url,
     /// Either kind of base64, with dots and tildes, as in an HTTP bearer token.
     Bearer,
+    /// Base64 whose signs may be percent-encoded.
+    Escaped,
     /// What stands between two values on a line.
     Gap,
 }
@@ -75,6 +90,7 @@ impl Alphabet {
             Self::Base64 => byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'='),
             Self::Base64Url => byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'),
             Self::Bearer => byte.is_ascii_alphanumeric() || b"-_+/=.~".contains(&byte),
+            Self::Escaped => byte.is_ascii_alphanumeric() || b"%+/=-_".contains(&byte),
             Self::Gap => b" \t,;:|\"'".contains(&byte),
         }
     }

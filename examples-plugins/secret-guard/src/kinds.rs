@@ -1,9 +1,11 @@
 //! The secrets that the guard knows, by the formats that their providers publish.
 //! Where a provider has changed a length, or promises none, the range is generous.
 
-use crate::format::Alphabet::{Base62, Base64, Base64Url, Bearer, Digits, Gap, Hex, Lower, Upper, Uuid};
+use crate::format::Alphabet::{Base62, Base64, Base64Url, Bearer, Digits, Escaped, Gap, Hex, Lower, Upper, Uuid};
 use crate::format::Part::Text;
-use crate::format::Shape::{Infixed, Named, Prefixed, PrivateKey, Unmarked, UrlPassword};
+use crate::format::Shape::{
+    Chosen, Infixed, Login, Manifest, Named, Prefixed, PrivateKey, Told, Unmarked, UrlPassword,
+};
 use crate::format::{Kind, Shape, chars, run};
 
 /// The longest run of a format that carries data, and so grows with it.
@@ -12,6 +14,11 @@ const ANY_LENGTH: usize = usize::MAX;
 const fn kind(id: &'static str, anchors: &'static [&'static str], shape: Shape) -> Kind {
     Kind { id, anchors, shape }
 }
+
+/// A value from a `.env` file or a variable, which the host has found.
+pub const KNOWN_VALUE: Kind = kind("known-value", &[], Told);
+/// What a command such as `printenv DB_PASSWORD` prints.
+pub const PRINTED_SECRET: Kind = kind("printed-secret", &[], Told);
 
 /// Where two kinds match at one place, the earlier wins.
 #[rustfmt::skip]
@@ -37,6 +44,7 @@ pub const KINDS: &[Kind] = &[
     kind("nuget-key", &["oy2"], Prefixed(&[chars(Lower, 43, 43)])),
     kind("clojars-token", &["CLOJARS_"], Prefixed(&[chars(Base62, 60, 60)])),
     kind("docker-token", &["dckr_pat_", "dckr_oat_"], Prefixed(&[chars(Base64Url, 24, 64)])),
+    kind("docker-swarm-token", &["SWMTKN-1-", "SWMKEY-1-"], Prefixed(&[chars(Escaped, 40, 90)])),
     kind("jfrog-token", &["AKCp", "cmVmdGtu"], Prefixed(&[chars(Base62, 56, 76)])),
 
     // Clouds and hosting
@@ -48,15 +56,18 @@ pub const KINDS: &[Kind] = &[
         Named(run(Base64, 100, ANY_LENGTH))),
     kind("aws-bedrock-key", &["ABSK", "bedrock-api-key-"], Prefixed(&[chars(Base64, 100, 4096)])),
     kind("google-api-key", &["AIza"], Prefixed(&[chars(Base64Url, 35, 35)])),
+    kind("gemini-key", &["AQ.A"], Prefixed(&[chars(Base64Url, 40, 120)])),
     kind("google-oauth-secret", &["GOCSPX-"], Prefixed(&[chars(Base64Url, 28, 28)])),
     kind("google-access-token", &["ya29."], Prefixed(&[chars(Bearer, 40, ANY_LENGTH)])),
     kind("google-refresh-token", &["1//0"], Prefixed(&[chars(Base64Url, 40, 200)])),
     kind("azure-storage-key", &["accountkey", "sharedaccesskey"], Named(run(Base64, 43, 88))),
     kind("azure-client-secret", &["7Q~", "8Q~"], Infixed(run(Bearer, 3, 4), &[chars(Bearer, 31, 34)])),
     kind("azure-service-key", &["JQQJ99"], Infixed(run(Base62, 52, 52), &[chars(Base62, 26, 30)])),
+    kind("azure-signature", &["?sig", "&sig", ";sig", "u0026sig"], Named(run(Escaped, 43, 140))),
     kind("alibaba-access-key-id", &["LTAI"], Prefixed(&[chars(Base62, 16, 20)])),
     kind("tencent-secret-id", &["AKID"], Prefixed(&[chars(Base62, 32, 32)])),
     kind("digitalocean-token", &["dop_v1_", "doo_v1_", "dor_v1_"], Prefixed(&[chars(Hex, 64, 64)])),
+    kind("cloudflare-key", &["cfut_", "cfat_", "cfk_"], Prefixed(&[chars(Base62, 40, 56)])),
     kind("cloudflare-token", &["cloudflare_api_token", "cloudflare_api_key", "cf_api_token", "cf_api_key"],
         Named(run(Base64Url, 37, 64))),
     kind("heroku-token", &["HRKU-"], Prefixed(&[chars(Base64Url, 36, 64)])),
@@ -91,6 +102,8 @@ pub const KINDS: &[Kind] = &[
     kind("nvidia-key", &["nvapi-"], Prefixed(&[chars(Base64Url, 60, 80)])),
     kind("langsmith-key", &["lsv2_pt_", "lsv2_sk_"], Prefixed(&[chars(Hex, 32, 32), Text("_"), chars(Hex, 10, 10)])),
     kind("cerebras-key", &["csk-"], Prefixed(&[chars(Lower, 48, 48)])),
+    kind("together-key", &["tgp_v1_"], Prefixed(&[chars(Base64Url, 40, 60)])),
+    kind("wandb-key", &["wandb_v1_"], Prefixed(&[chars(Base64Url, 60, 100)])),
     kind("tavily-key", &["tvly-"], Prefixed(&[chars(Base64Url, 32, 64)])),
     kind("pinecone-key", &["pcsk_"], Prefixed(&[chars(Base64Url, 60, 90)])),
 
@@ -98,6 +111,8 @@ pub const KINDS: &[Kind] = &[
     kind("databricks-token", &["dapi"], Prefixed(&[chars(Hex, 32, 32)])),
     kind("planetscale-token", &["pscale_tkn_", "pscale_pw_", "pscale_oauth_"], Prefixed(&[chars(Bearer, 32, 64)])),
     kind("supabase-token", &["sbp_", "sb_secret_"], Prefixed(&[chars(Base64Url, 30, 64)])),
+    kind("mongodb-secret", &["mdb_sa_sk_"], Prefixed(&[chars(Base64Url, 32, 64)])),
+    kind("apify-token", &["apify_api_", "apify_ui_"], Prefixed(&[chars(Base62, 30, 48)])),
     kind("neon-key", &["napi_"], Prefixed(&[chars(Base62, 60, 70)])),
     kind("airtable-token", &["pat"], Prefixed(&[chars(Base62, 14, 14), Text("."), chars(Hex, 64, 64)])),
     kind("prefect-key", &["pnu_", "pnb_"], Prefixed(&[chars(Base62, 36, 36)])),
@@ -119,8 +134,10 @@ pub const KINDS: &[Kind] = &[
     kind("slack-token", &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxc-", "xoxe-", "xoxe.xoxb-", "xoxe.xoxp-"],
         Prefixed(&[chars(Base64Url, 24, 250)])),
     kind("slack-app-token", &["xapp-"], Prefixed(&[chars(Digits, 1, 1), Text("-"), chars(Base64Url, 30, 120)])),
+    kind("slack-cookie", &["xoxd-"], Prefixed(&[chars(Escaped, 40, ANY_LENGTH)])),
     kind("slack-webhook", &["hooks.slack.com/services/", "hooks.slack.com/workflows/", "hooks.slack.com/triggers/"],
         Prefixed(&[chars(Base64, 40, 100)])),
+    kind("teams-webhook", &["/IncomingWebhook/"], Prefixed(&[chars(Hex, 32, 32), Text("/"), chars(Escaped, 36, 120)])),
     kind("discord-webhook", &["discord.com/api/webhooks/", "discordapp.com/api/webhooks/"],
         Prefixed(&[chars(Digits, 17, 20), Text("/"), chars(Base64Url, 60, 80)])),
     // The start of the bot's numeric id, in base64.
@@ -181,4 +198,17 @@ pub const KINDS: &[Kind] = &[
         "secret_key", "secret-key", "secretkey", "secret_key_base", "private_key", "privatekey",
         "_KEY", "_auth", "\"auth\"", "access_key", "auth_key", "master_key", "encryption_key", "signing_key",
     ], Unmarked),
+    kind("password", &[
+        "password", "passwd", "passphrase", "pass", "pwd", "_pw", "psk", "secret", "masterauth", "token", "key", "salt",
+    ], Chosen),
+    kind("login", &[
+        " -u", "--user", "--proxy-user", " --auth", " -p", " -a", " -w", "identified by", "convertto-securestring",
+        "chpasswd", "htpasswd -b", "htpasswd -cb", "htpasswd -nb", "cookie: ",
+        "\"secretstring\":", "\"securestring\"", "\"sensitive\": true", "\"sensitive\":true", "\"keyname\"",
+        ".login(", "auth=(", "basicauth(", "basic_auth(", "auth.basic(", "mysqli(", "mysqli_connect(", "new pdo(",
+        "getconnection(", "credential(", "credentials(", "new sequelize(",
+    ], Login),
+    kind("kubernetes-secret", &["data:\n", "data:\r\n", "data\": {\n"], Manifest),
+    KNOWN_VALUE,
+    PRINTED_SECRET,
 ];

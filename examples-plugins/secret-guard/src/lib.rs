@@ -2,11 +2,16 @@
 
 #![deny(unsafe_code)]
 
+mod assigned;
+mod chosen;
 mod config;
 mod format;
 mod kinds;
+mod logins;
+mod manifest;
 mod placeholder;
 mod places;
+mod printed;
 mod private_key;
 mod redact;
 mod rules;
@@ -20,8 +25,8 @@ mod url_password;
 use config::{Config, Level};
 use fast_glob::glob_match;
 use format::Kind;
-use hookbox_sdk::{Access, Event, EventKind, Host, Outcome, Plugin, Result, Rewrite, ToolCall};
-use kinds::KINDS;
+use hookbox_sdk::{Access, Event, EventKind, Host, Outcome, Plugin, Result, Rewrite, Scope, ToolCall};
+use kinds::{KINDS, KNOWN_VALUE, PRINTED_SECRET};
 use rules::Rule;
 use scan::{Finding, Scanner};
 
@@ -53,7 +58,7 @@ impl Plugin for SecretGuard {
     fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
         let outcome = match (event.kind, &event.tool) {
             (EventKind::BeforeTool, Some(tool)) => self.judge_input(event, tool, host),
-            (EventKind::AfterTool, Some(tool)) => self.redact_output(event, tool),
+            (EventKind::AfterTool, Some(tool)) => self.redact_output(event, tool, host),
             _ => None,
         };
         Ok(outcome.unwrap_or_else(Outcome::pass))
@@ -132,37 +137,49 @@ impl SecretGuard {
         self.secrets(text).iter().map(|finding| finding.kind).min_by_key(|kind| kind.is_guess())
     }
 
-    fn redact_output(&self, event: &Event, tool: &ToolCall) -> Option<Outcome> {
+    fn redact_output(&self, event: &Event, tool: &ToolCall, host: &dyn Host) -> Option<Outcome> {
         if self.config.rules.secret_in_output == Some(Level::Off) || self.is_ignored(event, tool) {
             return None;
         }
-        let output = tool.output.as_ref()?;
-        let findings = self.secrets(output);
-        let mut ids = Vec::new();
-        for Finding { kind, .. } in &findings {
-            if !ids.contains(&kind.id) {
-                ids.push(kind.id);
-            }
+        let output = tool.output.as_ref().filter(|output| !output.is_empty())?;
+        let mut findings = Vec::new();
+        let mut messages = Vec::new();
+        if !self.ignores(&KNOWN_VALUE) {
+            let known = host.secrets_in_output();
+            let places = known.found.iter().map(|value| value.start as usize..value.end as usize);
+            findings.extend(places.map(|range| Finding { kind: &KNOWN_VALUE, range }));
+            messages.extend(warning(&known.unread, host));
         }
-        if ids.is_empty() {
-            return None;
+        findings.retain(|finding| !self.is_allowed(finding, output));
+        let mut guessed = self.scanner.find(output, true);
+        if let Some(command) = &tool.command {
+            let places = printed::find(command, output, host).into_iter();
+            guessed.extend(places.map(|range| Finding { kind: &PRINTED_SECRET, range }));
         }
-        let message = format!(
-            "[secret-in-output] The tool's output held secrets ({}), which the model should not see.",
-            ids.join(", ")
-        );
-        let rewrite = Rewrite::Output(redact::redact(output, &findings));
-        Some(Outcome::rewrite(rewrite).with_message(message))
+        findings.extend(scan::merged(guessed).into_iter().filter(|finding| !self.is_allowed(finding, output)));
+        let findings = scan::merged(findings);
+        let mut outcome = Outcome::pass();
+        if !findings.is_empty() {
+            messages.insert(0, notice(&findings));
+            outcome = Outcome::rewrite(Rewrite::Output(redact::redact(output, &findings)));
+        }
+        (!messages.is_empty()).then(|| outcome.with_message(messages.join("\n")))
     }
 
+    /// The secrets in what a tool is given.
     fn secrets(&self, text: &str) -> Vec<Finding> {
-        let Config { ignore_kinds, allow_values, .. } = &self.config;
-        let mut findings = self.scanner.find(text);
-        // Ignored kinds are still looked for, or they would be guessed at instead.
-        findings.retain(|Finding { kind, range }| {
-            !ignore_kinds.iter().any(|id| id == kind.id) && !matches_any(allow_values, &text[range.clone()])
-        });
+        let mut findings = self.scanner.find(text, false);
+        findings.retain(|finding| !self.is_allowed(finding, text));
         findings
+    }
+
+    /// Ignored kinds are still looked for, or they would be guessed at instead.
+    fn is_allowed(&self, finding: &Finding, text: &str) -> bool {
+        self.ignores(finding.kind) || matches_any(&self.config.allow_values, &text[finding.range.clone()])
+    }
+
+    fn ignores(&self, kind: &Kind) -> bool {
+        self.config.ignore_kinds.iter().any(|id| id == kind.id)
     }
 
     /// The first file that the call writes and that should hold no secret.
@@ -186,6 +203,30 @@ impl SecretGuard {
             && !tool.paths.is_empty()
             && (tool.paths.iter()).all(|path| globs.iter().any(|glob| places::matches(glob, &path.resolved, event)))
     }
+}
+
+fn notice(findings: &[Finding]) -> String {
+    let mut ids = Vec::new();
+    for Finding { kind, .. } in findings {
+        if !ids.contains(&kind.id) {
+            ids.push(kind.id);
+        }
+    }
+    format!("[secret-in-output] The tool's output held secrets ({}), which the model should not see.", ids.join(", "))
+}
+
+/// Tells the user of values that were not looked for, once in a session for as long as they stay the same.
+fn warning(unread: &[String], host: &dyn Host) -> Option<String> {
+    const MOST_CAUSES: usize = 3;
+    if unread.is_empty() {
+        return None;
+    }
+    let causes = unread[..unread.len().min(MOST_CAUSES)].join(" ");
+    if host.get_state(Scope::Session, "unread").as_ref() == Some(&causes) {
+        return None;
+    }
+    host.set_state(Scope::Session, "unread", Some(&causes));
+    Some(format!("[secret-in-output] Some secrets are redacted only if they look like one. {causes}"))
 }
 
 /// A `/` in a value or a tool's name separates nothing, so `*` crosses it.

@@ -25,7 +25,15 @@ const PASSWORD_WORDS: &[&str] = &[
     "mysql", "my", "the", "some", "here", "super", "strong", "secure", "new", "real", "insert",
     "enter", "replace", "change", "me", "this", "it", "username", "user", "admin", "root", "guest",
     "test", "dummy", "fake", "sample", "demo", "dev", "default", "hidden", "masked", "foo", "bar",
-    "baz", "database", "db", "postgres", "redis", "proxy", "github", "gitlab", "x",
+    "baz", "database", "db", "postgres", "redis", "proxy", "github", "gitlab", "x", "string", "local", "old", "valid", "weak",
+    "correct", "current", "other", "another", "plain", "text", "mongo", "minio", "jwt", "client", "random", "long", "very",
+];
+
+/// A password with one of these is made up for the occasion.
+#[rustfmt::skip]
+const STAND_IN_PARTS: &[&str] = &[
+    "test", "fake", "dummy", "mock", "wrong", "invalid", "incorrect", "sample", "your", "change-", "change_", "hashed",
+    "abc123", "required", "optional", "undefined", "not-", "not_", "xxxx", "foobar", "hidden", "encrypted", "unknown",
 ];
 
 /// Whether the text says that it is an example, or mostly repeats or counts.
@@ -38,6 +46,21 @@ pub fn is_filler(text: &[u8]) -> bool {
 /// Whether the text is plain words and numbers, such as `your-key-here` or `LoadModelFromCache`.
 pub fn is_words(text: &[u8]) -> bool {
     text.split(|byte| !byte.is_ascii_alphanumeric()).all(|part| part.len() <= 2 || is_word(part))
+}
+
+/// Whether the text is a name in camel case with abbreviations and numbers in it, such as
+/// `ngapExtendedRATRestrictionInfo5G`. Random text has next to no long runs of small letters.
+pub fn is_long_name(text: &[u8]) -> bool {
+    let is_syllables = |run: &&[u8]| run.len() >= 3 && run.iter().any(|byte| b"aeiouy".contains(byte));
+    let readable: usize = text.split(|byte| !byte.is_ascii_lowercase()).filter(is_syllables).map(<[u8]>::len).sum();
+    let vowels = text.iter().filter(|byte| b"aeiouAEIOU".contains(byte)).count();
+    let rare = text.iter().filter(|byte| b"jqzJQZ0123456789".contains(byte)).count();
+    let has_capital = text.iter().any(u8::is_ascii_uppercase);
+    text.len() >= SHORTEST_CAMEL_CASE
+        && has_capital
+        && readable * 2 >= text.len()
+        && vowels * 4 >= text.len()
+        && rare * 10 <= text.len()
 }
 
 fn is_word(part: &[u8]) -> bool {
@@ -83,4 +106,28 @@ fn is_password_words(mut text: &[u8]) -> bool {
         };
     }
     true
+}
+
+/// Whether a value under a password's name is what a test, an example or a local set-up has there.
+pub fn is_chosen_stand_in(text: &[u8]) -> bool {
+    let lower = String::from_utf8_lossy(text).to_ascii_lowercase();
+    let mut words = lower.trim_end_matches(['!', '.']);
+    // Nobody is kept out by a count, while a year or any other number may be a real choice.
+    if let Some(start) =
+        ["123456", "12345", "1234", "123", "456", "789", "1", "2"].iter().find_map(|it| words.strip_suffix(it))
+    {
+        words = start.trim_end_matches(['@', '!', '#']);
+    }
+    let is_reference =
+        ["${", "{{", "$(", "#{", "%(", "%s", "%{", "<%", "***", "...", "…"].iter().any(|it| lower.contains(it));
+    let is_variable =
+        matches!(text, [b'$', name @ ..] if !name.iter().any(u8::is_ascii_punctuation) || name.contains(&b'_'));
+    let is_field = matches!(text, [b'{', .., b'}'] | [b'[', .., b']'] | [b'%', .., b'%'] | [b'(', .., b')']);
+    is_reference
+        || is_variable
+        || is_field
+        || lower.starts_with("$env:")
+        || is_filler(text)
+        || is_password_words(words.as_bytes())
+        || text.len() < 40 && STAND_IN_PARTS.iter().any(|part| lower.contains(part))
 }

@@ -3,7 +3,7 @@
 
 use crate::format::{Kind, Shape};
 use crate::private_key::PrivateKeys;
-use crate::{token, unmarked, url_password};
+use crate::{chosen, logins, manifest, token, unmarked, url_password};
 use std::ops::Range;
 
 const BUCKET_BITS: u32 = 14;
@@ -43,13 +43,13 @@ impl Scanner {
     }
 
     /// The secrets in `text`, in order and without overlaps.
-    pub fn find(&self, text: &str) -> Vec<Finding> {
+    pub fn find(&self, text: &str, is_output: bool) -> Vec<Finding> {
         let mut scan = Scan {
             text: text.as_bytes(),
             tried_until: vec![0; self.anchors.len()],
             private_keys: PrivateKeys::default(),
+            findings: Vec::new(),
         };
-        let mut findings = Vec::new();
         let mut position = 0;
         while let Some((start, bucket)) = self.candidate(scan.text, position) {
             position = start + 1;
@@ -57,27 +57,17 @@ impl Scanner {
             let found = (first..)
                 .zip(&self.anchors[first..])
                 .take_while(|(_, anchor)| anchor.bucket == bucket)
+                .filter(|(_, anchor)| is_output || !anchor.kind.is_only_in_output())
                 .find_map(|(index, anchor)| Some((anchor.kind, scan.try_anchor(index, anchor, start)?)));
             if let Some((kind, range)) = found {
                 // Another secret may lie between an anchor and its own, as a URL's user name does.
                 if range.start <= start {
                     position = position.max(range.end);
                 }
-                let place = findings.partition_point(|other: &Finding| other.range.start < range.start);
-                findings.insert(place, Finding { kind, range });
+                scan.findings.push(Finding { kind, range });
             }
         }
-        findings.dedup_by(|next, previous| {
-            let overlaps = next.range.start < previous.range.end;
-            if overlaps {
-                previous.range.end = previous.range.end.max(next.range.end);
-                if previous.kind.is_guess() {
-                    previous.kind = next.kind;
-                }
-            }
-            overlaps
-        });
-        findings
+        merged(scan.findings)
     }
 
     /// The next place where an anchor may start, and its bucket.
@@ -107,6 +97,23 @@ impl Scanner {
     }
 }
 
+/// Puts findings in order, and makes one of those that overlap. It has the surest of their kinds.
+pub fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
+    let doubt = |kind: &Kind| (kind.is_guess(), kind.is_only_in_output());
+    findings.sort_by_key(|finding| finding.range.start);
+    findings.dedup_by(|next, previous| {
+        let overlaps = next.range.start < previous.range.end;
+        if overlaps {
+            previous.range.end = previous.range.end.max(next.range.end);
+            if doubt(next.kind) < doubt(previous.kind) {
+                previous.kind = next.kind;
+            }
+        }
+        overlaps
+    });
+    findings
+}
+
 /// Sorts bytes into sixteen groups, whatever their case.
 #[inline(always)]
 fn fourth_byte(byte: u8) -> u8 {
@@ -124,6 +131,7 @@ struct Scan<'a> {
     /// How far each anchor's last try read. Not trying again before there keeps the scan linear.
     tried_until: Vec<usize>,
     private_keys: PrivateKeys,
+    findings: Vec<Finding>,
 }
 
 impl Scan<'_> {
@@ -139,6 +147,14 @@ impl Scan<'_> {
             Shape::Named(run) => token::named(self.text, anchor, run, tried_until),
             Shape::Unmarked => unmarked::find(self.text, anchor, tried_until),
             Shape::UrlPassword => url_password::find(self.text, anchor, tried_until),
+            Shape::Chosen => chosen::find(self.text, anchor, tried_until),
+            Shape::Login => logins::find(self.text, anchor, tried_until),
+            Shape::Manifest => {
+                let values = manifest::find(self.text, anchor, tried_until);
+                self.findings.extend(values.into_iter().map(|range| Finding { kind, range }));
+                None
+            }
+            Shape::Told => None,
             _ if found != text => None,
             Shape::Prefixed(parts) => token::prefixed(self.text, anchor, parts, tried_until),
             Shape::Infixed(lead, parts) => token::infixed(self.text, anchor, lead, parts, tried_until),

@@ -6,7 +6,8 @@ use crate::placeholder;
 use std::ops::Range;
 
 /// A prefix this long does not occur by chance, so it counts even in the middle of a word.
-const UNMISTAKABLE_PREFIX: usize = 8;
+/// Stripe's `sk_test_` is shorter, and is the end of `task_test_`.
+const UNMISTAKABLE_PREFIX: usize = 9;
 
 pub fn prefixed(text: &[u8], anchor: Range<usize>, parts: &[Part], cursor: &mut usize) -> Option<Range<usize>> {
     let before = &text[..anchor.start];
@@ -15,7 +16,9 @@ pub fn prefixed(text: &[u8], anchor: Range<usize>, parts: &[Part], cursor: &mut 
         return None;
     }
     let end = body(text, anchor.end, parts, cursor)?;
-    is_real(&text[anchor.end..end], parts).then_some(anchor.start..end)
+    // A name in code goes on where a token would end.
+    let is_name = matches!(text[end..], [b'(', ..] | [b'_', b'a'..=b'z' | b'A'..=b'Z', ..]) && anchor.len() <= 4;
+    (!is_name && is_real(&text[anchor.end..end], parts)).then_some(anchor.start..end)
 }
 
 pub fn infixed(
@@ -73,7 +76,8 @@ fn body(text: &[u8], start: usize, parts: &[Part], cursor: &mut usize) -> Option
 
 fn is_real(body: &[u8], parts: &[Part]) -> bool {
     let has_both_cases = parts.iter().any(|part| matches!(part, Part::Chars(run) if run.alphabet.has_both_cases()));
-    !(placeholder::is_filler(body) || has_both_cases && placeholder::is_words(body))
+    !(placeholder::is_filler(body)
+        || has_both_cases && (placeholder::is_words(body) || placeholder::is_long_name(body)))
 }
 
 /// Whether a new word can start after `text`. Escapes and colour codes end in a letter or digit,

@@ -1,5 +1,6 @@
 //! Secrets in no provider's format: a random-looking value under a name such as `DB_PASSWORD`.
 
+use crate::assigned::{self, Syntax};
 use crate::format::Alphabet::{Bearer, Uuid};
 use crate::placeholder::is_filler;
 use std::ops::Range;
@@ -34,33 +35,29 @@ pub fn find(text: &[u8], name: Range<usize>, cursor: &mut usize) -> Option<Range
         && !HARMLESS_STARTS.iter().any(|start| value.starts_with(start.as_bytes()))
         && looks_random(value)
         && !is_filler(value)
-        && !is_harmless_name(&text[..name.start], &text[name]);
+        && !is_harmless_name(text, &name);
     is_secret.then_some(start..start + value.len())
 }
 
 /// Where the value starts, if what follows the name gives it one.
 fn value_start(text: &[u8], name: &Range<usize>) -> Option<usize> {
-    let (before, after) = (&text[..name.start], &text[name.end..]);
-    let is_between =
-        |byte: &&u8| matches!(byte, b' ' | b'\t' | b'"' | b'\'' | b':' | b'=' | b'>' | b']' | b'\\' | b',');
-    let separator = &after[..after.iter().take_while(is_between).count()];
-    let gives_value = match separator {
-        // A last backslash starts an escape, such as the end of the line.
-        [.., b'\\'] | [b':', b':', ..] => false,
-        // The name is an HTTP scheme, such as `Bearer `.
-        [] => text[name.end - 1] == b' ',
-        // An option, or a line of `.netrc`.
-        [b' '] | [b' ', b'"' | b'\''] => before.ends_with(b"--") || &text[name.clone()] == b"password",
-        // An XML element.
-        [b'>'] => true,
-        // Two arguments of a call.
-        [b'"' | b'\'', b',', .., b'"' | b'\''] => true,
-        _ => !separator.contains(&b',') && separator.iter().any(|byte| matches!(byte, b':' | b'=')),
+    // The name is an HTTP scheme, such as `Bearer `.
+    if text[name.end - 1] == b' ' {
+        return Some(name.end + assigned::span(text, name.end, b" \"'"));
+    }
+    let value = assigned::value_of(text, name)?;
+    let is_in_table = || text[value.start - 2..value.start].iter().all(|byte| !byte.is_ascii_alphanumeric());
+    let gives_value = match value.syntax {
+        // One blank makes a line of `.netrc` or of a Dockerfile, or else a sentence.
+        Syntax::Blank => &text[name.clone()] == b"password" || text[name.end - 1].is_ascii_uppercase() || is_in_table(),
+        _ => true,
     };
-    gives_value.then_some(name.end + separator.len())
+    gives_value.then_some(value.start)
 }
 
-fn is_harmless_name(before: &[u8], end: &[u8]) -> bool {
+/// Whether the name that ends in `anchor` is that of a position, a nonce or something public.
+pub fn is_harmless_name(text: &[u8], anchor: &Range<usize>) -> bool {
+    let (before, end) = (&text[..anchor.start], &text[anchor.clone()]);
     let before = match before {
         [before @ .., b'_' | b'-' | b' '] => before,
         _ => before,
@@ -71,7 +68,7 @@ fn is_harmless_name(before: &[u8], end: &[u8]) -> bool {
 }
 
 /// Random text changes between letters, capitals and digits far more often than words and names do.
-fn looks_random(value: &[u8]) -> bool {
+pub fn looks_random(value: &[u8]) -> bool {
     let hex = value.strip_prefix(b"0x").unwrap_or(value);
     let has_digit = value.iter().any(u8::is_ascii_digit);
     if Uuid.span(hex) == hex.len() {

@@ -15,7 +15,7 @@ const SURROUNDINGS: &[(&str, &str)] = &[
 #[test]
 fn every_kind_has_a_sample() {
     let samples = samples::all(&mut Rng::with_seed(0));
-    for kind in KINDS {
+    for kind in KINDS.iter().filter(|kind| !kind.is_only_in_output()) {
         assert!(samples.iter().any(|s| s.kind == kind.id), "{}", kind.id);
     }
 }

@@ -1,10 +1,11 @@
 mod finding;
+mod outputs;
 mod policy;
 mod samples;
 
 use crate::SecretGuard;
 use hookbox_sdk::testing::{self, FakeHost};
-use hookbox_sdk::{Event, Outcome, Plugin, Rewrite};
+use hookbox_sdk::{Event, Outcome, Rewrite};
 
 fn guard(config: &str) -> SecretGuard {
     testing::configure(config).unwrap()
@@ -12,11 +13,15 @@ fn guard(config: &str) -> SecretGuard {
 
 impl SecretGuard {
     fn judge(&self, event: &Event) -> Outcome {
-        self.on_event(event, &FakeHost::default()).unwrap()
+        FakeHost::default().judge(self, event).unwrap()
     }
 
     fn redacted(&self, output: &str) -> Option<String> {
-        match self.judge(&testing::after(testing::shell("env"), output)).rewrite? {
+        self.redacted_after("env", output)
+    }
+
+    fn redacted_after(&self, command: &str, output: &str) -> Option<String> {
+        match self.judge(&testing::after(testing::shell(command), output)).rewrite? {
             Rewrite::Output(text) => Some(text),
             other => panic!("unexpected {other:?}"),
         }

@@ -25,6 +25,16 @@ crates-io-token cio<a32>
 nuget-key oy2<l43>
 clojars-token CLOJARS_<h60>
 docker-token dckr_pat_<u27>
+docker-swarm-token SWMTKN-1-<l50>-<l25>
+gemini-key AQ.Ab8RN6<u44>
+azure-signature https://acme.blob.core.windows.net/a?sp=r&sig=<a10>%2B<a32>%3D
+cloudflare-key cfut_<a40><h8>
+together-key tgp_v1_<u43>
+wandb-key wandb_v1_<a27>_<a49>
+mongodb-secret mdb_sa_sk_<u40>
+apify-token apify_api_<a36>
+slack-cookie xoxd-<a40>%2F<a80>%3D
+teams-webhook https://acme.webhook.office.com/webhookb2/a@b/IncomingWebhook/<h32>/<h8>-<h4>-<h4>-<h4>-<h12>
 jfrog-token AKCp<a69>
 aws-key-pair deploy,AKIA<U16>,<b40>
 aws-access-key-id AKIA<U16>

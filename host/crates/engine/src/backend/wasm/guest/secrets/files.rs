@@ -30,7 +30,9 @@ const NOT_VALUES: &[&str] = &[
 fn is_env_file(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let is_named = name.ends_with(".env")
-        || [".env.", ".env-", ".env_", ".env~", ".envrc", ".flaskenv", ".dev.vars"].iter().any(|it| name.starts_with(it));
+        || [".env.", ".env-", ".env_", ".env~", ".envrc", ".flaskenv", ".dev.vars"]
+            .iter()
+            .any(|it| name.starts_with(it));
     is_named && !name.split(['.', '-', '_']).any(|part| NOT_VALUES.contains(&part))
 }
 
