@@ -3,6 +3,7 @@
 mod approve_safe;
 mod caps;
 mod kept_shell;
+mod known_values;
 mod other_tools;
 mod projects;
 #[cfg(unix)]

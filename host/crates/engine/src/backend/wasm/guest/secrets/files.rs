@@ -53,7 +53,9 @@ pub(super) struct EnvFiles<'a> {
 impl<'a> EnvFiles<'a> {
     pub(super) fn new(facts: &'a Facts) -> Self {
         let root = Path::new(&facts.event().project_root);
-        Self { facts, root, stated: facts.git().stated_files(), wanted: BTreeSet::new(), unread: Vec::new() }
+        static NO_FILES: BTreeMap<String, String> = BTreeMap::new();
+        let stated = matches!(facts.git(), crate::facts::Git::Stated(..)).then_some(&NO_FILES);
+        Self { facts, root, stated, wanted: BTreeSet::new(), unread: Vec::new() }
     }
 
     pub(super) fn is_stated(&self) -> bool {
