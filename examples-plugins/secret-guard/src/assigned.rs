@@ -105,14 +105,15 @@ pub fn value_of(text: &[u8], anchor: &Range<usize>) -> Option<Value> {
         [b'(', ..] if is_setter(&text[..anchor.start]) => after_blanks(sign + 1).if_quoted(),
         [b'|', b'|', ..] | [b'?', b'?', ..] | [b'o', b'r', b' ', ..] => after_blanks(sign + 2).if_quoted(),
         // The bar of a table, in ASCII or as a box drawing.
-        [b'|', ..] => Some(Value { syntax: Syntax::Blank, ..after_blanks(sign + 1) }),
+        [b'|', b' ', ..] => Some(Value { syntax: Syntax::Blank, ..after_blanks(sign + 1) }),
         [0xE2, 0x94 | 0x95, _, ..] => Some(Value { syntax: Syntax::Blank, ..after_blanks(sign + 3) }),
         _ if sign > closed && closed == end => Some(after_blank(text, before.len(), sign)),
         _ => None,
     }
 }
 
-fn name_end(text: &[u8], anchor_end: usize) -> Option<usize> {
+/// Gives nothing if the name goes on to say that it is something else, as `password_length` does.
+pub fn name_end(text: &[u8], anchor_end: usize) -> Option<usize> {
     let length = text[anchor_end..].iter().take(12).take_while(|byte| is_name_byte(**byte)).count();
     let ending = &text[anchor_end..anchor_end + length];
     let ending = ending.strip_prefix(b"_").unwrap_or(ending);

@@ -33,13 +33,20 @@ pub enum Strength {
 
 /// The place of the password that is given to the name which ends in `anchor`.
 pub fn find(text: &[u8], anchor: Range<usize>, cursor: &mut usize) -> Option<Range<usize>> {
-    let value = assigned::value_of(text, &anchor)?;
+    assigned::name_end(text, anchor.end)?;
     let name_start = assigned::name_start(text, &anchor);
     let (name, before) = (&text[name_start..anchor.end], &text[..name_start]);
     let is_variable = name.contains(&b'_') && !name.iter().any(u8::is_ascii_lowercase);
+    let least = least_strength(name, &text[anchor.clone()], is_variable);
+    if least.is_none() && !is_variable {
+        return None;
+    }
+    let value = assigned::value_of(text, &anchor)?;
     let is_bare = value.quote.is_none() && value.syntax != Syntax::Element;
-    let least = least_strength(name, &text[anchor.clone()], is_variable, is_bare);
-    if least.is_none() && !is_variable || unmarked::is_harmless_name(text, &anchor) {
+    // Test runners print `PASS: name`, and in a sentence "pass" is a verb.
+    let is_verb = name == b"PASS" && value.syntax != Syntax::Tight && is_bare
+        || (name == b"pass" || name.ends_with(b"Pass")) && matches!(value.syntax, Syntax::Blank | Syntax::Prose);
+    if is_verb || unmarked::is_harmless_name(text, &anchor) {
         return None;
     }
     if least == Some(Strength::Words) && is_in_groups(&text[value.start..]) {
@@ -59,6 +66,10 @@ pub fn find(text: &[u8], anchor: Range<usize>, cursor: &mut usize) -> Option<Ran
     }
     let least = least?;
     let strength = strength(password, ends_with(name, "passphrase"))?;
+    // Under a name for a key or a token, such words are the name of an entry.
+    if least > Strength::Words && strength < Strength::Signs && is_joined_words(password) {
+        return None;
+    }
     let fits_syntax = match value.syntax {
         Syntax::Blank | Syntax::Prose if is_bare => strength > Strength::Words && ends_line(after, name, before),
         Syntax::Blank | Syntax::Prose | Syntax::Option => strength > Strength::Words,
@@ -82,7 +93,7 @@ pub fn certain(text: &[u8], value: Value, least: Strength) -> Option<Range<usize
 }
 
 /// What a value needs under this name. Nothing will do if the name is not a secret's after all.
-fn least_strength(name: &[u8], ending: &[u8], is_variable: bool, is_bare: bool) -> Option<Strength> {
+fn least_strength(name: &[u8], ending: &[u8], is_variable: bool) -> Option<Strength> {
     let start = &name[..name.len() - ending.len()];
     let is = |word: &str| ending.eq_ignore_ascii_case(word.as_bytes());
     let follows = |words: &[&str]| {
@@ -96,9 +107,11 @@ fn least_strength(name: &[u8], ending: &[u8], is_variable: bool, is_bare: bool) 
         let starts_word =
             start.last().is_none_or(|last| !last.is_ascii_alphabetic()) || !ending[0].is_ascii_lowercase();
         let is_password = starts_word || follows(&["require", "store", "key", "db", "user", "admin", "root"]);
-        // Test runners print `PASS: name`.
-        let is_result = name == b"PASS" && is_bare || follows(&["by", "com", "old"]);
-        (is_password && !is_result).then_some(if is_variable { Strength::Words } else { Strength::Digits })
+        (is_password && !follows(&["by", "com"])).then_some(if is_variable {
+            Strength::Words
+        } else {
+            Strength::Digits
+        })
     } else if is("token") || is("key") || is("salt") {
         let owners = ["api", "secret", "auth", "access", "admin", "master", "signing", "encryption", "jwt", "app"];
         (follows(&owners) || is_variable && !is("key")).then_some(Strength::Digits)
@@ -118,7 +131,10 @@ fn extent(text: &[u8], value: Value, opener: Option<u8>, is_variable: bool) -> O
         (Some(quote), byte) => byte == quote,
         (None, b' ' | b'\t' | b'"' | b'\'' | b'`' | 0x1b) => true,
         (None, b'<') => value.syntax == Syntax::Element || rest.get(place + 1) == Some(&b'/'),
-        (None, b'&') => matches!(opener, Some(b'&' | b'?')),
+        (None, b'&') => {
+            matches!(opener, Some(b'&' | b'?' | b'#'))
+                || rest[place + 1..].iter().find(|byte| !is_name_byte(**byte)) == Some(&b'=')
+        }
         (None, b'}') if opener == Some(b'{') => true,
         (None, b';' | b',' | b')' | b'}') => {
             let is_last = rest.get(place + 1).is_none_or(|next| b" \t\r\n\"';)".contains(next));
@@ -155,7 +171,11 @@ fn is_code(value: &[u8], after: &[u8], syntax: Syntax) -> bool {
     let is_counted = digits == usize::from(value[value.len() - 1].is_ascii_digit());
     let is_numbered_name = is_name && is_counted && !value[0].is_ascii_uppercase() && has_name_word(value);
     let is_number = value[0].is_ascii_digit() && syntax != Syntax::Tight && (digits + 2 >= value.len() || has("0x"));
-    ["||", "&&", "??", "=>", "::"].into_iter().any(has) || is_name && is_listed || is_numbered_name || is_number
+    ["||", "&&", "??", "=>", "::"].into_iter().any(has)
+        || is_name && is_listed
+        || is_numbered_name
+        || syntax == Syntax::Spaced && digits == 0 && (value[0] == b'!' || has("$"))
+        || is_number
 }
 
 /// Whether it starts with a sign, or as a call, an index, a generic type or a field of a variable does.
@@ -170,6 +190,8 @@ fn starts_like_code(value: &[u8]) -> bool {
             let is_field = !value[0].is_ascii_uppercase() && !has_digit && !next.is_ascii_digit();
             is_field || value.contains(&b'(') || has_name_word(&value[name..])
         }
+        // Bundlers number the names that clash.
+        [b'$', b'0'..=b'9', b'.' | b'(', ..] => true,
         _ => false,
     }
 }
@@ -178,6 +200,11 @@ fn has_name_word(value: &[u8]) -> bool {
     // "Monkey" has no key in it.
     let starts_word = |place: usize| place == 0 || !value[place - 1..=place].iter().all(u8::is_ascii_lowercase);
     NAME_WORDS.iter().any(|word| position(value, word).is_some_and(|place| word.len() > 4 || starts_word(place)))
+}
+
+fn is_joined_words(value: &[u8]) -> bool {
+    let digits = value.iter().filter(|byte| byte.is_ascii_digit()).count();
+    value.iter().any(|byte| b"-_.".contains(byte)) && !value.iter().any(u8::is_ascii_uppercase) && digits <= 3
 }
 
 fn is_lower_letters(value: &[u8]) -> bool {

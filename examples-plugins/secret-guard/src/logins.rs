@@ -33,7 +33,9 @@ pub fn find(text: &[u8], anchor: Range<usize>, cursor: &mut usize) -> Option<Ran
             if fits && !is_container { certain(text, value, Strength::Words) } else { None }
         }
         b"identified by" | b"convertto-securestring" | b"\"secretstring\":" => {
-            value.quote.and_then(|_| certain(text, value, Strength::Words))
+            // In lower case, these words may be part of a sentence.
+            let least = if found == b"identified by" { Strength::Digits } else { Strength::Words };
+            if matches!(value.quote, Some(b'"' | b'\'')) { certain(text, value, least) } else { None }
         }
         b"\"sensitive\": true" | b"\"sensitive\":true" | b"\"securestring\"" | b"\"keyname\"" => {
             certain(text, value_field(text, anchor.end + span(text, anchor.end, b": \"key12"))?, Strength::Words)

@@ -65,6 +65,7 @@ fn files_are_found_in_the_folders_that_matter() {
     let world = World::new();
     world.write("one/.env", format!("SMTP_PASS={VALUE}"));
     world.write("one/two/main.js", "");
+    world.write(".git/HEAD", "ref: refs/heads/main\n");
     assert!(is_redacted(&world, &with(after("make", VALUE), json!({"cwd": world.project.join("one/two")}))));
 }
 
@@ -114,12 +115,12 @@ fn a_file_that_cannot_be_read_is_reported_and_holds_nothing_up() {
 #[test]
 fn a_value_that_a_hook_puts_into_the_output_is_not_confirmed() {
     let world = World::new();
-    world.write(".env", format!("SMTP_PASS={VALUE}"));
-    let guesser = mighty_puppet(json!({"output": format!("is it {VALUE}?")}));
+    world.write(".env", "SMTP_PASS=otter[hidden]7");
+    let guesser = mighty_puppet(json!({"redact": "guess"}));
     let guard = json!({"type": "wasm", "module": "builtin:secret-guard", "grants": {"modifyOutput": true}});
     world.only("AfterTool", &[guesser, guard]);
-    assert_eq!(world.decide(&after("make", "done"))["output"], format!("is it {VALUE}?"));
-    assert_eq!(world.decide(&after("make", VALUE))["output"], format!("is it {MARK}?"));
+    assert_eq!(world.decide(&after("make", "otterguess7"))["output"], "otter[hidden]7");
+    assert_eq!(world.decide(&after("make", "a guess, otter[hidden]7"))["output"], format!("a [hidden], {MARK}"));
 }
 
 #[test]

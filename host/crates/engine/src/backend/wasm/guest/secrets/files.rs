@@ -40,6 +40,12 @@ fn has_env_name(path: &Path) -> bool {
     path.file_name().is_some_and(|name| is_env_file(&name.to_string_lossy()))
 }
 
+/// The folder in which a pattern such as `.env*` picks files.
+fn folder_of_glob(path: &Path) -> Option<&Path> {
+    let name = path.file_name()?.to_str()?;
+    if name.contains('*') && is_env_file(&name.replace('*', "")) { path.parent() } else { None }
+}
+
 pub(super) struct EnvFiles<'a> {
     facts: &'a Facts,
     root: &'a Path,
@@ -64,6 +70,10 @@ impl<'a> EnvFiles<'a> {
 
     pub(super) fn knows(&self, path: &str) -> bool {
         let path = self.absolute(path, Path::new(&self.facts.event().cwd));
+        if let Some(folder) = folder_of_glob(&path) {
+            let mut files = self.names_in(folder).into_iter().filter(|name| is_env_file(name));
+            return files.all(|name| self.read(&folder.join(name)).is_ok());
+        }
         has_env_name(&path) && self.read(&path).is_ok()
     }
 
@@ -178,7 +188,7 @@ impl<'a> EnvFiles<'a> {
             let line = output[start..].lines().next().unwrap_or_default();
             searched_until = start + line.len();
             let end = output[found..searched_until].find(':').map(|colon| found + colon);
-            if let Some(name) = end.map(|end| &output[start..end]).filter(|name| !name.contains([' ', '='])) {
+            if let Some(name) = end.map(|end| &output[start..end]).filter(|name| !name.contains([' ', '=', '*'])) {
                 self.want_file(self.absolute(name, Path::new(&event.cwd)));
             }
         }
@@ -189,7 +199,9 @@ impl<'a> EnvFiles<'a> {
     }
 
     fn want_file(&mut self, path: PathBuf) {
-        if has_env_name(&path) && path.as_os_str().len() < PATH_LIMIT {
+        if let Some(folder) = folder_of_glob(&path) {
+            self.want_all_in(folder);
+        } else if has_env_name(&path) && path.as_os_str().len() < PATH_LIMIT {
             self.wanted.insert(path);
         }
     }
