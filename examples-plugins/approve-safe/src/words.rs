@@ -64,7 +64,7 @@ pub fn wildcard_in(parts: &[Part], text: &str) -> Check<Option<usize>> {
                     wildcard = Some((text.len() + at).saturating_sub(length_after));
                 }
             }
-            Part::Expansion { .. } | Part::Pipe(_) => return Err("a word is computed".into()),
+            Part::Expansion { .. } | Part::Group(_) | Part::Pipe(_) => return Err("a word is computed".into()),
         }
     }
     Ok(wildcard)

@@ -1,4 +1,4 @@
-//! Spots PowerShell or cmd text that an agent has labelled as another shell's. Some agents call
+//! Spots PowerShell, cmd or fish text that an agent has labelled as another shell's. Some agents call
 //! their shell tool Bash on every platform.
 
 use shell_syntax::Shell;
@@ -21,4 +21,9 @@ pub(crate) fn apparent(text: &str) -> Option<Shell> {
             matches!(verb, "remove" | "get" | "set" | "invoke" | "clear" | "format").then_some(Shell::Powershell)
         }
     }
+}
+
+/// Whether a statement is the `end` that closes each of fish's blocks.
+pub(crate) fn closes_like_fish(text: &str) -> bool {
+    text.split([';', '\n']).any(|statement| statement.split_ascii_whitespace().next() == Some("end"))
 }

@@ -1,6 +1,9 @@
 //! Why a command could not be followed to its end.
 
-use crate::limits::{MAX_COMMANDS, MAX_DEPTH, MAX_MOUNTS, MAX_NAMES, MAX_PATHS, MAX_PIECES};
+use crate::limits::{
+    MAX_COMMANDS, MAX_DEPTH, MAX_MOUNTS, MAX_NAMES, MAX_PATHS, MAX_PIECES, MAX_SCRIPT_BYTES, MAX_SCRIPT_DEPTH,
+    MAX_SCRIPTS,
+};
 use std::fmt;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -20,6 +23,10 @@ pub enum Error {
     TooManyMounts,
     TooMuchCode,
     TooMuchText,
+    TooManyScripts,
+    TooManySteps,
+    ScriptsTooDeep,
+    ScriptTooLarge,
 }
 
 impl Error {
@@ -54,6 +61,10 @@ impl fmt::Display for Error {
             Self::TooManyMounts => write!(f, "it gives a container more than {MAX_MOUNTS} mounts"),
             Self::TooMuchCode => f.write_str("it holds too much code for another interpreter"),
             Self::TooMuchText => f.write_str("its loops and variables expand to too much text"),
+            Self::TooManyScripts => write!(f, "it runs more than {MAX_SCRIPTS} scripts"),
+            Self::TooManySteps => f.write_str("its scripts run too many commands"),
+            Self::ScriptsTooDeep => write!(f, "its scripts run each other more than {MAX_SCRIPT_DEPTH} levels deep"),
+            Self::ScriptTooLarge => write!(f, "the file is larger than {} KiB", MAX_SCRIPT_BYTES >> 10),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! and pipes, looks inside wrappers such as `sudo` or `sh -c`, and lists each simple command.
 //! PowerShell, cmd and one-liners in other languages are listed as the POSIX commands that do
 //! the same, so a policy needs one set of rules. A [`Pattern`] picks commands out of that list.
+//! [`follow_scripts`] goes on into the script files, package scripts and make targets that they run.
 //!
 //! The host runs this once for an event. The types mirror the interface `commands` in
 //! `wit/hook.wit`, which documents each field in full.
@@ -16,6 +17,7 @@ mod dialect;
 mod error;
 mod follow;
 pub mod limits;
+mod makefile;
 pub mod mark;
 mod options;
 pub mod path;
@@ -23,6 +25,7 @@ mod pattern;
 mod programs;
 mod record;
 mod script;
+mod script_log;
 mod scripts;
 mod urls;
 mod uses;

@@ -19,6 +19,15 @@ pub const MAX_PATHS: usize = 2_000;
 /// How many mounts a container may have. Each path in it is compared with all of them.
 pub const MAX_MOUNTS: usize = 100;
 
+/// How many script files, package scripts and make targets are followed.
+pub const MAX_SCRIPTS: usize = 200;
+/// How many of them may run inside each other.
+pub const MAX_SCRIPT_DEPTH: usize = 8;
+/// How large a script, a `package.json` or a makefile may be.
+pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
+/// How many commands they may come to in all.
+pub const MAX_STEPS: usize = 2_000;
+
 /// The bytes that expansion may produce: this many, and a few for each byte of the command.
 const BASE_BYTES: usize = 1 << 20;
 const BYTES_PER_BYTE: usize = 6;

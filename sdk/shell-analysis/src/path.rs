@@ -91,6 +91,8 @@ pub(crate) fn program_name(word: &str) -> Cow<'_, str> {
         return word.into();
     }
     let mut name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    // In zsh, `=name` is the path of that program.
+    name = name.strip_prefix('=').filter(|rest| rest.starts_with(char::is_alphabetic)).unwrap_or(name);
     if let Some(version) = name.find('@').filter(|at| *at > 0) {
         name = &name[..version];
     }

@@ -1,8 +1,12 @@
 //! Collects the commands that the walk meets, each with its paths and addresses.
 
 use crate::limits::{Allowance, PathLimit};
+use crate::script_log::{self, ScriptLog};
 use crate::uses::{self, Use};
-use crate::{Analysis, Command, CommandPath, Error, Gap, Machine, Result, Shell, Word, mark, path, urls};
+use crate::{
+    Analysis, Command, CommandPath, Error, Gap, Machine, Result, Script, ScriptKind, Shell, Step, Word, mark, path,
+    urls,
+};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
@@ -87,6 +91,8 @@ pub(crate) struct Record<'a> {
     resolved: BTreeMap<(bool, String), Word>,
     paths: PathLimit,
     bytes: Allowance,
+    /// Present if scripts are to be opened.
+    pub log: Option<ScriptLog>,
 }
 
 impl<'a> Record<'a> {
@@ -100,6 +106,7 @@ impl<'a> Record<'a> {
             resolved: BTreeMap::new(),
             paths: PathLimit::default(),
             bytes: Allowance::new(bytes, Error::TooMuchText),
+            log: None,
         }
     }
 
@@ -108,7 +115,41 @@ impl<'a> Record<'a> {
         self.followed.analysis.exact = false;
     }
 
+    /// Says whether scripts are to be opened. If not, it notes that there is one to open.
+    pub(crate) fn wants_script(&mut self) -> bool {
+        self.followed.may_run_scripts = true;
+        self.log.is_some()
+    }
+
+    /// The script whose text is being followed.
+    pub(crate) fn script(&self) -> Option<usize> {
+        self.log.as_ref()?.current
+    }
+
+    /// Adds a script that the latest command runs, and gives its index.
+    pub(crate) fn start_script(&mut self, kind: ScriptKind, file: &str, name: &str) -> Result<usize> {
+        let log = self.log.get_or_insert_with(ScriptLog::new);
+        let caller = match log.current {
+            Some(outer) => log.scripts[outer].caller.clone(),
+            None => self.followed.analysis.commands.last().cloned().unwrap_or_default(),
+        };
+        let size = size_of_command(&caller);
+        log.start(kind, file, name, caller, size)
+    }
+
+    pub(crate) fn note_syntax_error(&mut self) {
+        self.followed.has_syntax_error = true;
+    }
+
     pub(crate) fn add_gap(&mut self, gap: Gap) {
+        if let Some(log) = &mut self.log
+            && let Some(script) = log.current
+        {
+            if log.doubts == 0 {
+                log.add_gap(script, gap);
+            }
+            return;
+        }
         let gaps = &mut self.followed.analysis.gaps;
         if gaps.last() != Some(&gap) {
             gaps.push(gap);
@@ -123,11 +164,22 @@ impl<'a> Record<'a> {
 
     /// Adds a command, whose paths and addresses are yet to be worked out.
     pub(crate) fn add(&mut self, mut command: Command, stdin: Option<&str>, appended: Vec<Word>) -> Result<()> {
-        let index = self.followed.inputs.len();
-        self.followed.appended.extend(appended.into_iter().map(|file| (index, file)));
+        if self.script().is_some() && command.redirects.is_empty() && script_log::is_inert(command.program.marked()) {
+            return Ok(());
+        }
         command.urls = urls::of(&command);
         command.paths = self.paths_of(&command, stdin);
         let size = size_of_command(&command);
+        if let Some(log) = &mut self.log {
+            log.note_writes(&command);
+            if let Some(script) = log.current {
+                let command = Command { assignments: Vec::new(), place: None, ..command };
+                let step = Step { command, input: stdin.map(Word::from_marked), appended, is_certain: log.doubts == 0 };
+                return log.add_step(script, step, size);
+            }
+        }
+        let index = self.followed.inputs.len();
+        self.followed.appended.extend(appended.into_iter().map(|file| (index, file)));
         let input = stdin.map(|text| self.shared_input(text));
         self.followed.analysis.commands.push(command);
         self.followed.inputs.push(input);
@@ -185,6 +237,16 @@ impl<'a> Record<'a> {
             resolved.push('/');
         }
         Some(self.resolved.entry(key).or_insert(resolved.into()).clone())
+    }
+
+    pub(crate) fn into_scripts(self) -> Vec<Script> {
+        let Some(mut log) = self.log else {
+            return Vec::new();
+        };
+        if let Err(error) = self.paths.check() {
+            log.add_to_last(Gap::UnlistedPaths(error.to_string()));
+        }
+        log.scripts
     }
 
     pub(crate) fn finish(mut self, last_folders: Vec<Option<String>>) -> Followed {

@@ -102,6 +102,26 @@ fn after_script<'a>(options: Options<'a>, scripts: &str) -> impl Iterator<Item =
     options.operands.into_iter().skip(skipped)
 }
 
+/// The operands after the likes of `env pull`, which saves a service's variables in a file.
+fn after_download_of_settings<'o, 'a>(operands: &'o [&'a str]) -> Option<&'o [&'a str]> {
+    match operands {
+        ["env" | "envs" | "secrets" | "config", "pull" | "download", files @ ..]
+        | ["env:pull" | "config:pull", files @ ..] => Some(files),
+        _ => None,
+    }
+}
+
+/// Whether the operands are what a catalogue is searched for, or the names of things in it.
+fn only_names_things(program: &str, operands: &[&str]) -> bool {
+    const CATALOGUES: &str = "gh glab npm pnpm yarn bun pip pip3 gem cargo composer brew apt apt-cache apt-file dnf \
+        yum apk conda nix helm winget choco";
+    match operands {
+        ["search" | "help", ..] => is_one_of(program, CATALOGUES),
+        [_, "list" | "search", ..] | ["browse" | "label", ..] => matches!(program, "gh" | "glab"),
+        _ => false,
+    }
+}
+
 impl<'a> Uses<'a, '_> {
     fn args(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.command.args.iter().map(Word::marked)
@@ -119,9 +139,15 @@ impl<'a> Uses<'a, '_> {
     fn unlisted(&mut self, may_be_no_shell: bool) {
         let options = self.command.options(NOT_READS);
         self.add(Write, options.values(OUTPUTS));
+        let mut operands = &options.operands[..];
         // Formatters and linters change their operands when told to.
-        let access = if options.has("--write --fix --in-place") { Write } else { Read };
-        for word in options.operands {
+        let mut access = if options.has("--write --fix --in-place") { Write } else { Read };
+        if let Some(files) = after_download_of_settings(operands) {
+            (access, operands) = (Write, files);
+        } else if only_names_things(self.command.program.marked(), operands) {
+            return;
+        }
+        for &word in operands {
             // Other words with blanks are prose or code.
             let may_be_path = !word.contains([' ', '=']) || word.starts_with('/') || path::has_drive(word);
             // In a query such as `get api.key`, a dotted name is no file.
@@ -276,7 +302,7 @@ impl<'a> Uses<'a, '_> {
     }
 
     fn git_action(&mut self) {
-        let options = self.command.options("-C -c -m -e -S -G --message --grep");
+        let options = self.command.options(&[programs::GIT, "-m -e -S -G --message --grep"].join(" "));
         let Some((action, mut words)) = options.operands.split_first() else {
             return;
         };

@@ -64,7 +64,7 @@ fn rare_but_valid_bash_is_followed() {
 
 #[test]
 fn malformed_shell_is_an_error() {
-    for text in ["a 'b", "a \"b", "a $(b", "a `b", "a )", "if a; then b", "a &&", "a |", "a >", "fi", "; a"] {
+    for text in ["a 'b", "a \"b", "a $(b", "a `b", "a )", "if a; then b", "a &&", "a |", "a >", "fi", "a;; b"] {
         assert!(commands(Shell::Posix, text).is_err_and(|cause| cause.contains("syntax error")), "{text}");
     }
 }
@@ -88,7 +88,7 @@ proptest! {
 
     #[test]
     fn any_text_ends_without_a_panic_and_quoted_is_only_text(text in FRAGMENTS) {
-        for shell in [Shell::Posix, Shell::Powershell, Shell::Cmd] {
+        for shell in [Shell::Posix, Shell::Fish, Shell::Powershell, Shell::Cmd] {
             let _ = commands(shell, &text);
         }
         let quoted = format!("x '{}'", text.replace('\'', r"'\''"));

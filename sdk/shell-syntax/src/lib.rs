@@ -1,4 +1,4 @@
-//! Parses POSIX shell with Bash's extensions, PowerShell and cmd, all into one tree.
+//! Parses POSIX shell with the extensions of Bash and zsh, fish, PowerShell and cmd, all into one tree.
 //!
 //! `shell-analysis` walks that tree. Checking a hook's own command needs less, and reads an [`outline`].
 
@@ -6,9 +6,11 @@
 
 pub mod outline;
 mod parser;
+mod qualifiers;
 mod tree;
 
 pub use parser::{Parser, is_name};
+pub use qualifiers::Qualifiers;
 pub use tree::*;
 
 /// How deeply compound commands, substitutions and wrappers may nest.
@@ -20,8 +22,16 @@ pub const MAX_PIECES: usize = 50_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shell {
     Posix,
+    Fish,
     Powershell,
     Cmd,
+}
+
+impl Shell {
+    /// Whether it is PowerShell or cmd.
+    pub fn is_windows(self) -> bool {
+        matches!(self, Self::Powershell | Self::Cmd)
+    }
 }
 
 /// A mistake in the text, or a limit that it passes.

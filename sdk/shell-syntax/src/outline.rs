@@ -3,7 +3,8 @@
 //! It follows no variable and no branch. That is enough to find the files and programs that a hook names.
 
 use crate::{
-    Assignment, BashSyntax, Node, Parser, Part, Redirection, Shell, Simple, Source, Stage, Statement, Then, Value,
+    Assignment, BashSyntax, Branch, Node, Parser, Part, Redirection, Shell, Simple, Source, Stage, Statement, Then,
+    Value,
 };
 
 /// Stands in a word for what only the running shell could know.
@@ -94,6 +95,11 @@ impl From<&str> for Word {
     }
 }
 
+/// Whether a word in `[[ ]]` is made of operators.
+fn is_operator(word: &[Part]) -> bool {
+    matches!(word, [Part::Bare(text)] if text.starts_with(['&', '|', '<', '>', '(', ')', ';']))
+}
+
 #[derive(Default)]
 struct Reader {
     commands: Vec<Command>,
@@ -179,8 +185,20 @@ impl Reader {
                 self.push(Command { words: vec!["{".into()], ..Command::default() });
                 self.list(list);
             }
-            Node::Condition(list) | Node::Subshell(list) | Node::Branch(list) => self.list(list),
-            Node::Sequence(nodes) => nodes.iter().for_each(|node| self.node(node, command)),
+            Node::Subshell(list) => self.list(list),
+            Node::If { branches, otherwise } => {
+                branches.iter().for_each(|branch| self.branch(branch));
+                self.list(otherwise);
+            }
+            Node::While { branch, .. } => self.branch(branch),
+            Node::Case { subject, arms } => {
+                self.items([subject], Kind::Data);
+                for arm in arms {
+                    arm.patterns.iter().for_each(|pattern| self.items([pattern], Kind::Data));
+                    self.list(&arm.body);
+                }
+            }
+            Node::Test(words) => self.items(words.iter().filter(|word| !is_operator(word)), Kind::Data),
             Node::For { items, body, .. } => {
                 self.items(items, Kind::Simple);
                 self.list(body);
@@ -193,8 +211,13 @@ impl Reader {
         }
     }
 
+    fn branch(&mut self, branch: &Branch) {
+        self.list(&branch.condition);
+        self.list(&branch.body);
+    }
+
     /// Lists words that are expanded and not run, as the arguments of `:`.
-    fn items(&mut self, items: &[crate::Word], kind: Kind) {
+    fn items<'w, 'a: 'w>(&mut self, items: impl IntoIterator<Item = &'w crate::Word<'a>>, kind: Kind) {
         let mut command = Command { kind, words: vec![":".into()], ..Command::default() };
         for item in items {
             self.add(&mut command, item, Role::Argument);
@@ -213,9 +236,9 @@ impl Reader {
     fn spell(&mut self, parts: &[Part], word: &mut Word, inner: &mut Vec<Command>) {
         for part in parts {
             match part {
-                Part::Bare(text) => word.text += text,
+                Part::Bare(text) | Part::Group(text) => word.text += text,
                 Part::Quoted(text) => word.text += text,
-                Part::Expansion { source: Source::Variable(name), quoted } => {
+                Part::Expansion { source: Source::Variable(name) | Source::Required(name), quoted } => {
                     word.text += &format!("${{{name}}}");
                     if !quoted {
                         word.unquoted_variables.push(name.to_string());
@@ -243,7 +266,7 @@ impl Reader {
                     word.text += UNKNOWN;
                     inner.extend(self.apart(|reader| reader.text(text, reader.depth + 1)));
                 }
-                Part::Expansion { source: Source::Arithmetic(_), .. } => word.text += UNKNOWN,
+                Part::Expansion { source: Source::Arithmetic(_) | Source::Modified(..), .. } => word.text += UNKNOWN,
             }
         }
     }

@@ -12,6 +12,8 @@ pub type Word<'a> = Vec<Part<'a>>;
 pub struct Statement<'a> {
     pub stages: Vec<Stage<'a>>,
     pub then: Then,
+    /// Whether `!` turns its success into failure.
+    pub is_negated: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,13 +32,19 @@ pub struct Stage<'a> {
 pub enum Node<'a> {
     Simple(Simple<'a>),
     Group(List<'a>),
-    /// What an `if` or `while` tests.
-    Condition(List<'a>),
     Subshell(List<'a>),
-    /// Statements that may or may not run.
-    Branch(List<'a>),
-    /// The conditions and branches of an `if`, `case` or `while`.
-    Sequence(Vec<Node<'a>>),
+    If {
+        branches: Vec<Branch<'a>>,
+        otherwise: List<'a>,
+    },
+    While {
+        branch: Branch<'a>,
+        is_until: bool,
+    },
+    Case {
+        subject: Word<'a>,
+        arms: Vec<Arm<'a>>,
+    },
     For {
         name: &'a str,
         items: Vec<Word<'a>>,
@@ -49,8 +57,22 @@ pub enum Node<'a> {
         /// Where the body starts in the text.
         start: usize,
     },
-    /// Words that are expanded but not run, as in `[[ ]]`.
+    /// The words in `[[ ]]`. Each run of operators such as `&&` or `(` is a word too.
+    Test(Vec<Word<'a>>),
+    /// Words that are expanded but not run, as in `(( ))`.
     Words(Vec<Word<'a>>),
+}
+
+/// Statements that run if their condition succeeds.
+pub struct Branch<'a> {
+    pub condition: List<'a>,
+    pub body: List<'a>,
+}
+
+/// One choice of a `case`.
+pub struct Arm<'a> {
+    pub patterns: Vec<Word<'a>>,
+    pub body: List<'a>,
 }
 
 #[derive(Default)]
@@ -106,12 +128,18 @@ pub enum Part<'a> {
         source: Source<'a>,
         quoted: bool,
     },
-    /// `<(...)` or `>(...)`.
+    /// A part of a glob, with its parentheses: Bash's `!(a)`, or zsh's `(a|b)` and `(N)`.
+    Group(&'a str),
+    /// `<(...)`, `>(...)` or zsh's `=(...)`.
     Pipe(List<'a>),
 }
 
 pub enum Source<'a> {
     Variable(&'a str),
+    /// `${name:?}`, which ends the shell if the variable is empty.
+    Required(&'a str),
+    /// `${name:h}`, with the letters of zsh's modifiers for paths.
+    Modified(&'a str, &'a str),
     /// `${name:-word}`.
     Fallback(&'a str, Word<'a>),
     /// `${name%word}`, or the same with `%%`, `#` or `##`.
@@ -127,5 +155,11 @@ pub enum Source<'a> {
 impl<'a> From<Node<'a>> for Stage<'a> {
     fn from(node: Node<'a>) -> Self {
         Self { node, redirections: Vec::new() }
+    }
+}
+
+impl<'a> From<Stage<'a>> for Statement<'a> {
+    fn from(stage: Stage<'a>) -> Self {
+        Self { stages: vec![stage], then: Then::Next, is_negated: false }
     }
 }

@@ -1,8 +1,10 @@
 //! The builtins that change the shell's own state.
 
+use super::control::{Chance, Leaving};
 use super::functions::Kind;
+use super::script_files::Start;
 use super::{Stdin, Walker, expand, output};
-use crate::{Options, Result, mark};
+use crate::{Options, Result, Shell, mark};
 
 impl Walker<'_, '_> {
     pub(super) fn builtin(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
@@ -11,7 +13,22 @@ impl Walker<'_, '_> {
             "cd" | "chdir" => self.enter_folder(operands("").first().map(String::as_str))?,
             "pushd" => self.push_folder(operands("").first().map(String::as_str))?,
             "popd" => self.pop_folder()?,
-            "exit" | "return" | "continue" | "break" => self.exits += 1,
+            "exit" => self.leave(Leaving::Shell, args.first()),
+            "return" => self.leave(Leaving::Function, args.first()),
+            "break" => self.leave(Leaving::Loop, None),
+            "continue" => self.leave(Leaving::Round, None),
+            "test" | "[" => args.iter().for_each(|arg| self.note_check(arg)),
+            "getopts" if self.is_in_script() => {
+                let given = self.variable("@");
+                if !given.starts_with('-') && !mark::is_unknown(&given) {
+                    self.success = Chance::Never;
+                }
+                for name in args.iter().skip(1).take(1).map(String::as_str).chain(["OPTARG", "OPTIND"]) {
+                    self.assign(name, output::UNKNOWN);
+                }
+            }
+            "setopt" => self.set_zsh_options(args),
+            "set" if self.shell == Shell::Fish => self.set_in_fish(args)?,
             "read" | "mapfile" | "readarray" => {
                 let names = operands("-d -n -N -p -t -u");
                 let lines = match (stdin, names) {
@@ -25,15 +42,8 @@ impl Walker<'_, '_> {
             "set" if args.first().is_some_and(|first| first == "--") => {
                 self.variables.set("@", &expand::array(&args[1..]));
             }
-            "set" if Options::anywhere(args, "").has("-e") || args.iter().any(|arg| arg == "errexit") => {
-                self.exit_on_error()
-            }
-            "shift" => {
-                let args = self.variable("@");
-                self.spend(args.len())?;
-                let rest = args.split_once(mark::NEXT).map(|(_, rest)| rest);
-                self.variables.set("@", rest.unwrap_or(output::UNKNOWN));
-            }
+            "set" => self.set_options(args),
+            "shift" => self.shift(args.first().map_or("1", String::as_str))?,
             "alias" => {
                 for (name, text) in args.iter().filter_map(|arg| arg.split_once('=')) {
                     self.define(name, &format!("{text} \"$@\""), None, Kind::Alias)?;
@@ -41,20 +51,72 @@ impl Walker<'_, '_> {
             }
             "eval" => self.code(&args.join(" "), stdin)?,
             "source" | "." => {
-                let file = args.first().map_or("", String::as_str);
+                // Given no file, fish reads its input.
+                let file = args.first().map_or("-", String::as_str);
                 match self.known_contents(file, stdin) {
                     Some(code) => self.code(&code, None)?,
-                    None => self.print(output::UNKNOWN)?,
+                    None => {
+                        self.script_file(file, Start::Sourced, args.get(1..).unwrap_or(&[]))?;
+                        self.print(output::UNKNOWN)?;
+                    }
                 }
             }
             "trap" => {
-                if let [action, _, ..] = operands("") {
-                    self.spend(action.len() + size_of::<String>())?;
-                    self.traps.push(action.clone());
+                if let [action, signals @ ..] = operands("")
+                    && !signals.is_empty()
+                {
+                    self.set_trap(action, signals)?;
                 }
             }
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// Takes the words of `set`, or those of a `#!` line.
+    pub(super) fn set_options(&mut self, args: &[String]) {
+        let options = Options::anywhere(args, "");
+        if options.has("-e") || options.operands.contains(&"errexit") {
+            self.exit_on_error();
+        }
+        if options.has("-u") || options.operands.contains(&"nounset") {
+            self.variables.set(expand::REFUSES_UNSET, "");
+        }
+    }
+
+    fn set_in_fish(&mut self, args: &[String]) -> Result<()> {
+        let (options, [name, values @ ..]) = Options::leading(args, "") else {
+            return Ok(());
+        };
+        if options.has("-q --query -S --show") {
+            self.success = Chance::Unknown;
+            return Ok(());
+        }
+        let mut values = values.to_vec();
+        if options.has("-a --append -p --prepend") {
+            values.insert(0, self.variable(name));
+        }
+        if options.has("-x --export") {
+            self.exported.insert(name.clone());
+        }
+        let value = expand::array(&values);
+        self.spend(value.len())?;
+        self.assign(name, &value);
+        Ok(())
+    }
+
+    fn shift(&mut self, count: &str) -> Result<()> {
+        let args = self.variable("@");
+        self.spend(args.len())?;
+        let rest = match count.parse::<u8>() {
+            Ok(count) => match args.splitn(usize::from(count) + 1, mark::NEXT).nth(count.into()) {
+                Some(rest) => rest,
+                None if self.script_arguments().is_some() => "",
+                None => output::UNKNOWN,
+            },
+            Err(_) => output::UNKNOWN,
+        };
+        self.variables.set("@", rest);
+        Ok(())
     }
 }

@@ -41,7 +41,7 @@ impl Walker<'_, '_> {
     pub(super) fn cmdlet(&mut self, name: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let is_windows_only =
             name.ends_with("-item") || matches!(name, "rd" | "del" | "icacls" | "takeown" | "robocopy");
-        if self.shell == Shell::Posix && !is_windows_only {
+        if !self.shell.is_windows() && !is_windows_only {
             return Ok(false);
         }
         let Some(program) = equivalent(name) else {

@@ -1,7 +1,9 @@
 //! One command: its redirections, assignments and words, and what it then runs.
 
+use super::control::Chance;
 use super::places::Line;
-use super::{Stdin, Walker, expand};
+use super::script_files::Start;
+use super::{Stdin, Walker, conditions, expand, parameters};
 use crate::limits::MAX_NAMES;
 use crate::{Assignment, Command, Error, Redirect, Result, Word, mark, path};
 use shell_syntax::{Node, Part, Redirection, Shell, Simple, Stage, Value};
@@ -46,6 +48,7 @@ impl Walker<'_, '_> {
                     self.spend(contents.len())?;
                     stdin = Some(contents.into());
                     redirects.push(Opened { redirect: self.redirect(false, &target), appends: false });
+                    self.piped_file = Some(target);
                 }
                 Redirection::Write { target, is_stdout, appends } => {
                     let target = self.text(target)?;
@@ -73,7 +76,7 @@ impl Walker<'_, '_> {
 
     fn redirect(&self, writes: bool, target: &str) -> Redirect {
         let target = match self.shell {
-            Shell::Posix => Word::from_argument(target),
+            Shell::Posix | Shell::Fish => Word::from_argument(target),
             Shell::Powershell | Shell::Cmd => Word::from_argument(&target.replace('\\', "/")),
         };
         Redirect { writes, target }
@@ -107,6 +110,9 @@ impl Walker<'_, '_> {
 
         // The files are opened even if the command cannot be followed.
         self.redirects.extend(redirects);
+        if simple.words.is_empty() {
+            self.success = Chance::Likely;
+        }
         let ran = expanded.and_then(|line| self.run_line(line, stdin));
         self.span = outer_span;
         ran.and(self.list_redirects_alone())?;
@@ -159,7 +165,8 @@ impl Walker<'_, '_> {
 
     /// Runs a function, builtin or program.
     pub(super) fn run(&mut self, words: &[String], stdin: Stdin) -> Result<()> {
-        let [name, args @ ..] = words else {
+        // Expanding the words may have ended the script.
+        let ([name, args @ ..], None) = (words, self.leaving) else {
             return Ok(());
         };
         if let Some(address) = name.strip_prefix(mark::DOWNLOAD) {
@@ -175,21 +182,47 @@ impl Walker<'_, '_> {
                 return Ok(());
             }
             let program = path::program_name(name);
+            if let Some(words) = parameters::without_doubled_slashes(&program, words) {
+                return walker.run(&words, stdin);
+            }
             if walker.cmdlet(&program, args, stdin)? {
                 return Ok(());
             }
-            let script = walker.saved_input(&program, args, stdin);
-            walker.list_command(&program, words, script.as_deref().or(stdin))?;
-            walker.track_files(&program, args, stdin)?;
-            let followed = walker.builtin(&program, args, stdin)?
-                || walker.wrapper(&program, args, stdin)?
-                || walker.container(&program, args, stdin)?
-                || walker.interpreter(&program, args, stdin)?;
-            if followed {
-                return Ok(());
+            walker.run_program(&program, words, stdin)?;
+            if program == "rm"
+                && let Some(words) = walker.words_after_failure(words)?
+            {
+                walker.list_command(&program, &words, stdin)?;
             }
-            walker.print_output_of(&program, args, stdin)
+            Ok(())
         })
+    }
+
+    /// `words` start with the program's own.
+    fn run_program(&mut self, program: &str, words: &[String], stdin: Stdin) -> Result<()> {
+        let (name, args) = (&words[0], &words[1..]);
+        let script = self.saved_input(program, args, stdin);
+        self.list_command(program, words, script.as_deref().or(stdin))?;
+        self.track_files(program, args, stdin)?;
+        let success = if self.is_in_script() { conditions::success_of(program, args) } else { None };
+        self.success = success.unwrap_or(self.success);
+        if self.builtin(program, args, stdin)? {
+            return Ok(());
+        }
+        if name.contains(['/', '\\']) {
+            self.script_file(name, Start::AsProgram, args)?;
+        }
+        self.make_targets(program, args)?;
+        let is_followed = self.package_scripts(program, args)?
+            || self.wrapper(program, args, stdin)?
+            || self.container(program, args, stdin)?
+            || self.interpreter(program, args, stdin)?;
+        if !is_followed {
+            self.guess_wrapped(program, args, stdin)?;
+            self.print_output_of(program, args, stdin)?;
+        }
+        self.success = success.unwrap_or(self.success);
+        Ok(())
     }
 
     /// `words` start with the program's own.
@@ -213,7 +246,7 @@ impl Walker<'_, '_> {
             assignments: self.exported.iter().filter_map(assignment).collect(),
             redirects: opened.into_iter().map(|file| file.redirect).collect(),
             machine: (*self.machine).clone(),
-            has_windows_paths: self.shell != Shell::Posix,
+            has_windows_paths: self.shell.is_windows(),
             paths: Vec::new(),
             urls: Vec::new(),
             place: self.line.place_of(words),

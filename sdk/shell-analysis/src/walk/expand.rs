@@ -1,17 +1,21 @@
 //! Expands words: `~`, braces, variables, substitutions and splitting. Globs are left as they are.
 
-use super::{Walker, environment};
+use super::control::Leaving;
+use super::{Walker, environment, globs, output};
 use crate::limits::MAX_PIECES;
 use crate::{Error, Result, mark, path};
 use shell_syntax::{Parser, Part, Shell, Source, Word};
 use std::borrow::Cow;
 
 /// Unquoted `{`, `,` and `}`, while a word is being put together.
-const OPEN: char = '\u{e}';
-const COMMA: char = '\u{f}';
-const CLOSE: char = '\u{10}';
+pub(super) const OPEN: char = '\u{e}';
+pub(super) const COMMA: char = '\u{f}';
+pub(super) const CLOSE: char = '\u{10}';
 /// Ends a word that is kept only if it has text.
 const BLANK: char = '\u{11}';
+
+/// No real variable can have this name. It is set after `set -u`.
+pub(super) const REFUSES_UNSET: &str = "(set -u)";
 
 /// Finding a syntax error in a here-document can take as long as reading this many words.
 const WORDS_PER_ERROR: usize = 100;
@@ -37,13 +41,18 @@ impl Walker<'_, '_> {
     pub(super) fn add_fields(&mut self, word: &Word, fields: &mut Vec<String>) -> Result<()> {
         // Most words are plain text.
         if let [Part::Bare(text)] = word[..]
-            && text.bytes().all(|byte| byte != b'{' && byte != b'~' && byte >= b' ')
+            && text.bytes().all(|byte| !matches!(byte, b'{' | b'~' | b'^') && byte >= b' ')
         {
             self.budget.words.spend(1 + text.len() / BYTES_PER_WORD)?;
             fields.push(text.to_owned());
             return Ok(());
         }
-        let text = self.join_parts(word, true)?;
+        if is_all_arguments(word) && self.script_arguments().is_some_and(|arguments| arguments.is_empty()) {
+            return Ok(());
+        }
+        let escapes = globs::has_quoted_wildcard(word) && self.takes_names_as_they_are(fields);
+        let mut text = self.join_parts(word, true, escapes)?;
+        self.spell_exclusion(word, &mut text);
         if text.bytes().any(|byte| matches!(byte.into(), OPEN | COMMA | CLOSE | BLANK | mark::NEXT)) {
             self.split(text, fields)?;
         } else if !text.is_empty() || word.iter().any(|part| matches!(part, Part::Quoted(_))) {
@@ -78,10 +87,11 @@ impl Walker<'_, '_> {
 
     /// The word as one string, as in an assignment.
     pub(super) fn text(&mut self, word: &Word) -> Result<String> {
-        self.join_parts(word, false)
+        self.join_parts(word, false, false)
     }
 
-    fn join_parts(&mut self, word: &Word, splits: bool) -> Result<String> {
+    /// With `escapes`, a quoted wildcard becomes a glob that matches only that character.
+    fn join_parts(&mut self, word: &Word, splits: bool, escapes: bool) -> Result<String> {
         self.budget.words.spend(word.len())?;
         let mut text = String::new();
         for (index, part) in word.iter().enumerate() {
@@ -89,6 +99,7 @@ impl Walker<'_, '_> {
                 self.record.note_estimate();
             }
             let piece: Cow<str> = match part {
+                Part::Quoted(quoted) if escapes => globs::escape(quoted).into(),
                 Part::Quoted(quoted) => quoted.as_ref().into(),
                 Part::Bare(bare) => {
                     // Unquoted text is searched for braces, and later for globs and folders.
@@ -104,6 +115,8 @@ impl Walker<'_, '_> {
                         _ => value,
                     }
                 }
+                Part::Group(group) if splits => self.glob_group(group, &mut text, index + 1 == word.len())?.into(),
+                Part::Group(group) => (*group).into(),
                 Part::Pipe(list) => {
                     text.push(mark::PIPE);
                     self.capture(|walker| walker.list(list, None))?.into()
@@ -142,6 +155,16 @@ impl Walker<'_, '_> {
     fn value(&mut self, source: &Source) -> Result<String> {
         let mut printed = match source {
             Source::Variable(name) => return self.read_variable(name),
+            Source::Required(name) => {
+                let value = self.read_variable(name)?;
+                self.note_check(&value);
+                if value.is_empty() && self.is_in_script() {
+                    self.leaving = Some(Leaving::Shell);
+                    return Ok(mark::UNKNOWN.into());
+                }
+                return Ok(value);
+            }
+            Source::Modified(name, modifiers) => return self.modified(name, modifiers),
             Source::Fallback(name, word) => {
                 let fallback = self.nested(|walker| walker.text(word))?;
                 let value = self.lookup(name)?.filter(|value| !value.is_empty());
@@ -157,7 +180,7 @@ impl Walker<'_, '_> {
             }
             Source::Arithmetic(text) => {
                 self.nested(|walker| walker.interpolate(text).map(drop))?;
-                return Ok("1".into());
+                return Ok(self.some_number().into());
             }
             Source::Output(list) => self.capture(|walker| walker.list(list, None))?,
             Source::Backticks(code, start) => {
@@ -170,6 +193,28 @@ impl Walker<'_, '_> {
         };
         printed.truncate(printed.trim_end_matches('\n').len());
         Ok(printed)
+    }
+
+    /// Works out zsh's `${name:A:h}`.
+    fn modified(&self, name: &str, modifiers: &str) -> Result<String> {
+        let mut value = self.read_variable(name)?;
+        if mark::is_in(&value) {
+            return Ok(mark::UNKNOWN.into());
+        }
+        for modifier in modifiers.split(':').skip(1) {
+            self.spend(value.len())?;
+            value = match modifier {
+                "h" => output::folder_of(&value).into(),
+                "t" => path::split(&value).1.into(),
+                _ => self.absolute(&value),
+            };
+        }
+        Ok(value)
+    }
+
+    /// Stands for a number that is known only at run time. A script's conditions must not rest on a guess.
+    pub(super) fn some_number(&self) -> &'static str {
+        if self.is_in_script() { output::UNKNOWN } else { "1" }
     }
 
     /// A variable that the shell itself keeps.
@@ -185,9 +230,14 @@ impl Walker<'_, '_> {
     fn lookup(&self, name: &str) -> Result<Option<String>> {
         let capitals;
         let (name, usual) = match (self.shell, name) {
-            (Shell::Posix, "$" | "!" | "?" | "#" | "RANDOM") => return Ok(Some("1".into())),
+            (Shell::Posix, "#") if let Some(arguments) = self.script_arguments() => {
+                self.spend(arguments.len() / 4)?;
+                let count = if arguments.is_empty() { 0 } else { arguments.split(mark::NEXT).count() };
+                return Ok(Some(count.to_string()));
+            }
+            (Shell::Posix, "$" | "!" | "?" | "#" | "RANDOM") => return Ok(Some(self.some_number().into())),
             (Shell::Posix, "*") => ("@", None),
-            (Shell::Posix, _) => (name, environment::posix(name)),
+            (Shell::Posix | Shell::Fish, _) => (name, environment::posix(name)),
             _ => {
                 capitals = name.to_ascii_uppercase();
                 (if capitals == "CD" { "PWD" } else { &capitals }, environment::windows(&capitals))
@@ -200,15 +250,23 @@ impl Walker<'_, '_> {
         // Even where little of the value is kept, all of it may be read.
         self.spend(value.len() / 4)?;
         Ok(match position {
+            // A script gets nothing for an argument that it lacks, unless that ends it.
+            Some(position) if self.script_arguments().is_some() => {
+                let argument = value.split(mark::NEXT).nth(position - 1).unwrap_or_default();
+                let is_refused = argument.is_empty() && self.variables.get(REFUSES_UNSET).is_some();
+                (!is_refused).then(|| argument.to_owned())
+            }
             Some(position) => value.split(mark::NEXT).nth(position - 1).map(str::to_owned),
             None => Some((*value).to_owned()),
         })
     }
 
     pub(super) fn assign(&mut self, name: &str, value: &str) {
-        match self.shell {
-            Shell::Posix => self.variables.set(name, value),
-            _ => self.variables.set(&name.to_ascii_uppercase(), value),
+        let value = if self.must_withhold(name, value) { output::UNKNOWN } else { value };
+        if self.shell.is_windows() {
+            self.variables.set(&name.to_ascii_uppercase(), value);
+        } else {
+            self.variables.set(name, value);
         }
     }
 
@@ -250,6 +308,11 @@ impl Walker<'_, '_> {
         }
         Ok(text)
     }
+}
+
+/// Whether the word is `"$@"`, which is no word at all if there are no arguments.
+fn is_all_arguments(word: &Word) -> bool {
+    matches!(&word[..], [Part::Quoted(text), Part::Expansion { source: Source::Variable("@"), .. }] if text.is_empty())
 }
 
 /// Works out `${value%pattern}` and its kin, for plain text with at most a `*` at its inner end.

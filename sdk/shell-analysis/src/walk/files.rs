@@ -5,7 +5,7 @@
 
 use super::output::{self, UNKNOWN};
 use super::{Stdin, Walker};
-use crate::{Options, Result, mark, path};
+use crate::{Options, Result, Shell, mark, path};
 use std::borrow::Cow;
 use std::mem::replace;
 
@@ -126,6 +126,7 @@ impl Walker<'_, '_> {
         };
         self.spend(first_line.len())?;
         let names_shell = words[0].ends_with(".sh") || first_line.split(' ').any(|word| word.ends_with("sh"));
+        let is_for_fish = first_line.starts_with("#!") && first_line.ends_with("fish");
         match first_line.strip_prefix("#!") {
             Some(interpreter) if !names_shell => {
                 let line: Vec<_> = interpreter.split_whitespace().map(str::to_owned).chain(words.to_vec()).collect();
@@ -133,7 +134,7 @@ impl Walker<'_, '_> {
             }
             None if first_line.starts_with(mark::DOWNLOAD) && !words[0].ends_with(".sh") => return Ok(false),
             // A shell runs a file that names no interpreter itself.
-            _ => self.posix_shell(words, stdin)?,
+            _ => self.shell_program(if is_for_fish { Shell::Fish } else { Shell::Posix }, words, stdin)?,
         }
         Ok(true)
     }

@@ -122,12 +122,18 @@ impl Walker<'_, '_> {
     pub(super) fn parallel(&mut self, args: &[String], stdin: Stdin) -> Result<()> {
         let (_, words) = Options::leading(args, "-j --jobs -n -N -P -S -a --colsep --joblog");
         let mut groups = words.splitn(2, |word| word == ":::");
-        let template = with_placeholder(groups.next().unwrap_or(&[])).join(" ");
+        let template = with_placeholder(groups.next().unwrap_or(&[]));
         let items = match groups.next() {
             Some(items) => items.to_vec(),
             None => items(stdin.unwrap_or(output::UNKNOWN).lines())?,
         };
-        self.run_on_each(&owned(&["sh", "-c", &template]), "{}", &items)
+        // Joined into one text, the code of `bash -c 'a b'` would fall apart. With `-q` it does not.
+        if template.iter().skip(1).any(|word| word.starts_with('-') && word.ends_with('c'))
+            && !template[0].contains(' ')
+        {
+            return self.run_on_each(&template, "{}", &items);
+        }
+        self.run_on_each(&owned(&["sh", "-c", &template.join(" ")]), "{}", &items)
     }
 
     fn run_on_each(&mut self, words: &[String], placeholder: &str, items: &[String]) -> Result<()> {

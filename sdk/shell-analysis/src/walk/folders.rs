@@ -1,7 +1,9 @@
 //! The working folder, and where the shell would be if a `cd` failed.
 
-use super::{Walker, expand, output};
+use super::failures::UNCHECKED;
+use super::{Stdin, Walker, expand, output};
 use crate::{Options, Result, mark, path};
+use shell_syntax::Statement;
 use std::rc::Rc;
 
 // No real variable can have these names. As variables, they end with their subshell.
@@ -73,17 +75,25 @@ impl Walker<'_, '_> {
         self.variables.set(EXITS_ON_ERROR, "");
     }
 
+    pub(super) fn exits_on_error(&self) -> bool {
+        self.variables.get(EXITS_ON_ERROR).is_some()
+    }
+
     /// Notes that the commands go on whether or not a `cd` out of `folder` worked.
     pub(super) fn ignore_failed_cd(&mut self, folder: &str) {
-        if self.variables.get(EXITS_ON_ERROR).is_none() {
+        if !self.exits_on_error() {
             self.variables.set(FALLBACK, folder);
         }
     }
 
-    /// Follows the condition of an `if` or `while`, which does check each `cd` in it.
-    pub(super) fn condition(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    /// Follows the condition of an `if` or `while`, which does check each `cd` and assignment in it.
+    pub(super) fn condition(&mut self, list: &[Statement], stdin: Stdin) -> Result<()> {
         let before = self.folder_if_cd_failed();
-        walk(self)?;
+        let unchecked = self.variables.get(UNCHECKED);
+        self.list(list, stdin)?;
+        if self.variables.get(UNCHECKED) != unchecked {
+            self.variables.set(UNCHECKED, "");
+        }
         if self.folder_if_cd_failed() != before {
             self.variables.set(FALLBACK, before.as_deref().unwrap_or(""));
         }

@@ -1,7 +1,8 @@
 //! Code that is defined in one place and run in another: functions, aliases and traps.
 
+use super::control::{Chance, Leaving};
 use super::{Stdin, Walker, expand};
-use crate::{Gap, Result, mark};
+use crate::{Gap, Result, Shell, is_one_of, mark};
 use std::rc::Rc;
 
 pub struct Function {
@@ -9,6 +10,17 @@ pub struct Function {
     /// Where the body starts in the whole text.
     offset: Option<usize>,
     kind: Kind,
+    /// The script that defines it.
+    script: Option<usize>,
+    shell: Shell,
+}
+
+/// An action of `trap`.
+pub struct Trap {
+    action: String,
+    script: Option<usize>,
+    /// Whether it is sure to run when its shell ends.
+    is_certain: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +34,8 @@ impl Walker<'_, '_> {
     pub(super) fn define(&mut self, name: &str, body: &str, offset: Option<usize>, kind: Kind) -> Result<()> {
         self.spend(body.len())?;
         let body = body.into();
-        self.functions.insert(name.into(), Function { body, offset, kind });
+        self.functions
+            .insert(name.into(), Function { body, offset, kind, script: self.record.script(), shell: self.shell });
         Ok(())
     }
 
@@ -36,7 +49,8 @@ impl Walker<'_, '_> {
         if is_function {
             function.kind = Kind::Called;
         }
-        let (body, offset) = (function.body.clone(), function.offset);
+        let Function { offset, script, shell, .. } = *function;
+        let body = function.body.clone();
         if let Some((_, conditions)) = self.calls.iter().find(|(called, _)| called == name) {
             if is_function && self.concurrent && self.conditions == *conditions {
                 self.record.add_gap(Gap::ForkBomb);
@@ -54,9 +68,17 @@ impl Walker<'_, '_> {
         // In doubt afterwards, since the variables that it sets may be local.
         let before = self.variables.checkpoint();
         self.calls.push((name.into(), self.conditions));
-        let result = self.code_at(offset, &body, stdin);
+        let exits = self.exits;
+        let outer_shell = std::mem::replace(&mut self.shell, shell);
+        let result = self.in_script(script, |walker| walker.code_at(offset, &body, stdin));
+        self.shell = outer_shell;
+        // It may have returned earlier, with another result.
+        if self.exits > exits + usize::from(self.leaving.is_some()) {
+            self.success = Chance::Unknown;
+        }
+        self.leaving.take_if(|leaving| *leaving != Leaving::Shell);
         self.calls.pop();
-        self.variables.forget_changes_since(before);
+        self.variables.forget_changes_since(before, false);
         self.variables.set("@", &outer_args);
         self.concurrent = concurrent;
         result.map(|()| is_function)
@@ -66,16 +88,41 @@ impl Walker<'_, '_> {
     pub(super) fn call_the_uncalled(&mut self) -> Result<()> {
         let names: Vec<_> = self.functions.keys().cloned().collect();
         for name in names {
-            if self.functions[&name].kind == Kind::Uncalled {
+            if matches!(self.functions[&name], Function { kind: Kind::Uncalled, script: None, .. }) {
                 self.run(&[name, mark::UNKNOWN.into()], None)?;
             }
         }
         Ok(())
     }
 
+    pub(super) fn set_trap(&mut self, action: &str, signals: &[String]) -> Result<()> {
+        self.spend(action.len() + size_of::<Trap>() + self.traps.len())?;
+        let script = self.record.script();
+        let is_for_exit = signals.iter().any(|signal| is_one_of(signal, "EXIT exit 0 SIGEXIT"));
+        if is_for_exit {
+            // It takes the place of the one before.
+            for earlier in self.traps.iter_mut().filter(|trap| trap.script == script) {
+                earlier.is_certain = false;
+            }
+        }
+        if action == "-" {
+            return Ok(());
+        }
+        self.traps.push(Trap { action: action.into(), script, is_certain: is_for_exit && !self.is_in_doubt() });
+        Ok(())
+    }
+
     /// Follows the traps beyond the first `inherited`.
     pub(super) fn run_traps(&mut self, inherited: usize) -> Result<()> {
-        let actions = self.traps.split_off(inherited);
-        actions.iter().try_for_each(|action| self.code(action, None))
+        let success = self.success;
+        for Trap { action, script, is_certain } in self.traps.split_off(inherited) {
+            self.leaving = None;
+            self.in_script(script, |walker| match is_certain {
+                true => walker.code(&action, None),
+                false => walker.in_doubt(|walker| walker.code(&action, None)),
+            })?;
+        }
+        self.success = success;
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Shells and other interpreters, and where each takes its code from.
 
+use super::script_files::Start;
 use super::{Stdin, Walker, expand, files, output};
 use crate::script::{Effect, Language, Script};
 use crate::{Gap, Options, Result, is_one_of, mark};
@@ -23,16 +24,23 @@ fn language_of(program: &str) -> Option<(Language, &'static str, &'static str)> 
     })
 }
 
+pub(super) fn is_posix_shell(program: &str) -> bool {
+    matches!(program, "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash")
+}
+
 impl Walker<'_, '_> {
     pub(super) fn interpreter(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
         let name = program.trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
         match name {
-            "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash" | "fish" | "csh" | "tcsh" => {
-                self.posix_shell(args, stdin)?;
+            // Their everyday commands look like those of POSIX shell, but the rest does not.
+            "csh" | "tcsh" => {
+                self.shell_program(Shell::Posix, args, stdin).inspect_err(|_| self.has_refused_posix = false)?;
             }
+            _ if is_posix_shell(name) => self.shell_program(Shell::Posix, args, stdin)?,
+            "fish" => self.shell_program(Shell::Fish, args, stdin)?,
             "powershell" | "pwsh" => self.powershell(args, stdin)?,
             "cmd" => {
-                let is_switch = |arg: &String| is_one_of(&arg.to_ascii_lowercase(), "/c /k //c");
+                let is_switch = |arg: &String| is_one_of(&arg.to_ascii_lowercase(), "/c /k");
                 let code = match args.iter().position(is_switch) {
                     Some(switch) => command_line(&args[switch + 1..]),
                     None => stdin.unwrap_or("").to_owned(),
@@ -44,26 +52,48 @@ impl Walker<'_, '_> {
         Ok(true)
     }
 
-    pub(super) fn posix_shell(&mut self, args: &[String], stdin: Stdin) -> Result<()> {
-        let (options, operands) = Options::leading(args, "-o -O --rcfile --init-file");
+    /// A POSIX shell or fish.
+    pub(super) fn shell_program(&mut self, shell: Shell, args: &[String], stdin: Stdin) -> Result<()> {
+        const FISH_CODE: &str = "-c -C --command --init-command";
+        let valued = if shell == Shell::Fish { FISH_CODE } else { "-o -O --rcfile --init-file" };
+        let (options, operands) = Options::leading(args, valued);
+        let fish_code = options.values(FISH_CODE);
+        let mut name = None;
         let (code, args, stdin) = match operands {
-            _ if options.has("-n --version --help") => return Ok(()),
-            [code, rest @ ..] if options.has("-c --command") => (code.into(), rest.get(1..).unwrap_or(&[]), stdin),
-            [file, rest @ ..] if !options.has("-s") => match self.known_contents(file, stdin) {
-                Some(code) => (code, rest, None),
-                None => return self.print(output::UNKNOWN),
-            },
-            _ => (stdin.unwrap_or("").into(), operands, None),
+            _ if options.has("-n --no-execute --version --help") => return Ok(()),
+            _ if shell == Shell::Fish && !fish_code.is_empty() => (fish_code.join("\n").into(), operands, stdin),
+            [code, rest @ ..] if options.has("-c --command") => {
+                name = rest.first();
+                (code.into(), rest.get(1..).unwrap_or(&[]), stdin)
+            }
+            [file, rest @ ..] if !options.has("-s") => {
+                name = Some(file);
+                let Some(code) = self.known_contents(file, stdin) else {
+                    self.script_file(file, Start::By(shell), rest)?;
+                    return self.print(output::UNKNOWN);
+                };
+                (code, rest, None)
+            }
+            _ => {
+                if let Some(file) = self.piped_file.take()
+                    && stdin.is_some_and(|code| code.trim_end() == output::UNKNOWN)
+                {
+                    self.script_file(&file, Start::By(shell), operands)?;
+                }
+                (stdin.unwrap_or("").into(), operands, None)
+            }
         };
         self.subshell(|walker| {
             walker.variables.set("@", &expand::array(args));
             if options.has("-e") {
                 walker.exit_on_error();
             }
-            if let [_, name, ..] = operands {
-                walker.variables.set("0", name);
+            if let Some(name) = name {
+                walker.name_script(name);
             }
-            walker.child_shell(Shell::Posix, &code, stdin)
+            let followed = walker.child_shell(shell, &code, stdin);
+            walker.note_refusal(shell, &code, followed);
+            followed
         })
     }
 
@@ -78,7 +108,7 @@ impl Walker<'_, '_> {
             if is("command") {
                 break;
             } else if is("file") {
-                return Ok(());
+                return rest.first().map_or(Ok(()), |file| self.script_file(file, Start::By(Shell::Powershell), &[]));
             } else if is("encodedcommand") || is("ec") {
                 let bytes = BASE64_STANDARD.decode(rest.first().map_or("", String::as_str));
                 let Ok(bytes) = bytes else {
@@ -171,11 +201,12 @@ fn module_option(args: &[String]) -> Option<usize> {
     args[..own_options].iter().position(|arg| arg == "-m")
 }
 
-/// The words as cmd would get them: a lone word is the whole line.
+/// The words as cmd would get them. It drops the quotes of the first, unless that names a program.
 fn command_line(words: &[String]) -> String {
-    let quote = |word: &String| match word.contains(' ') && words.len() > 1 {
-        true => ["\"", word, "\""].concat(),
-        false => word.clone(),
-    };
-    words.iter().map(quote).collect::<Vec<_>>().join(" ")
+    let mut line = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let is_code = index == 0 && (words.len() == 1 || !is_one_of(&word.to_ascii_lowercase(), "*.exe *.bat *.cmd"));
+        line.push(if word.contains(' ') && !is_code { ["\"", word, "\""].concat() } else { word.clone() });
+    }
+    line.join(" ")
 }

@@ -3,26 +3,36 @@
 mod builtins;
 mod cmdlets;
 mod command;
+mod conditions;
 mod containers;
+mod control;
 mod environment;
 mod expand;
+mod failures;
 mod files;
 mod find;
 mod folders;
 mod functions;
+mod globs;
+mod guesses;
 mod interpreters;
+mod make;
 mod output;
+mod packages;
 mod parameters;
 mod places;
+mod script_files;
+mod scripts;
 mod variables;
 mod wrapper_table;
 mod wrappers;
 
 use crate::limits::{Budget, MAX_DEPTH};
 use crate::record::{Record, Source};
-use crate::{Error, Machine, Result};
+use crate::{Error, Machine, Result, mark};
 use command::Opened;
-use functions::{Function, Kind};
+use control::{Chance, Leaving};
+use functions::{Function, Kind, Trap};
 use places::Line;
 use shell_syntax::{Node, Parser, Shell, Statement, Then};
 use std::collections::{BTreeMap, BTreeSet};
@@ -64,7 +74,7 @@ struct Walker<'w, 'r> {
     /// How many times `exit`, `return` or the like has run.
     exits: usize,
     /// The actions of `trap`, which are followed when their shell ends.
-    traps: Vec<String>,
+    traps: Vec<Trap>,
     /// The functions being run, each with the value of `conditions` at its start.
     calls: Vec<(String, usize)>,
     /// How many conditions stand between the start and the current command.
@@ -74,6 +84,27 @@ struct Walker<'w, 'r> {
     /// What the commands print, if anything reads it.
     output: Option<String>,
     depth: usize,
+    /// How likely the latest command is to have succeeded. Only scripts are judged by this.
+    success: Chance,
+    /// Set once a script is sure to skip the statements that come next.
+    leaving: Option<Leaving>,
+    /// The scripts being run, each as its file and its name.
+    open_scripts: Vec<(String, String)>,
+    /// While a sourced file is read, how many functions were being run at its start.
+    sourced_at: Option<usize>,
+    /// The file on the disk that the current statement sends to a command's input.
+    piped_file: Option<String>,
+    /// Whether text that Bash or zsh is sure to get has turned out to be malformed.
+    has_refused_posix: bool,
+}
+
+/// How the following of a text has ended.
+pub(crate) struct End {
+    pub result: Result<()>,
+    /// The folder in which the shell then is.
+    pub folder: Rc<str>,
+    /// Whether a syntax error in `result` is one that Bash and zsh would meet too.
+    pub has_refused_posix: bool,
 }
 
 /// Where a list stands within `a && b || c`.
@@ -83,16 +114,12 @@ struct Chain {
     after: Option<Then>,
     /// Where the shell was before the first `cd` in the chain that may have failed.
     left_folder: Option<Rc<str>>,
+    /// What an assignment in the chain has stored, if the command that printed it may have failed.
+    fallible_value: Option<String>,
 }
 
-/// Follows the text from `cwd`. Also gives the folder in which the shell then is.
-pub(crate) fn start(
-    source: &Source,
-    cwd: &str,
-    shell: Shell,
-    budget: &Budget,
-    record: &mut Record,
-) -> (Result<()>, Rc<str>) {
+/// Follows the text from `cwd`.
+pub(crate) fn start(source: &Source, cwd: &str, shell: Shell, budget: &Budget, record: &mut Record) -> End {
     // Shells differ in what they make of control characters.
     if source.is_guess || source.text.bytes().any(|byte| byte.is_ascii_control() && !matches!(byte, b'\n' | b'\t')) {
         record.note_estimate();
@@ -122,10 +149,18 @@ pub(crate) fn start(
         concurrent: false,
         output: None,
         depth: 0,
+        success: Chance::Sure,
+        leaving: None,
+        open_scripts: Vec::new(),
+        sourced_at: None,
+        piped_file: None,
+        has_refused_posix: false,
     };
     let followed = walker.code_at(Some(0), source.text, None);
-    let last_folder = walker.variables.cwd();
-    (followed.and_then(|()| walker.run_traps(0)).and_then(|()| walker.call_the_uncalled()), last_folder)
+    walker.note_refusal(shell, source.text, followed);
+    let folder = walker.variables.cwd();
+    let result = followed.and_then(|()| walker.run_traps(0)).and_then(|()| walker.call_the_uncalled());
+    End { result, folder, has_refused_posix: walker.has_refused_posix }
 }
 
 impl Walker<'_, '_> {
@@ -144,7 +179,7 @@ impl Walker<'_, '_> {
 
     fn statements(&mut self, text: &str, stdin: Stdin) -> Result<()> {
         self.spend(text.len())?;
-        let mut parser = Parser::new(text, self.shell, self.depth);
+        let mut parser = Parser::new(text, self.shell, self.depth).or_zsh();
         let mut chain = Chain::default();
         loop {
             let statements = match parser.next_statements().map_err(Error::from) {
@@ -155,7 +190,7 @@ impl Walker<'_, '_> {
             if parser.has_estimated() || self.shell != Shell::Posix {
                 self.record.note_estimate();
             }
-            if statements.is_empty() {
+            if statements.is_empty() || self.leaving.is_some() {
                 return Ok(());
             }
             for statement in &statements {
@@ -173,6 +208,25 @@ impl Walker<'_, '_> {
         if self.source.is_guess && error.is_syntax() { Ok(()) } else { Err(error) }
     }
 
+    /// Notes whether the error in following some text is a mistake in that very text. One in the code
+    /// that it hands to `ssh` or `tmux`, say, may be meant for another language.
+    fn note_refusal(&mut self, shell: Shell, text: &str, followed: Result<()>) {
+        if shell != Shell::Posix || !followed.is_err_and(Error::is_syntax) || mark::is_in(text) {
+            return;
+        }
+        let mut parser = Parser::new(text, shell, self.depth).or_zsh();
+        loop {
+            match parser.next_statements() {
+                Ok(statements) if statements.is_empty() => return,
+                Ok(_) => {}
+                Err(error) => {
+                    self.has_refused_posix = Error::from(error).is_syntax();
+                    return;
+                }
+            }
+        }
+    }
+
     /// Follows text in a new shell of the given kind.
     fn child_shell(&mut self, shell: Shell, text: &str, stdin: Stdin) -> Result<()> {
         let outer = replace(&mut self.shell, shell);
@@ -188,18 +242,38 @@ impl Walker<'_, '_> {
 
     /// What follows `&&` is taken to run, and what follows `||` to be in doubt.
     fn statement(&mut self, statement: &Statement, chain: &mut Chain, stdin: Stdin) -> Result<()> {
+        if self.leaving.is_some() {
+            return Ok(());
+        }
         let start = *chain.start.get_or_insert(self.variables.checkpoint());
-        if chain.after == Some(Then::Or) {
-            let exits = self.exits;
-            self.branch(|walker| walker.pipeline(statement, stdin))?;
-            // After `cd folder || exit`, a failed `cd` goes no further.
-            chain.left_folder.take_if(|_| self.exits > exits);
-        } else {
-            self.pipeline(statement, stdin)?;
+        let (before, exits) = (self.success, self.exits);
+        match chain.after {
+            Some(Then::Or) => {
+                self.run_if(before.opposite(), |walker| walker.pipeline(statement, stdin))?;
+                self.success = self.success.max(before);
+                // After `cd folder || exit`, a failed `cd` goes no further.
+                if self.exits > exits {
+                    chain.left_folder = None;
+                    chain.fallible_value = None;
+                }
+            }
+            Some(Then::And) if self.is_in_script() => {
+                self.run_if(before, |walker| walker.pipeline(statement, stdin))?;
+                self.success = self.success.min(before);
+            }
+            _ => self.pipeline(statement, stdin)?,
+        }
+        if let Some(value) = self.fallible_value(statement) {
+            chain.fallible_value = Some(value);
+        }
+        if statement.then == Then::Next
+            && let Some(value) = chain.fallible_value.take()
+        {
+            self.ignore_failed_assignment(value)?;
         }
         // The other shells' `&&` is not told from their `;`.
         if let Some(folder) = self.left_folder.take()
-            && self.shell == Shell::Posix
+            && !self.shell.is_windows()
         {
             chain.left_folder.get_or_insert(folder);
         }
@@ -226,6 +300,7 @@ impl Walker<'_, '_> {
         let concurrent = self.concurrent || !first.is_empty() || statement.then == Then::Background;
         let outer = replace(&mut self.concurrent, concurrent);
         let mut piped = None;
+        self.piped_file = None;
         for stage in first {
             let input = piped.as_deref().or(stdin);
             piped = Some(self.capture(|walker| walker.stage(stage, input))?);
@@ -235,6 +310,9 @@ impl Walker<'_, '_> {
             None => self.stage(last, stdin)?,
         }
         self.concurrent = outer;
+        if statement.is_negated {
+            self.success = self.success.opposite();
+        }
         Ok(())
     }
 
@@ -245,35 +323,45 @@ impl Walker<'_, '_> {
         match node {
             Node::Simple(simple) => self.simple(simple, Vec::new(), stdin),
             Node::Group(list) => self.list(list, stdin),
-            Node::Condition(list) => self.condition(|walker| walker.list(list, stdin)),
             Node::Subshell(list) => self.subshell(|walker| walker.list(list, stdin)),
-            Node::Branch(list) => self.branch(|walker| walker.list(list, stdin)),
-            Node::Sequence(nodes) => nodes.iter().try_for_each(|node| self.node(node, stdin)),
-            Node::For { name, items, body } => self.fields(items)?.iter().try_for_each(|item| {
-                self.variables.set(name, item);
-                self.branch(|walker| walker.list(body, stdin))
-            }),
+            Node::If { branches, otherwise } => self.if_clause(branches, otherwise, stdin),
+            Node::While { branch, is_until } => self.while_clause(branch, *is_until, stdin),
+            Node::Case { subject, arms } => self.case_clause(subject, arms, stdin),
+            Node::For { name, items, body } => self.for_clause(name, items, body, stdin),
             Node::Function { name, body, start } => {
                 self.define(name, body, self.offset.map(|offset| offset + start), Kind::Uncalled)
             }
-            Node::Words(words) => self.fields(words).map(drop),
+            Node::Test(words) => self.test_clause(words),
+            Node::Words(words) => {
+                self.fields(words)?;
+                self.success = Chance::Unknown;
+                Ok(())
+            }
         }
     }
 
     fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let before = self.variables.checkpoint();
         let traps = self.traps.len();
+        let leaving = self.leaving;
         let result = self.nested(|walker| walk(walker).and_then(|()| walker.run_traps(traps)));
         self.variables.restore(before);
+        self.traps.truncate(traps);
+        self.leaving = leaving;
         result
     }
 
+    /// Follows what may or may not run.
     fn branch(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let before = self.variables.checkpoint();
+        let leaving = self.leaving;
         self.conditions += 1;
-        let result = walk(self);
+        let result = self.in_doubt(walk);
         self.conditions -= 1;
-        self.variables.forget_changes_since(before);
+        // Only what is certain counts in a script, so there even a first value is forgotten.
+        self.variables.forget_changes_since(before, self.is_in_script());
+        self.leaving = leaving;
+        self.success = Chance::Unknown;
         result
     }
 
@@ -281,9 +369,9 @@ impl Walker<'_, '_> {
     fn capture(&mut self, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<String> {
         let outer = self.output.replace(String::new());
         let result = match self.shell {
-            Shell::Posix => self.subshell(walk),
+            Shell::Posix | Shell::Fish => self.subshell(walk),
             // Brackets there share their variables with the code around them.
-            _ => self.branch(walk),
+            Shell::Powershell | Shell::Cmd => self.branch(walk),
         };
         let printed = replace(&mut self.output, outer);
         result.map(|()| printed.unwrap_or_default())

@@ -51,6 +51,15 @@ pub fn download<'a>(words: impl Iterator<Item = &'a str>) -> String {
     }
 }
 
+/// What `dirname` prints.
+pub fn folder_of(file: &str) -> &str {
+    match path::split(file).0 {
+        "" if file.starts_with('/') => "/",
+        "" => ".",
+        folder => folder,
+    }
+}
+
 impl Walker<'_, '_> {
     pub(super) fn print(&mut self, text: &str) -> Result<()> {
         if let Some(output) = &mut self.output {
@@ -73,27 +82,27 @@ impl Walker<'_, '_> {
         let cwd = self.variables.cwd();
         let text = match (program, operands, stdin) {
             ("echo", ..) if self.shell == Shell::Powershell => args.join("\n"),
-            ("echo", ..) => {
-                let flags = args.iter().take_while(|arg| matches!(arg.as_str(), "-e" | "-n" | "-E" | "-ne" | "-en"));
+            ("echo" | "print", ..) => {
+                let flags =
+                    args.iter().take_while(|arg| matches!(arg.as_str(), "-e" | "-n" | "-E" | "-ne" | "-en" | "-r"));
                 let line = args[flags.count()..].join(" ");
                 if line.contains('\\') { line.replace("\\n", "\n") } else { line }
             }
             ("printf", [format, values @ ..], _) => self.printf(format, values)?,
             ("cat", [], Some(input)) => return self.print(input),
-            ("cat", [_, ..], _) => {
+            ("cat", [first, ..], _) => {
+                self.piped_file = Some((*first).to_owned());
                 return operands.iter().try_for_each(|file| self.print(&self.contents(file, stdin)));
             }
+            // In fish, `(a | psub)` is `<(a)`. Other text than a download would be split into words.
+            ("psub", _, Some(input)) if input.starts_with(mark::DOWNLOAD) => format!("{}{input}", mark::PIPE),
             ("pwd", ..) => return self.print(&cwd),
             ("whoami", ..) => self.variable("USER"),
-            ("date" | "uuidgen" | "seq", ..) => "1".into(),
+            ("date" | "uuidgen" | "seq", ..) => self.some_number().into(),
             ("mktemp", ..) => path::NEW_TEMP_FILE.into(),
             ("realpath" | "readlink", [file], _) => path::join(&cwd, file),
             ("which" | "command", [name], _) => path::join("/usr/bin", name),
-            ("dirname", [file], _) if !mark::is_unknown(file) => match path::split(file).0 {
-                "" if file.starts_with('/') => "/".into(),
-                "" => ".".into(),
-                folder => folder.into(),
-            },
+            ("dirname", [file], _) if !mark::is_unknown(file) => folder_of(file).into(),
             ("basename", [file], _) => path::split(file).1.into(),
             ("git", ["rev-parse"], _) if options.has("--show-toplevel") => match *self.machine {
                 Machine::Local => self.source.project_root.to_owned(),

@@ -61,3 +61,24 @@ fn is_switch(word: &str) -> bool {
         || word.starts_with('/') && is_one_of(word, "/mir /purge /grant /deny /reset /setowner /remove /inheritance")
         || word.strip_prefix('/').is_some_and(|letters| letters.split('/').all(|letter| letter.len() == 1))
 }
+
+/// The words of a Windows program without the doubled slashes, as in `//s`, that keep Git Bash from
+/// taking a switch for a path. Gives nothing if there are none.
+#[rustfmt::skip]
+pub fn without_doubled_slashes(program: &str, words: &[String]) -> Option<Vec<String>> {
+    let is_for_windows = matches!(
+        program,
+        "cmd" | "rd" | "rmdir" | "del" | "erase" | "robocopy" | "xcopy" | "icacls" | "cacls" | "takeown" | "format"
+            | "reg" | "shutdown" | "bcdedit" | "vssadmin" | "wbadmin" | "diskpart" | "taskkill" | "schtasks" | "cipher"
+            | "sc" | "net" | "powershell"
+    );
+    // `//server/share` is a path, but `//s//q` is two switches.
+    let is_doubled = |word: &str| {
+        let is_name = |name: &str| name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '?');
+        word.strip_prefix("//").is_some_and(|rest| rest.split("//").all(|name| is_name(name) && !name.contains('/')))
+    };
+    if !is_for_windows || !words.iter().any(|word| is_doubled(word)) {
+        return None;
+    }
+    Some(words.iter().map(|word| if is_doubled(word) { word.replace("//", "/") } else { word.clone() }).collect())
+}

@@ -66,8 +66,9 @@ impl Variables {
         }
     }
 
-    /// Makes unknown whatever has had its value changed since the checkpoint.
-    pub fn forget_changes_since(&mut self, checkpoint: usize) {
+    /// Makes unknown whatever has had its value changed since the checkpoint. A variable that had
+    /// none keeps its new one, unless `forgets_new`.
+    pub fn forget_changes_since(&mut self, checkpoint: usize, forgets_new: bool) {
         if self.journal.len() == checkpoint {
             return;
         }
@@ -76,7 +77,7 @@ impl Variables {
             before.insert(name, old);
         }
         for (name, old) in before {
-            if old.is_some() && old != self.get(&name) {
+            if (forgets_new || old.is_some()) && old != self.get(&name) {
                 let unknown = mark::UNKNOWN.to_string().into();
                 self.values.insert(name.clone(), unknown);
             }

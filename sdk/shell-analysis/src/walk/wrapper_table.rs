@@ -28,6 +28,10 @@ pub fn find(program: &str, first: &str) -> Option<Wrapper> {
         ("nohup" | "setsid" | "busybox" | "toybox" | "unbuffer" | "noglob" | "nocorrect" | "call" | "cross-env", _) =>
             plain(""),
         ("chronic" | "fakeroot" | "eatmydata" | "torsocks" | "proxychains" | "proxychains4" | "firejail", _) => plain(""),
+        ("arch", _) => plain("-arch -d -e"),
+        ("xcrun", _) => plain("-sdk --sdk --toolchain"),
+        ("-" | "shx" | "cross-env-shell", _) => plain(""),
+        ("rtk", "proxy") => after_subcommand(""),
         ("exec", _) => plain("-a"),
         ("time", _) => plain("-f -o --format --output"),
         ("nice" | "ionice", _) => plain("-n -c --adjustment --class --classdata"),

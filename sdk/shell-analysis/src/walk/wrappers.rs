@@ -1,11 +1,13 @@
 //! Programs whose job is to run another command.
 
 use super::{Stdin, Walker, output, owned, wrapper_table};
-use crate::{Machine, Options, Result, is_one_of, mark};
+use crate::{Machine, Options, Result, is_one_of, mark, programs};
 use shell_syntax::Shell;
 use shell_syntax::is_name;
 
 const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
+const HYPERFINE_VALUED: &str = "-p -c -s -w -r -m -M -n -S --prepare --cleanup --setup --warmup --runs --min-runs \
+    --max-runs --command-name --shell --export-*";
 
 impl Walker<'_, '_> {
     pub(super) fn wrapper(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<bool> {
@@ -40,6 +42,17 @@ impl Walker<'_, '_> {
                 for code in Options::anywhere(args, "-n -c -p --names").operands {
                     self.child_shell(Shell::Posix, code, None)?;
                 }
+            }
+            "hyperfine" => {
+                let options = Options::anywhere(args, HYPERFINE_VALUED);
+                for code in options.values("-p -c -s --prepare --cleanup --setup").into_iter().chain(options.operands) {
+                    self.guess_code(code)?;
+                }
+            }
+            "devcontainer" if args.first().is_some_and(|first| first == "exec") => {
+                let valued = "--workspace-folder --config --container-id --id-label --remote-env --docker-path";
+                let words = Options::leading(&args[1..], valued).1;
+                self.elsewhere(Machine::Container, Machine::WORKDIR, |walker| walker.run(words, stdin))?;
             }
             "tmux" => {
                 if let [action, rest @ ..] = Options::leading(args, "-L -S -f").1
@@ -138,7 +151,7 @@ impl Walker<'_, '_> {
     }
 
     fn git(&mut self, args: &[String]) -> Result<bool> {
-        let code = match Options::leading(args, "-C -c").1 {
+        let code = match Options::leading(args, programs::GIT).1 {
             [first, rest @ ..] if first == "rebase" => {
                 &owned(&Options::anywhere(rest, "-x --exec").values("-x --exec"))
             }
@@ -146,6 +159,9 @@ impl Walker<'_, '_> {
                 [second, rest @ ..] if second == "foreach" => Options::leading(rest, "").1,
                 _ => return Ok(false),
             },
+            [first, second, rest @ ..] if first == "bisect" && second == "run" => {
+                return self.run(rest, None).map(|()| true);
+            }
             _ => return Ok(false),
         };
         self.words_as_code(code, None).map(|()| true)

@@ -1,12 +1,14 @@
 //! The parsers for each shell, and the steps that they share.
 //!
-//! They never backtrack, borrow from the text, and hand over a statement at a time. That keeps
-//! time linear and memory flat however long the command is, which general shell parsers do not.
+//! They borrow from the text, hand over a statement at a time, and go back only once, to try zsh.
+//! That keeps time linear and memory flat however long the command is, which general shell parsers do not.
 
+mod fish;
 mod posix;
 mod redirection;
 mod windows;
 mod word;
+mod zsh;
 
 use crate::tree::*;
 use crate::{BashSyntax, Error, MAX_DEPTH, MAX_PIECES, Result, Shell};
@@ -24,6 +26,19 @@ pub struct Parser<'a> {
     /// Each kind that has been read so far, once.
     pub(crate) bash_syntax: Vec<BashSyntax>,
     has_estimated: bool,
+    zsh: Zsh,
+    /// How many `{` are open, which decides whether zsh takes a `}` for text.
+    open_braces: usize,
+}
+
+/// Whether POSIX text is read as zsh.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Zsh {
+    Never,
+    /// Only the forms that Bash would accept and nobody would mean that way, such as `>! file`.
+    Maybe,
+    /// Bash has refused a statement.
+    Surely,
 }
 
 impl<'a> Parser<'a> {
@@ -39,17 +54,43 @@ impl<'a> Parser<'a> {
             pending: Vec::new(),
             bash_syntax: Vec::new(),
             has_estimated: text.starts_with('\u{feff}'),
+            zsh: Zsh::Never,
+            open_braces: 0,
         }
+    }
+
+    /// Has POSIX text read as zsh from the first statement that Bash would refuse.
+    #[must_use]
+    pub fn or_zsh(self) -> Self {
+        if self.shell == Shell::Posix { Self { zsh: Zsh::Maybe, ..self } } else { self }
     }
 
     /// The next statements that are complete, here-documents included. Empty at the end.
     pub fn next_statements(&mut self) -> Result<List<'a>> {
+        let start = self.at;
+        match self.complete_statements() {
+            Err(error @ (Error::Expected(_) | Error::Unexpected(_))) if self.zsh == Zsh::Maybe => {
+                self.zsh = Zsh::Surely;
+                self.has_estimated = true;
+                self.at = start;
+                self.pending.clear();
+                self.complete_statements().map_err(|second| match second {
+                    Error::Expected(_) | Error::Unexpected(_) => error,
+                    Error::TooDeep | Error::TooLong => second,
+                })
+            }
+            read => read,
+        }
+    }
+
+    fn complete_statements(&mut self) -> Result<List<'a>> {
         self.pieces = 0;
         let mut list = Vec::new();
         while list.is_empty() || !self.pending.is_empty() {
             let statement = match self.shell {
                 Shell::Posix => self.statement()?,
-                _ => self.windows_statement()?,
+                Shell::Fish => self.fish_statement()?,
+                Shell::Powershell | Shell::Cmd => self.windows_statement()?,
             };
             match statement {
                 Some(statement) => list.push(statement),
@@ -68,6 +109,10 @@ impl<'a> Parser<'a> {
     /// Whether it has taken something for literal text that a shell may read otherwise, such as `$'\u41'`.
     pub fn has_estimated(&self) -> bool {
         self.has_estimated
+    }
+
+    fn is_zsh(&self) -> bool {
+        self.zsh == Zsh::Surely
     }
 
     fn note(&mut self, syntax: BashSyntax) {

@@ -6,13 +6,31 @@ use super::*;
 impl<'a> Parser<'a> {
     /// The next pipeline, or `None` where a list ends.
     pub(super) fn statement(&mut self) -> Result<Option<Statement<'a>>> {
+        let Some(mut statement) = self.pipeline()? else {
+            return Ok(None);
+        };
+        statement.then = self.separator()?.ok_or_else(|| self.unexpected())?;
+        Ok(Some(statement))
+    }
+
+    /// A statement without the operator after it.
+    pub(super) fn pipeline(&mut self) -> Result<Option<Statement<'a>>> {
         self.skip_lines();
+        while self.is_zsh() && !self.at_end_of_arm() && self.eat(";") {
+            self.skip_lines();
+        }
         if matches!(self.peek(), None | Some(b')' | b';')) || self.at_closer() {
             return Ok(None);
         }
-        while self.eat_keyword("!") || self.eat_time() {
-            // With Bash's extended globs, `!(a)` is the name of a program.
-            self.has_estimated |= self.text[..self.at].ends_with('!') && self.peek() == Some(b'(');
+        let mut is_negated = false;
+        loop {
+            if self.eat_keyword("!") {
+                is_negated = !is_negated;
+                // With Bash's extended globs, `!(a)` is the name of a program.
+                self.has_estimated |= self.peek() == Some(b'(');
+            } else if !self.eat_time() {
+                break;
+            }
             self.count()?;
         }
         let mut stages = vec![self.stage()?];
@@ -20,18 +38,24 @@ impl<'a> Parser<'a> {
             self.skip_lines();
             stages.push(self.stage()?);
         }
+        Ok(Some(Statement { stages, then: Then::Next, is_negated }))
+    }
+
+    /// Reads what ends a pipeline. Gives `None` if something else comes first.
+    pub(super) fn separator(&mut self) -> Result<Option<Then>> {
         let then = if self.eat("&&") {
             Then::And
         } else if self.eat("||") {
             Then::Or
         } else if self.eat("&") {
+            self.skip_disowning();
             Then::Background
         } else {
-            match (self.peek(), self.peek_at(1)) {
-                (Some(b';'), Some(b';' | b'&')) | (None | Some(b'\n' | b')'), _) => {}
-                (Some(b';'), _) => self.at += 1,
-                _ if self.at_closer() => {}
-                _ => return Err(self.unexpected()),
+            match self.peek() {
+                None | Some(b'\n' | b')') => {}
+                _ if self.at_end_of_arm() || self.at_closer() => {}
+                Some(b';') => self.at += 1,
+                _ => return Ok(None),
             }
             Then::Next
         };
@@ -39,12 +63,20 @@ impl<'a> Parser<'a> {
         if matches!(then, Then::And | Then::Or) && self.peek().is_none() {
             return Err(Error::Expected("a command"));
         }
-        Ok(Some(Statement { stages, then }))
+        Ok(Some(then))
+    }
+
+    fn at_end_of_arm(&self) -> bool {
+        matches!((self.peek(), self.peek_at(1)), (Some(b';'), Some(b';' | b'&' | b'|')))
     }
 
     fn at_closer(&self) -> bool {
         matches!(self.peek(), Some(b't' | b'e' | b'f' | b'd' | b'}'))
-            && matches!(self.keyword(), "then" | "elif" | "else" | "fi" | "do" | "done" | "esac" | "}")
+            && match self.keyword() {
+                "then" | "elif" | "else" | "fi" | "do" | "done" | "esac" | "}" => true,
+                "end" => self.is_zsh(),
+                _ => false,
+            }
     }
 
     /// Before a simple command, `time` is left to be unwrapped like the program of that name.
@@ -59,12 +91,12 @@ impl<'a> Parser<'a> {
         self.nested(|parser| std::iter::from_fn(|| parser.statement().transpose()).collect())
     }
 
-    fn list_until(&mut self, closer: &str, missing: &'static str) -> Result<List<'a>> {
+    pub(super) fn list_until(&mut self, closer: &str, missing: &'static str) -> Result<List<'a>> {
         let list = self.list()?;
         self.expect(closer, missing).map(|()| list)
     }
 
-    fn stage(&mut self) -> Result<Stage<'a>> {
+    pub(super) fn stage(&mut self) -> Result<Stage<'a>> {
         self.count()?;
         let Some(node) = self.compound()? else {
             return self.simple();
@@ -85,6 +117,9 @@ impl<'a> Parser<'a> {
             }
             return Ok(Some(Node::Words(vec![vec![arithmetic]])));
         }
+        if let Some(node) = self.zsh_compound()? {
+            return Ok(Some(node));
+        }
         if self.eat("(") {
             let list = self.list()?;
             self.close_parenthesis()?;
@@ -92,9 +127,10 @@ impl<'a> Parser<'a> {
         }
         let keyword = self.keyword();
         let parse: fn(&mut Self) -> Result<Node<'a>> = match keyword {
-            "{" => |parser| parser.list_until("}", "`}`").map(Node::Group),
+            "{" => Self::group,
             "if" => Self::if_clause,
-            "while" | "until" => Self::while_clause,
+            "while" => |parser| parser.while_clause(false),
+            "until" => |parser| parser.while_clause(true),
             "for" | "select" => Self::for_clause,
             "case" => Self::case_clause,
             "[[" => Self::test_clause,
@@ -106,74 +142,118 @@ impl<'a> Parser<'a> {
         parse(self).map(Some)
     }
 
-    fn if_clause(&mut self) -> Result<Node<'a>> {
-        let mut nodes = Vec::new();
-        while nodes.is_empty() || self.eat_keyword("elif") {
-            nodes.push(Node::Condition(self.list_until("then", "`then`")?));
-            nodes.push(Node::Branch(self.list()?));
-        }
-        if self.eat_keyword("else") {
-            nodes.push(Node::Branch(self.list()?));
-        }
-        self.expect("fi", "`fi`").map(|()| Node::Sequence(nodes))
+    /// What follows `{`.
+    pub(super) fn braced_list(&mut self) -> Result<List<'a>> {
+        self.open_braces += 1;
+        let list = self.list_until("}", "`}`");
+        self.open_braces -= 1;
+        list
     }
 
-    fn while_clause(&mut self) -> Result<Node<'a>> {
-        let condition = Node::Condition(self.list()?);
-        let body = Node::Branch(self.loop_body()?);
-        Ok(Node::Sequence(vec![condition, body]))
+    fn group(&mut self) -> Result<Node<'a>> {
+        let mut list = self.braced_list()?;
+        if self.is_zsh() && self.eat_keyword("always") {
+            self.expect("{", "`{`")?;
+            list.extend(self.braced_list()?);
+        }
+        Ok(Node::Group(list))
+    }
+
+    fn if_clause(&mut self) -> Result<Node<'a>> {
+        let mut branches = Vec::new();
+        let mut has_then = true;
+        while branches.is_empty() || self.eat_keyword("elif") {
+            let (condition, is_short) = self.condition()?;
+            has_then = self.eat_keyword("then");
+            let body = match has_then {
+                true => self.list()?,
+                false if is_short => self.short_body()?,
+                false => return Err(Error::Expected("`then`")),
+            };
+            branches.push(Branch { condition, body });
+        }
+        let mut otherwise = Vec::new();
+        if self.eat_keyword("else") {
+            otherwise = if has_then { self.list()? } else { self.short_body()? };
+        }
+        if has_then {
+            self.expect("fi", "`fi`")?;
+        }
+        Ok(Node::If { branches, otherwise })
+    }
+
+    fn while_clause(&mut self, is_until: bool) -> Result<Node<'a>> {
+        let (condition, is_short) = self.condition()?;
+        let body = self.loop_body(is_short)?;
+        Ok(Node::While { branch: Branch { condition, body }, is_until })
     }
 
     fn for_clause(&mut self) -> Result<Node<'a>> {
+        let (name, items) = self.loop_header()?;
+        let body = self.loop_body(self.is_zsh())?;
+        Ok(Node::For { name, items, body })
+    }
+
+    /// The variable of a `for`, and its items.
+    pub(super) fn loop_header(&mut self) -> Result<(&'a str, Vec<Word<'a>>)> {
         self.skip_blanks();
-        let (name, items) = match self.arithmetic(false) {
+        let header = match self.arithmetic(false) {
             Some(header) => ("", vec![vec![header]]),
             None => {
                 let name = self.take_while(is_name_byte);
+                self.skip_further_loop_variables();
                 self.skip_lines();
                 if self.eat_keyword("in") {
                     (name, self.words()?)
+                } else if self.is_zsh() && self.eat("(") {
+                    (name, self.words_in_parentheses()?)
                 } else {
-                    let source = Source::Variable("@");
-                    let quoted = true;
-                    (name, vec![vec![Part::Expansion { source, quoted }]])
+                    (name, vec![all_arguments()])
                 }
             }
         };
         self.skip_blanks();
         self.eat(";");
-        let body = self.loop_body()?;
-        Ok(Node::For { name, items, body })
+        Ok(header)
     }
 
-    fn loop_body(&mut self) -> Result<List<'a>> {
+    /// With `may_be_short`, it may be one of zsh's, which lack `do` and `done`.
+    pub(super) fn loop_body(&mut self, may_be_short: bool) -> Result<List<'a>> {
         self.skip_lines();
-        if self.eat_keyword("{") {
-            return self.list_until("}", "`}`");
+        if self.eat_keyword("do") {
+            self.list_until("done", "`done`")
+        } else if may_be_short || self.keyword() == "{" {
+            self.short_body()
+        } else {
+            Err(Error::Expected("`do`"))
         }
-        self.expect("do", "`do`")?;
-        self.list_until("done", "`done`")
     }
 
     fn case_clause(&mut self) -> Result<Node<'a>> {
         self.skip_blanks();
-        let mut nodes = vec![Node::Words(vec![self.word()?])];
+        let subject = self.word()?;
         self.skip_lines();
-        self.expect("in", "`in`")?;
+        let closer = if self.is_zsh() && self.eat_keyword("{") {
+            "}"
+        } else {
+            self.expect("in", "`in`")?;
+            "esac"
+        };
+        let mut arms = Vec::new();
         loop {
             self.skip_lines();
-            if self.eat_keyword("esac") {
-                return Ok(Node::Sequence(nodes));
+            if self.eat_keyword(closer) {
+                return Ok(Node::Case { subject, arms });
             }
             self.eat("(");
-            nodes.push(Node::Words(self.words()?));
+            let mut patterns = self.words()?;
             while self.eat("|") {
-                nodes.push(Node::Words(self.words()?));
+                patterns.extend(self.words()?);
                 self.count()?;
             }
             self.close_parenthesis()?;
-            nodes.push(Node::Branch(self.list()?));
-            self.take_while(|byte| matches!(byte, b';' | b'&'));
+            arms.push(Arm { patterns, body: self.list()? });
+            self.take_while(|byte| matches!(byte, b';' | b'&' | b'|'));
         }
     }
 
@@ -181,14 +261,21 @@ impl<'a> Parser<'a> {
         self.note(BashSyntax::DoubleBrackets);
         let mut words = Vec::new();
         loop {
-            self.take_while(ends_word);
+            let operators = self.take_while(ends_word).trim_ascii();
+            if !operators.is_empty() {
+                words.push(vec![Part::Bare(operators)]);
+            }
             if self.eat_keyword("]]") {
-                return Ok(Node::Words(words));
+                return Ok(Node::Test(words));
             }
             if self.peek().is_none() {
                 return Err(Error::Expected("`]]`"));
             }
+            let start = self.at;
             words.push(self.word()?);
+            if self.at == start {
+                return Err(self.unexpected());
+            }
         }
     }
 
@@ -199,19 +286,26 @@ impl<'a> Parser<'a> {
         if self.rest()[length..].starts_with(" {") {
             self.at += length;
         }
-        let stages = vec![self.nested(Self::stage)?];
-        let then = Then::Background;
-        Ok(Node::Group(vec![Statement { stages, then }]))
+        let statement = Statement::from(self.nested(Self::stage)?);
+        Ok(Node::Group(vec![Statement { then: Then::Background, ..statement }]))
     }
 
     fn named_function(&mut self) -> Result<Node<'a>> {
         self.skip_blanks();
+        if self.zsh != Zsh::Never && self.keyword() == "{" {
+            return self.anonymous_function();
+        }
         let name = self.take_while(|byte| !ends_word(byte));
+        // In zsh, one body may have several names.
+        self.skip_blanks();
+        while self.is_zsh() && !self.take_while(|byte| !ends_word(byte) && byte != b'{').is_empty() {
+            self.skip_blanks();
+        }
         self.eat_empty_parentheses();
         self.function(name)
     }
 
-    fn function(&mut self, name: &'a str) -> Result<Node<'a>> {
+    pub(super) fn function(&mut self, name: &'a str) -> Result<Node<'a>> {
         self.skip_lines();
         let start = self.at;
         self.nested(Self::stage)?;
@@ -219,7 +313,7 @@ impl<'a> Parser<'a> {
         Ok(Node::Function { name, body, start })
     }
 
-    fn eat_empty_parentheses(&mut self) -> bool {
+    pub(super) fn eat_empty_parentheses(&mut self) -> bool {
         self.skip_blanks();
         if self.peek() != Some(b'(') {
             return false;
@@ -231,7 +325,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn simple(&mut self) -> Result<Stage<'a>> {
+    pub(super) fn simple(&mut self) -> Result<Stage<'a>> {
         let (mut simple, mut redirections) = (Simple::default(), Vec::new());
         let mut is_export = false;
         loop {
@@ -248,10 +342,16 @@ impl<'a> Parser<'a> {
             }
             let start = self.at;
             let word = self.word()?;
+            // In zsh too, `name(x)` is no command.
+            if is_first && matches!(word[..], [Part::Bare(name), Part::Group(_)] if is_name(name)) {
+                return Err(Error::Unexpected('('));
+            }
             let span = start..self.at;
             match word[..] {
                 [] => break,
-                [Part::Bare(name)] if is_first && self.eat_empty_parentheses() => {
+                [Part::Bare(name)]
+                    if (is_first || self.is_zsh()) && self.shell != Shell::Fish && self.eat_empty_parentheses() =>
+                {
                     return self.function(name).map(Stage::from);
                 }
                 [Part::Bare(name)] if is_first && is_declarer(name) => {
@@ -317,21 +417,26 @@ impl<'a> Parser<'a> {
         }
         self.count()?;
         self.has_estimated |= indexed;
-        let value = if self.eat("(") {
-            let mut items = self.words()?;
-            while self.peek() == Some(b'\n') {
-                self.skip_lines();
-                items.extend(self.words()?);
-            }
-            self.close_parenthesis()?;
-            Value::Array(items)
+        let value = if self.shell != Shell::Fish && self.eat("(") {
+            Value::Array(self.words_in_parentheses()?)
         } else {
             Value::Scalar(self.word()?)
         };
         Ok(Some(Assignment { name, appends, value }))
     }
 
-    fn words(&mut self) -> Result<Vec<Word<'a>>> {
+    /// The words from after a `(` to its `)`.
+    fn words_in_parentheses(&mut self) -> Result<Vec<Word<'a>>> {
+        let mut items = self.words()?;
+        while self.peek() == Some(b'\n') {
+            self.skip_lines();
+            items.extend(self.words()?);
+        }
+        self.close_parenthesis()?;
+        Ok(items)
+    }
+
+    pub(super) fn words(&mut self) -> Result<Vec<Word<'a>>> {
         let mut words = Vec::new();
         loop {
             self.skip_blanks();
@@ -343,7 +448,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The next word, cut short if it is too long to be a keyword.
-    fn keyword(&self) -> &'a str {
+    pub(super) fn keyword(&self) -> &'a str {
         let mut length = 0;
         while length <= "function".len() && self.peek_at(length).is_some_and(|byte| !ends_word(byte)) {
             length += 1;
@@ -351,12 +456,12 @@ impl<'a> Parser<'a> {
         self.text.get(self.at..self.at + length).unwrap_or("")
     }
 
-    fn eat_keyword(&mut self, keyword: &str) -> bool {
+    pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.skip_blanks();
         self.peek() == keyword.bytes().next() && self.keyword() == keyword && self.eat(keyword)
     }
 
-    fn expect(&mut self, keyword: &str, missing: &'static str) -> Result<()> {
+    pub(super) fn expect(&mut self, keyword: &str, missing: &'static str) -> Result<()> {
         let found = self.eat_keyword(keyword);
         found.then_some(()).ok_or(Error::Expected(missing))
     }
@@ -379,7 +484,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn skip_lines(&mut self) {
+    pub(super) fn skip_lines(&mut self) {
         self.skip_blanks();
         while self.eat("\n") {
             if !self.pending.is_empty() {
@@ -388,6 +493,11 @@ impl<'a> Parser<'a> {
             self.skip_blanks();
         }
     }
+}
+
+/// The word `"$@"`.
+fn all_arguments<'a>() -> Word<'a> {
+    vec![Part::Expansion { source: Source::Variable("@"), quoted: true }]
 }
 
 fn is_declarer(word: &str) -> bool {

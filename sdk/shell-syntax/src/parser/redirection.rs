@@ -12,10 +12,13 @@ impl<'a> Parser<'a> {
         if !matches!(self.peek(), Some(b'<' | b'>' | b'&' | b'0'..=b'9')) {
             return Ok(false);
         }
+        if self.is_zsh() && self.number_range().is_some() {
+            return Ok(false);
+        }
         let start = self.at;
         let descriptor = self.take_while(|byte| byte.is_ascii_digit());
         let operator = match (self.peek(), self.peek_at(1)) {
-            (_, Some(b'(')) => None,
+            (_, Some(b'(')) if self.shell != Shell::Fish => None,
             (Some(b'<' | b'>'), _) | (Some(b'&'), Some(b'>')) => {
                 OPERATORS.into_iter().find(|operator| self.eat(operator))
             }
@@ -27,6 +30,14 @@ impl<'a> Parser<'a> {
         };
         if operator.starts_with('&') {
             self.note(BashSyntax::RedirectionOfBoth);
+        }
+        // In fish, `2>|` is a pipe that carries errors.
+        if self.shell == Shell::Fish && operator == ">|" {
+            self.at -= 1;
+            return Ok(true);
+        }
+        if operator.contains('>') {
+            self.skip_clobber_marks();
         }
         self.skip_blanks();
         let written = self.at;
@@ -63,6 +74,24 @@ impl<'a> Parser<'a> {
             },
         });
         Ok(true)
+    }
+
+    /// Skips the ends of zsh's `>!`, `>>&` and `&>|`, and of fish's `>?`.
+    fn skip_clobber_marks(&mut self) {
+        if self.shell == Shell::Fish {
+            self.eat("?");
+        }
+        if self.is_zsh() {
+            self.eat("&");
+            self.eat("|");
+        }
+        // To Bash, `>! file` writes a file named `!`.
+        let names_file =
+            || self.rest()[1..].trim_start_matches(' ').bytes().next().is_some_and(|byte| !ends_word(byte));
+        if self.zsh != Zsh::Never && self.peek() == Some(b'!') && names_file() {
+            self.has_estimated = true;
+            self.at += 1;
+        }
     }
 
     pub(super) fn read_here_documents(&mut self) {

@@ -6,6 +6,9 @@
 use super::word::push_quoted;
 use super::*;
 
+/// PowerShell refuses to set these variables, and goes on with the value that they had.
+const READ_ONLY: [&str; 7] = ["home", "pshome", "host", "pid", "true", "false", "shellid"];
+
 /// Whether a byte is mere text in both shells.
 fn is_plain(byte: u8, quoted: bool) -> bool {
     match quoted {
@@ -37,7 +40,7 @@ impl<'a> Parser<'a> {
             self.take_while(|byte| byte == b'&');
             Then::Next
         };
-        Ok(Some(Statement { stages, then }))
+        Ok(Some(Statement { stages, then, is_negated: false }))
     }
 
     fn windows_list(&mut self, closer: &str) -> Result<List<'a>> {
@@ -94,6 +97,7 @@ impl<'a> Parser<'a> {
     /// `$name = ...`, or the `$name in ...` of a `foreach`.
     fn powershell_assignment(&mut self) -> Result<Option<Node<'a>>> {
         let start = self.at;
+        let is_environment = self.rest().get(.."$env:".len()).is_some_and(|scope| scope.eq_ignore_ascii_case("$env:"));
         let name = self.eat("$").then(|| self.powershell_name());
         self.skip_windows_blanks("");
         let is_assigned = name.is_some() && (self.eat("=") || self.eat("in "));
@@ -104,6 +108,9 @@ impl<'a> Parser<'a> {
         let statement = self.nested(Self::windows_statement)?;
         let source = Source::Output(statement.into_iter().collect());
         let quoted = true;
+        if !is_environment && READ_ONLY.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+            return Ok(Some(Node::Words(vec![vec![Part::Expansion { source, quoted }]])));
+        }
         let assignments =
             vec![Assignment { name, appends: false, value: Value::Scalar(vec![Part::Expansion { source, quoted }]) }];
         Ok(Some(Node::Simple(Simple { assignments, ..Simple::default() })))
@@ -123,6 +130,7 @@ impl<'a> Parser<'a> {
     fn windows_word(&mut self, ends_at_bracket: bool) -> Result<Word<'a>> {
         let mut word = Vec::new();
         let mut quoted = false;
+        let is_string = !self.is_cmd() && self.peek() == Some(b'"');
         let ends: &[u8] = match self.shell {
             Shell::Cmd if self.depth > self.outer_depth => b" \t\r\n&|<>,)",
             Shell::Cmd => b" \t\r\n&|<>,",
@@ -136,6 +144,10 @@ impl<'a> Parser<'a> {
                 Some(Part::Quoted(self.take_while(|byte| is_plain(byte, quoted)).into()))
             } else if self.eat("\"") {
                 quoted = !quoted;
+                // A backslash escapes nothing, so the string ends at `\"` and another argument starts.
+                if is_string && !quoted && self.text[..self.at].ends_with("\\\"") && self.peek() != Some(b'"') {
+                    break;
+                }
                 Some(Part::Quoted("".into()))
             } else if self.is_cmd() {
                 self.cmd_part(quoted, word.is_empty())?

@@ -30,6 +30,12 @@ pub(super) fn push_quoted<'a>(word: &mut Word<'a>, text: Cow<'a, str>) {
 impl<'a> Parser<'a> {
     /// The next word, which is empty if an operator or a blank comes first.
     pub(super) fn word(&mut self) -> Result<Word<'a>> {
+        if self.shell == Shell::Fish {
+            return self.fish_word();
+        }
+        if self.is_zsh() {
+            return self.zsh_word();
+        }
         // Most words are plain text before a blank, or nothing before an operator.
         let start = self.at;
         let text = self.take_while(|byte| !ends_word(byte) && !starts_part(byte));
@@ -43,7 +49,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn word_until(&mut self, ends: impl Fn(u8) -> bool) -> Result<Word<'a>> {
+    pub(super) fn word_until(&mut self, ends: impl Fn(u8) -> bool) -> Result<Word<'a>> {
         let mut word = Vec::new();
         while let Some(byte) = self.peek() {
             let pieces = word.len();
@@ -57,8 +63,12 @@ impl<'a> Parser<'a> {
                     let length = balanced(self.rest()).ok_or(Error::Expected("`)`"))?;
                     // In zsh, the qualifiers of a glob can run code.
                     self.has_estimated = true;
-                    word.push(Part::Bare(self.take(length)));
+                    word.push(Part::Group(self.take(length)));
                 }
+                b'(' | b'<' if self.is_zsh() && ends(byte) => match self.zsh_glob_part(&word) {
+                    Some(part) => word.push(part),
+                    None => break,
+                },
                 _ if ends(byte) => break,
                 b'\'' => {
                     self.at += 1;
@@ -137,6 +147,7 @@ impl<'a> Parser<'a> {
             } else if self.eat("{") {
                 self.nested(Self::parameter)?
             } else {
+                self.skip_expansion_flag();
                 match self.peek() {
                     Some(b'0'..=b'9' | b'@' | b'*' | b'#' | b'?' | b'$' | b'!' | b'-') => {
                         Source::Variable(self.take(1))
@@ -155,6 +166,7 @@ impl<'a> Parser<'a> {
 
     /// What follows `${`.
     fn parameter(&mut self) -> Result<Source<'a>> {
+        self.skip_expansion_flag();
         let name = match self.peek() {
             Some(b'@' | b'*') => self.take(1),
             _ => self.take_while(is_name_byte),
@@ -163,7 +175,12 @@ impl<'a> Parser<'a> {
             self.note(BashSyntax::EditedParameter);
         }
         let _ = self.eat("[@]") || self.eat("[*]");
-        let keeps_value = ["}", ":?", "?"].map(|start| self.rest().starts_with(start));
+        _ = name == "BASH_SOURCE" && self.eat("[0]");
+        if let Some(modifiers) = self.path_modifiers() {
+            return Ok(Source::Modified(name, modifiers));
+        }
+        let is_required = self.rest().starts_with(":?");
+        let keeps_value = matches!(self.peek(), Some(b'}' | b'?'));
         let falls_back = [":-", ":=", "-", "="].iter().any(|start| self.eat(start));
         let trim =
             ["%%", "%", "##", "#"].into_iter().find(|operator| !falls_back && !name.is_empty() && self.eat(operator));
@@ -175,7 +192,9 @@ impl<'a> Parser<'a> {
             Source::Fallback(name, word)
         } else if let Some(operator) = trim {
             Source::Trimmed(name, operator, word)
-        } else if keeps_value.contains(&true) {
+        } else if is_required {
+            Source::Required(name)
+        } else if keeps_value {
             Source::Variable(name)
         } else {
             Source::Edited(word)
@@ -237,7 +256,7 @@ impl<'a> Parser<'a> {
 }
 
 /// The length of the parenthesised text at the start of `text`.
-fn balanced(text: &str) -> Option<usize> {
+pub(super) fn balanced(text: &str) -> Option<usize> {
     /// Looking further ahead at each `(` would make reading slower than linear.
     const MAX_LENGTH: usize = 4096;
     let mut open = 0;

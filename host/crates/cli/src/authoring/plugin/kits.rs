@@ -19,18 +19,21 @@ const WIT: Files = files!("wit": "hook.wit" "programs.wit" "scripts.wit" "secret
 
 /// The Rust kit reads shell text with the host's own code.
 const SHELL_SYNTAX: Files = files!("sdk/shell-syntax":
-    "Cargo.toml" "src/lib.rs" "src/outline.rs" "src/parser/mod.rs" "src/parser/posix.rs" "src/parser/redirection.rs"
-    "src/parser/windows.rs" "src/parser/word.rs" "src/tree.rs"
+    "Cargo.toml" "src/lib.rs" "src/outline.rs" "src/parser/fish.rs" "src/parser/mod.rs" "src/parser/posix.rs"
+    "src/parser/redirection.rs" "src/parser/windows.rs" "src/parser/word.rs" "src/parser/zsh.rs" "src/qualifiers.rs"
+    "src/tree.rs"
 );
 const SHELL_ANALYSIS: Files = files!("sdk/shell-analysis":
     "Cargo.toml" "src/analysis.rs" "src/command.rs" "src/dialect.rs" "src/error.rs" "src/follow.rs" "src/lib.rs"
-    "src/limits.rs" "src/mark.rs" "src/options.rs" "src/path.rs" "src/pattern/arguments.rs" "src/pattern/choices.rs"
-    "src/pattern/mod.rs" "src/programs.rs" "src/record.rs" "src/script/calls.rs" "src/script/mod.rs"
-    "src/script/tokens.rs" "src/script/values.rs" "src/scripts.rs" "src/urls.rs" "src/uses.rs"
-    "src/walk/builtins.rs" "src/walk/cmdlets.rs" "src/walk/command.rs" "src/walk/containers.rs"
-    "src/walk/environment.rs" "src/walk/expand.rs" "src/walk/files.rs" "src/walk/find.rs" "src/walk/folders.rs"
-    "src/walk/functions.rs" "src/walk/interpreters.rs" "src/walk/mod.rs" "src/walk/output.rs"
-    "src/walk/parameters.rs" "src/walk/places.rs" "src/walk/variables.rs" "src/walk/wrapper_table.rs"
+    "src/limits.rs" "src/makefile/mod.rs" "src/makefile/variables.rs" "src/mark.rs" "src/options.rs" "src/path.rs"
+    "src/pattern/arguments.rs" "src/pattern/choices.rs" "src/pattern/mod.rs" "src/programs.rs" "src/record.rs"
+    "src/script/calls.rs" "src/script/mod.rs" "src/script/tokens.rs" "src/script/values.rs" "src/script_log.rs"
+    "src/scripts.rs" "src/urls.rs" "src/uses.rs" "src/walk/builtins.rs" "src/walk/cmdlets.rs" "src/walk/command.rs"
+    "src/walk/conditions.rs" "src/walk/containers.rs" "src/walk/control.rs" "src/walk/environment.rs"
+    "src/walk/expand.rs" "src/walk/failures.rs" "src/walk/files.rs" "src/walk/find.rs" "src/walk/folders.rs"
+    "src/walk/functions.rs" "src/walk/globs.rs" "src/walk/guesses.rs" "src/walk/interpreters.rs" "src/walk/make.rs"
+    "src/walk/mod.rs" "src/walk/output.rs" "src/walk/packages.rs" "src/walk/parameters.rs" "src/walk/places.rs"
+    "src/walk/script_files.rs" "src/walk/scripts.rs" "src/walk/variables.rs" "src/walk/wrapper_table.rs"
     "src/walk/wrappers.rs" "src/word.rs"
 );
 
