@@ -45,6 +45,7 @@ impl Error {
             hookbox_common::ErrorKind::Settings => ErrorKind::Settings,
             hookbox_common::ErrorKind::Timeout => ErrorKind::Timeout,
             hookbox_common::ErrorKind::Deadline => ErrorKind::Deadline,
+            hookbox_common::ErrorKind::Confinement => ErrorKind::Host,
             hookbox_common::ErrorKind::Other if fault.is_own() => ErrorKind::Host,
             hookbox_common::ErrorKind::Other => otherwise,
         };

@@ -4,6 +4,7 @@
 mod agents;
 mod authoring;
 mod compat;
+mod confinement;
 mod facts;
 mod guards;
 mod layout;

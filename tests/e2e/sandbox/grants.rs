@@ -103,31 +103,25 @@ fn no_grant_may_overlap_hookboxs_own_files() {
 }
 
 #[test]
-fn a_write_grant_may_not_overlap_settings_git_or_an_agent() {
+fn a_write_grant_may_not_lie_in_settings_git_or_an_agents_folder() {
     let mut world = World::new();
     world.env.insert("PATH".into(), world.project.join("scripts/bin").into());
     world.write("vendor/library/.git/config", "");
-    world.write("sub/.claude/settings.json", "{}");
     world.write(".git/config", "");
     link(&world, "alias", ".git");
-    link(&world, "trap/notes", ".mcp.json");
     link(&world, ".codex", "tools/codex");
     let folders = [
-        ".",
         ".git",
         ".git/hooks",
         ".hookbox",
         ".claude",
         ".GEMINI",
-        "vendor",
         "vendor/library/.git/hooks",
-        "sub",
         "alias",
         "alias/hooks",
-        "trap",
-        "tools",
+        "tools/codex",
+        "scripts/bin",
         "src/../.git",
-        "scripts",
         "~/.ssh",
         "~/.config",
         "~/.claude/hooks",

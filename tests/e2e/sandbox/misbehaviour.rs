@@ -190,9 +190,9 @@ fn a_guest_stays_inside_its_folders() {
         ("hard-link @/docs/page @/out/page", "tried to create a symlink or hard link"),
         ("rename @/out/folder/near @/out/near", "tried to move a folder or symlink"),
         ("rename @/out/folder @/out/moved", "tried to move a folder or symlink"),
-        ("mkdir @/out/.git", "tried to create git's"),
-        ("write @/out/.MCP.json", "tried to create git's, an agent's"),
-        ("rename @/out/folder/file @/out/.git", "tried to create git's"),
+        ("mkdir @/out/.git", "tried to create or change git's"),
+        ("write @/out/.MCP.json", "tried to create or change git's, an agent's"),
+        ("rename @/out/folder/file @/out/.git", "tried to create or change git's"),
     ] {
         arena.stops_each(&[(&order.replace('@', &project), cause)]);
     }

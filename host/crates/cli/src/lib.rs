@@ -4,6 +4,7 @@ mod authoring;
 mod changes;
 mod completions;
 mod concerns;
+mod confinement;
 mod disk;
 mod edit;
 mod loaded;

@@ -60,7 +60,7 @@ impl Loaded {
     /// Compiles a wasm hook now, so that no event has to wait for it, and tries its config.
     pub(crate) fn prepare(&self, hook: &Hook) -> Result<()> {
         hook.fault.clone().map_or(Ok(()), Err)?;
-        if !hook.is_wasm() {
+        if !hook.is_wasm() && !hook.is_confined() {
             return Ok(());
         }
         let _spinner = ui::busy(format_args!("Compiling {}", hook.name()));

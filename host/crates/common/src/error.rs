@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Timeout,
     /// The event's deadline passed.
     Deadline,
+    /// This machine cannot confine a process.
+    Confinement,
     /// Anything else.
     Other,
 }

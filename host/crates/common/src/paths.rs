@@ -82,6 +82,14 @@ pub fn resolve_near(path: &Path, known: &Path) -> PathBuf {
     if cfg!(any(windows, target_os = "macos")) { walk.as_on_disk().unwrap_or(walk.at) } else { walk.at }
 }
 
+/// Like [`resolve_near`], but a symlink at the path's end is itself what is meant.
+pub fn resolve_entry(path: &Path, known: &Path) -> PathBuf {
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) if path.is_symlink() => resolve_near(folder, known).join(name),
+        _ => resolve_near(path, known),
+    }
+}
+
 /// Before it looks at the disk, Windows takes out each `..`, and the dots and spaces that end a
 /// name. What follows a colon names a stream of the same file.
 fn as_windows_reads(path: &Path) -> PathBuf {
@@ -113,6 +121,12 @@ pub fn normalise(path: &Path) -> PathBuf {
     let mut walk = Walk::new(0);
     walk.follow(path);
     walk.at
+}
+
+/// Whether `path` is `folder` or lies in it. Letter case is ignored, as macOS and Windows ignore it.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    let mut names = path.iter();
+    folder.iter().all(|wanted| names.next().is_some_and(|name| name.eq_ignore_ascii_case(wanted)))
 }
 
 /// The form that hooks see: text, with `/` between folders.

@@ -16,6 +16,7 @@ pub mod store;
 pub mod trust;
 
 pub use backend::wasm::{TICK, tls_client};
+pub use hookbox_confine as confine;
 pub use pipeline::{Hookbox, Options, Plan};
 pub use policy::Policy;
 pub use report::{HookRun, Report, RunResult};

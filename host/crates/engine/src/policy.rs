@@ -1,7 +1,7 @@
 //! Adds the layers of settings up to one list of hooks.
 
 use crate::settings::parse::{Listed, SettingsFile};
-use crate::settings::{EntryKind, Hook, InMemory, Layer, LogSettings, Origin, PAUSE, Root, Standing, defaults, read};
+use crate::settings::{Hook, InMemory, Layer, LogSettings, Origin, PAUSE, Root, Standing, defaults, read};
 use crate::store::files::Stamp;
 use crate::store::{Dirs, owner};
 use crate::trust::Approvals;
@@ -296,8 +296,8 @@ impl Policy {
 
     fn restriction_on(&self, hook: &Hook) -> Option<Error> {
         self.roots.iter().find_map(|(file, keys)| {
-            if hook.entry().kind == EntryKind::Command && keys.restricts_commands() {
-                return Some(error!("command hooks are switched off by `commandHooks` in {}", file.display()));
+            if let Some(objection) = keys.command_hooks.and_then(|allowed| allowed.objection_to(hook.entry())) {
+                return Some(error!("{objection} by `commandHooks` in {}", file.display()));
             }
             let grant = keys.allowed_grants.as_ref()?.first_refused(hook.entry().grants())?;
             Some(error!("the grant `{grant}` is not among the `allowedGrants` of {}", file.display()))

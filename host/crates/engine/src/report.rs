@@ -1,7 +1,7 @@
 //! What happened to one call.
 
 use crate::facts::Facts;
-use crate::settings::Layer;
+use crate::settings::{Hook, Layer};
 use hookbox_agents::{Answer, Call, Decision, Outcome};
 use hookbox_common::Error;
 use std::sync::Arc;
@@ -40,6 +40,8 @@ pub struct HookRun {
     pub layer: Layer,
     /// Whether it only observes, so that its answer changed nothing.
     pub observed: bool,
+    /// Whether it is `async`, which also only observes.
+    pub is_async: bool,
     /// What it answered.
     pub result: RunResult,
     /// What it logged.
@@ -49,6 +51,18 @@ pub struct HookRun {
 }
 
 impl HookRun {
+    pub(crate) fn new(hook: &Hook, result: RunResult) -> Self {
+        Self {
+            name: hook.name(),
+            layer: hook.origin.layer,
+            observed: hook.entry().cannot_decide(),
+            is_async: hook.entry().is_async,
+            result,
+            log: String::new(),
+            elapsed: Duration::ZERO,
+        }
+    }
+
     /// The id of the rule that its answer rests on.
     pub fn rule(&self) -> Option<&str> {
         match &self.result {
@@ -65,6 +79,15 @@ pub enum RunResult {
     Answered(Box<Outcome>),
     /// The hook failed.
     Failed(Error),
-    /// It is a command, and this host runs none.
+    /// It starts programs, and this host starts none.
     Skipped,
+}
+
+impl From<Result<Outcome, Error>> for RunResult {
+    fn from(result: Result<Outcome, Error>) -> Self {
+        match result {
+            Ok(outcome) => Self::Answered(outcome.into()),
+            Err(fault) => Self::Failed(fault),
+        }
+    }
 }

@@ -31,6 +31,14 @@ pub fn act(order: &[&str]) -> Result<String> {
         ["flood-files", path] => done((0..u64::MAX).try_for_each(|n| fs::write(format!("{path}{n}"), ""))?),
         ["flood-folders", path] => done((0..u64::MAX).try_for_each(|n| fs::create_dir_all(format!("{path}{n}/a")))?),
         ["remove", path] => done(fs::remove_file(path)?),
+        ["remove-folder", path] => done(fs::remove_dir(path)?),
+        ["touch", path] => done(fs::File::open(path)?.set_modified(std::time::SystemTime::UNIX_EPOCH)?),
+        ["write-below", folder, name] => {
+            let (follow, flags) =
+                (PathFlags::SYMLINK_FOLLOW, DescriptorFlags::READ | DescriptorFlags::MUTATE_DIRECTORY);
+            let folder = first_folder()?.open_at(follow, folder, OpenFlags::DIRECTORY, flags)?;
+            done(folder.open_at(follow, name, OpenFlags::TRUNCATE, DescriptorFlags::WRITE)?)
+        }
         ["mkdir", path] => done(fs::create_dir(path)?),
         ["rename", from, to] => done(fs::rename(from, to)?),
         ["hard-link", from, to] => done(fs::hard_link(from, to)?),

@@ -58,6 +58,17 @@ impl Rogue {
             ["rewrite", part, new] => return rewrite(part, new.into()).map(Outcome::rewrite),
             ["birthmark"] => self.birthmark.to_string(),
             ["approved-files"] => host.approved_files().join(" "),
+            ["run", name, ref args @ ..] => {
+                let ended = host.run(name, args, "fed");
+                let cut = if ended.is_cut { " (cut)" } else { "" };
+                format!(
+                    "{}{cut}|{}|{}|{}",
+                    ended.exit_code,
+                    ended.stdout,
+                    ended.stderr,
+                    ended.refusal.unwrap_or_default()
+                )
+            }
             ["early"] => self.early.clone(),
             ["log", size] => done(host.log(&text(size)?)),
             ["flood-log"] => loop {

@@ -4,16 +4,18 @@ use anyhow::Result;
 use hookbox_agents::{Agent, event_names};
 use hookbox_engine::plugin;
 use hookbox_engine::settings::module::BUILTINS;
-use hookbox_engine::settings::{GUARDS, Group, Root};
+use hookbox_engine::settings::{GUARDS, Group, Root, Task};
 use schemars::SchemaGenerator;
 use serde_json::{Map, Value, json};
 
 pub(super) fn generate() -> Result<Value> {
     let mut generator = SchemaGenerator::default();
     let group = generator.subschema_for::<Group>();
+    let task = generator.subschema_for::<Task>();
     let mut schema = generator.into_root_schema_for::<Root>().to_value();
     schema["title"] = "Hookbox settings".into();
-    schema["description"] = "Keys other than `hooks` and `rules` count only in the system and user files.".into();
+    schema["description"] =
+        "Keys other than `hooks`, `rules` and `tasks` count only in the system and user files.".into();
     // VS Code reads these two.
     (schema["allowComments"], schema["allowTrailingCommas"]) = (true.into(), true.into());
     let events: Map<_, _> = event_names().map(|event| (event.into(), reference("Groups"))).collect();
@@ -22,6 +24,12 @@ pub(super) fn generate() -> Result<Value> {
     schema["properties"]["rules"] = json!({
         "description": "Rules that judge every tool call. This is short for a `builtin:rules` hook before tools.",
         "$ref": "#/$defs/rules/properties/rules",
+    });
+
+    schema["properties"]["tasks"] = json!({
+        "description": "Formatters, tests and notifiers, which run confined and with no shell.",
+        "type": "array",
+        "items": task,
     });
 
     let types = &mut schema["$defs"];

@@ -108,7 +108,7 @@ fn show_hook(hook: &HookLine) {
     let parts = outcome
         .into_iter()
         .chain(hook.effects.iter().map(|effect| &**effect))
-        .chain(hook.observed.then_some("only observing"));
+        .chain(hook.observed.then_some(if hook.is_async { "async" } else { "only observing" }));
     let reason = hook.reason.as_ref().or(hook.rule.as_ref()).map(|reason| format!(": {reason}")).unwrap_or_default();
     ui::line(&[(PLAIN, &format_args!("    {} ({}){reason}", hook.name, parts.collect::<Vec<_>>().join(", ")))]);
 }

@@ -30,7 +30,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             json!({
                 "name": hook.name(), "layer": hook.origin.layer, "file": hook.origin.file.to_string_lossy(), "line": hook.line,
                 "event": hook.definition.event, "matcher": hook.definition.matcher, "agent": hook.definition.agent,
-                "sha256": digest(hook, dirs), "grants": hook.entry().grants(), "approval": approval(hook),
+                "sha256": digest(hook, dirs), "grants": hook.entry().grants(), "confined": hook.is_confined(), "approval": approval(hook),
                 "fault": hook.fault.as_ref().map(ToString::to_string), "entry": hook.entry(),
             })
         };
@@ -46,7 +46,11 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
 fn row(hook: &Hook, dirs: &Dirs) -> Vec<String> {
     let or = |text: String, empty: &str| if text.is_empty() { empty.into() } else { text };
     let grants = hook.entry().grants().each().map(|grant| grant.to_string()).collect::<Vec<_>>().join(", ");
-    let notes = [(" (observing)", hook.entry().observe), (" (broken)", hook.fault.is_some())];
+    let notes = [
+        (" (observing)", hook.entry().observe),
+        (" (async)", hook.entry().is_async),
+        (" (broken)", hook.fault.is_some()),
+    ];
     let only_on = hook.definition.agent.as_ref().map(|agent| format!(" ({agent})"));
     vec![
         notes.iter().filter(|(_, applies)| *applies).fold(hook.name(), |name, (note, _)| name + note),
@@ -54,7 +58,7 @@ fn row(hook: &Hook, dirs: &Dirs) -> Vec<String> {
         hook.definition.event.clone() + &only_on.unwrap_or_default(),
         or(hook.definition.matcher.clone(), "*"),
         digest(hook, dirs).map_or("-".into(), |digest| digest.chars().take(12).collect()),
-        if hook.is_wasm() { or(grants, "none") } else { "all your rights".into() },
+        if hook.is_confined() || !hook.starts_programs() { or(grants, "none") } else { "all your rights".into() },
         approval(hook).into(),
     ]
 }
@@ -76,7 +80,7 @@ fn approval(hook: &Hook) -> &'static str {
         (Standing::Trusted, _) => "not needed",
         (Standing::Waiting, _) => "waiting",
         (_, None) => "approved",
-        (_, Some(_)) if hook.is_wasm() => "changed, runs as approved",
+        (_, Some(_)) if hook.is_wasm() && !hook.entry().grants().unconfined => "changed, runs as approved",
         (_, Some(_)) => "changed, does not run",
     }
 }

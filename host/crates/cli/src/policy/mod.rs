@@ -7,6 +7,7 @@ mod review;
 mod trial;
 mod trust;
 
+use crate::confinement;
 use anyhow::Result;
 use std::process::ExitCode;
 
@@ -16,6 +17,8 @@ pub(crate) enum Command {
     Check(check::Args),
     List(list::Args),
     Trust(trust::Args),
+    #[command(hide = true)]
+    Probe(confinement::ProbeArgs),
 }
 
 impl Command {
@@ -25,6 +28,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::List(args) => list::run(&args),
             Self::Trust(args) => trust::run(&args),
+            Self::Probe(args) => confinement::probe(&args),
         }
     }
 }

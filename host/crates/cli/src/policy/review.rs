@@ -64,7 +64,7 @@ pub(super) fn show(root: &Path, items: &[Item], is_reordered: bool, dirs: &Dirs)
     if is_reordered {
         ui::line(&[(CAUTION, &"The order of the hooks has changed to the one above.")]);
     }
-    if items.iter().any(|item| !item.hook.is_wasm()) {
+    if items.iter().any(|item| item.hook.starts_programs() && !item.hook.is_confined()) {
         ui::say("For a command, approval covers its text and the files listed above, and no more.");
         ui::say("Whatever those load or start in turn can change without your being asked.");
     }
@@ -79,9 +79,17 @@ fn describe(Approval { definition, pins }: &Approval) -> String {
     lines.extend(entry.name.iter().map(|name| format!("Named: {name}")));
     lines.extend(entry.description.iter().map(|note| format!("Its author says: {note}")));
     lines.extend(match entry.kind {
-        EntryKind::Command => describe_command(definition, pins),
+        EntryKind::Command => describe_command(definition),
         EntryKind::Wasm => describe_plugin(entry, pins),
     });
+    lines.extend(entry.grants().each().map(|grant| format!("May: {}", ui::grant(grant))));
+    lines.extend(pins.links.iter().map(|(folder, real)| format!("Note: `{folder}` is a symlink to {real}")));
+    lines.extend(pins.files.iter().map(|(name, pin)| match hex::decode(pin) {
+        Ok(_) => format!("Covers: {name} (sha256 {pin:.12})"),
+        Err(_) => format!("Covers: {name} ({pin})"),
+    }));
+    lines.extend(entry.condition.iter().map(|condition| format!("Only if: {condition}")));
+    lines.extend(entry.is_async.then(|| "The agent does not wait for it, and it decides nothing".into()));
     lines.extend(entry.timeout.map(|timeout| format!("Timeout: {timeout} ms")));
     lines.extend(entry.on_failure.map(|choice| match choice {
         OnFailure::Block => "If it fails: block".into(),
@@ -92,17 +100,16 @@ fn describe(Approval { definition, pins }: &Approval) -> String {
     lines.iter().map(|line| text::one_line(line) + "\n").collect()
 }
 
-fn describe_command(definition: &Definition, pins: &Pins) -> Vec<String> {
+fn describe_command(definition: &Definition) -> Vec<String> {
     let entry = &definition.entry;
     let args = entry.args.iter().flatten().map(|arg| format!(" {arg:?}")).collect::<String>();
-    let mut lines = vec![format!("Runs with all your rights: {}{args}", entry.command.as_deref().unwrap_or_default())];
+    let how = if entry.has_confining_grants() { "confined" } else { "with all your rights" };
+    let mut lines = vec![format!("Runs {how}: {}{args}", entry.command.as_deref().unwrap_or_default())];
+    lines.extend(entry.command_windows.iter().map(|command| format!("On Windows: {command}")));
+    lines.extend(entry.shell.map(|shell| format!("In the shell: {}", serde_json::json!(shell))));
     lines.extend(definition.bare.then(|| "In a login shell".into()));
     lines.extend(entry.cwd.iter().map(|folder| format!("In the folder: {folder}")));
     lines.extend(entry.env.iter().map(|(name, value)| format!("With the variable: {name}={value}")));
-    lines.extend(pins.files.iter().map(|(name, pin)| match hex::decode(pin) {
-        Ok(_) => format!("Covers: {name} (sha256 {pin:.12})"),
-        Err(_) => format!("Covers: {name} ({pin})"),
-    }));
     lines
 }
 
@@ -112,8 +119,6 @@ fn describe_plugin(entry: &Entry, pins: &Pins) -> Vec<String> {
     lines.extend(digest.map(|digest| format!("Digest: sha256 {digest}")));
     lines.extend(entry.config.iter().map(|config| format!("Config: {config}")));
     lines.push(format!("May: {}", ui::WITHOUT_GRANTS));
-    lines.extend(entry.grants().each().map(|grant| format!("May: {}", ui::grant(grant))));
-    lines.extend(pins.links.iter().map(|(folder, real)| format!("Note: `{folder}` is a symlink to {real}")));
     lines.extend((entry.limits != Limits::default()).then(|| format!("Limits: {}", serde_json::json!(entry.limits))));
     lines
 }

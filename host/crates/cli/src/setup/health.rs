@@ -11,7 +11,8 @@ use super::this_machine::ThisMachine;
 use crate::concerns::{self, Severity};
 use crate::ui;
 use hookbox_agents::Agent;
-use hookbox_engine::settings::Standing;
+use hookbox_engine::Policy;
+use hookbox_engine::settings::{Hook, Standing};
 
 /// All that is wrong with the policy, whichever agent calls.
 pub(super) fn policy(machine: &ThisMachine, called_tools: &[&str]) -> Vec<Finding> {
@@ -26,10 +27,24 @@ pub(super) fn policy(machine: &ThisMachine, called_tools: &[&str]) -> Vec<Findin
             Severity::FaultHere | Severity::Error => Finding::fault(concern.text, concern.fix),
         });
     }
+    findings.push(confinement(policy));
     for hook in policy.hooks.iter().filter(|hook| hook.entry().observe) {
         findings.push(Finding::note(format!("`{}` only observes, so it stops nothing", hook.name())));
     }
     findings
+}
+
+fn confinement(policy: &Policy) -> Finding {
+    match crate::confinement::prove() {
+        Ok(()) => {
+            Finding::ok("a confined test process wrote its own folder, and reached no other file, port or process")
+        }
+        Err(fault) if policy.hooks.iter().any(Hook::is_confined) => Finding::fault(
+            format!("a test of confinement failed: {fault:#}"),
+            "mend that, since tasks and commands with `grants` fail until then",
+        ),
+        Err(fault) => Finding::note(format!("no hook needs confinement, and a test of it failed: {fault:#}")),
+    }
 }
 
 /// Compiles every plugin in force, and says what would keep a hook from running.

@@ -84,6 +84,9 @@ pub struct HookLine {
     /// Whether it only observed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub observed: bool,
+    /// Whether it ran after the agent had its answer.
+    #[serde(default, rename = "async", skip_serializing_if = "std::ops::Not::not")]
+    pub is_async: bool,
     /// Its time, in milliseconds.
     pub ms: f64,
 }
@@ -161,6 +164,7 @@ impl HookLine {
             reason,
             effects,
             observed: run.observed,
+            is_async: run.is_async,
             ms: milliseconds(run.elapsed),
         }
     }

@@ -1,6 +1,7 @@
 //! From a call to a decision: which hooks run, in what order, and what their answers add up to.
 
 mod adapt;
+mod background;
 mod memory;
 mod merge;
 mod plan;
@@ -14,7 +15,8 @@ use crate::policy::Policy;
 use crate::report::{HookRun, Report};
 use crate::settings::{Hook, InMemory};
 use crate::store::Dirs;
-use crate::{audit, recover};
+use crate::{audit, backend, recover};
+use background::Background;
 use hookbox_agents::{Agent, Call, Decision};
 use hookbox_common::project::Project;
 use hookbox_common::{Context, Result, without_panic};
@@ -32,7 +34,7 @@ pub struct Options {
     pub config: Option<PathBuf>,
     /// Hookbox's folders.
     pub dirs: Dirs,
-    /// Whether command hooks run. If not, they are reported as skipped.
+    /// Whether command hooks run, and plugins that start programs. If not, they are reported as skipped.
     pub run_commands: bool,
     /// Whether many events will follow. Instances then come from a pool, which is slower to set
     /// up and faster to use.
@@ -50,7 +52,8 @@ impl Default for Options {
 pub struct Hookbox {
     options: Options,
     in_memory: Option<InMemory>,
-    wasm: Runtime,
+    wasm: Arc<Runtime>,
+    background: Background,
     list_changes: Lister,
     policies: Mutex<Vec<(Vec<PathBuf>, Arc<Policy>)>>,
     /// A rehearsal uses this as its runtime folder.
@@ -79,7 +82,8 @@ impl Hookbox {
 
     fn with_toolchain(options: Options, toolchain: Option<&'static Toolchain>, list_changes: Lister) -> Self {
         Self {
-            wasm: Runtime::new(&options.dirs, options.long_lived, toolchain),
+            wasm: Arc::new(Runtime::new(&options.dirs, options.long_lived, toolchain)),
+            background: Background::default(),
             list_changes,
             options,
             in_memory: None,
@@ -112,6 +116,9 @@ impl Hookbox {
                 Err(fault) => merge::own_failure(&mut plan.call, plan.fault.insert(fault)),
             };
             adapt::to_agent(&mut decision, &plan.call, self.dirs());
+            if let Err(fault) = self.background.start(&plan, &decision, &self.wasm, self.dirs()) {
+                decision.tell_user(&format!("Hookbox did not run the `async` hooks, because {fault}."));
+            }
             decision
         });
         let decision = adapted.unwrap_or_else(|fault| recover::plain_refusal(&plan.call, plan.fault.insert(fault)));
@@ -161,10 +168,11 @@ impl Hookbox {
         policy
     }
 
-    /// Compiles a wasm hook's plugin if need be, and checks that it accepts its config and that
-    /// its grants can be given in this project.
+    /// Checks that a hook's grants can be given in this project. A plugin is compiled if need be,
+    /// and must accept its config.
     pub async fn prepare(&self, hook: &Hook, project: &Project) -> Result<()> {
-        self.wasm.check(hook, project).await
+        backend::check_folders(hook, project, &self.policy(project), self.dirs())?;
+        if hook.is_wasm() { self.wasm.check(hook).await } else { Ok(()) }
     }
 
     /// Uses these settings in place of the user's file.
@@ -177,7 +185,9 @@ impl Hookbox {
     /// Saves the thread that keeps time. The program must call [`Self::tick`] every [`TICK`](crate::TICK).
     #[must_use]
     pub fn without_clock(mut self) -> Self {
-        self.wasm.needs_clock = false;
+        if let Some(wasm) = Arc::get_mut(&mut self.wasm) {
+            wasm.needs_clock = false;
+        }
         self
     }
 
@@ -186,8 +196,10 @@ impl Hookbox {
         self.wasm.tick();
     }
 
-    /// Waits for compiling that a deadline has left behind. Call it before the program exits.
+    /// Waits for `async` hooks, and for compiling that a deadline has left behind. Call it before the
+    /// program exits.
     pub fn finish(&self) {
+        self.background.finish();
         self.wasm.finish_compiling();
     }
 }

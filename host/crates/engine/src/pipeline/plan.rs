@@ -25,6 +25,8 @@ pub struct Plan {
     /// The results that this event carries to the model: those that have no event of their own, and
     /// those in a batch whose events could not leave word of a halt.
     pub(super) results: Vec<Plan>,
+    /// The `async` hooks that are to start once the decision is made, by their place in the policy.
+    pub(super) deferred: Vec<usize>,
     pub(super) started: Instant,
 }
 
@@ -46,6 +48,7 @@ impl Plan {
             steps: Vec::new(),
             notices: Vec::new(),
             results: Vec::new(),
+            deferred: Vec::new(),
         };
         if let Err(fault) = without_panic(|| plan.choose(host)) {
             plan.fault = Some(fault);
@@ -170,15 +173,17 @@ impl Plan {
         self.fault = Some(fault);
     }
 
-    /// Whether a plugin needs the compiler or the network, which [`Hookbox::precompiled`] lacks.
+    /// Whether a plugin needs the compiler or the network, which [`Hookbox::precompiled`] lacks, or a
+    /// hook needs a process that outlives the answer.
     pub fn needs_full_host(&self) -> bool {
-        (self.steps.iter()).any(|step| step.runner.as_ref().is_ok_and(Runner::needs_full_host))
+        self.hooks().any(|hook| hook.entry().is_async)
+            || (self.steps.iter()).any(|step| step.runner.as_ref().is_ok_and(Runner::needs_full_host))
             || self.results.iter().any(Self::needs_full_host)
     }
 
     /// Whether running it starts processes.
     pub fn has_commands(&self) -> bool {
-        self.hooks().any(|hook| !hook.is_wasm()) || self.results.iter().any(Self::has_commands)
+        self.hooks().any(Hook::starts_programs) || self.results.iter().any(Self::has_commands)
     }
 }
 
@@ -195,5 +200,6 @@ fn as_settings_fault(fault: &Error) -> Error {
 fn is_switched_off(policy: &Policy, hook: &Hook) -> bool {
     let own_file = policy.roots.iter().position(|(file, _)| **file == *hook.origin.file);
     let binding = &policy.roots[..own_file.map_or(policy.roots.len(), |place| place + 1)];
-    !hook.is_wasm() && binding.iter().any(|(_, keys)| keys.restricts_commands())
+    let mut restrictions = binding.iter().filter_map(|(_, keys)| keys.command_hooks);
+    !hook.is_wasm() && restrictions.any(|allowed| allowed.objection_to(hook.entry()).is_some())
 }

@@ -13,7 +13,7 @@ use futures_util::future::join_all;
 use hookbox_agents::{Ability, Call, Decision, Outcome, Rewrite, Verdict};
 use hookbox_common::{Error, ErrorKind, error};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// One matching hook's progress.
 struct Progress<'a> {
@@ -46,6 +46,10 @@ enum Turn {
     Recalled(Outcome),
     /// The call does not fit its `if`.
     NotMeant,
+    /// It is `async`, and starts once the decision is made.
+    Deferred {
+        key: Option<String>,
+    },
     Skipped,
     OutOfTime,
 }
@@ -53,7 +57,7 @@ enum Turn {
 pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
     let mut memory = Memory::open(host.dirs(), plan, deadline).await.unwrap_or_default();
     let kept_shell = plan.open_kept_shell(host);
-    let Plan { call, facts, policy, steps, notices, fault, .. } = plan;
+    let Plan { call, facts, policy, steps, notices, fault, deferred, .. } = plan;
     let mut merge = Merge::default();
     if let Some(fault) = fault {
         merge.decision = merge::own_failure(call, fault);
@@ -75,8 +79,16 @@ pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Inst
         has_given_text: false,
     });
     let hooks = hooks.collect();
-    let mut round =
-        Round { hooks, call, facts, earlier_inputs: Vec::new(), memory: &mut memory, merge, runs: Vec::new() };
+    let mut round = Round {
+        hooks,
+        call,
+        facts,
+        earlier_inputs: Vec::new(),
+        memory: &mut memory,
+        merge,
+        runs: Vec::new(),
+        deferred,
+    };
     round.run(host, policy, deadline).await;
     round.lift_allowed_ask(host);
     if let Some(shell) = kept_shell {
@@ -97,6 +109,7 @@ struct Round<'a> {
     memory: &'a mut Memory,
     merge: Merge,
     runs: Vec<HookRun>,
+    deferred: &'a mut Vec<usize>,
 }
 
 impl Round<'_> {
@@ -117,12 +130,12 @@ impl Round<'_> {
         self.earlier_inputs.len()
     }
 
-    /// A deny ends the list, but never before output has been past every redactor.
+    /// A deny ends the list, but never before output has been past every redactor. It ends no `async` hook.
     fn is_due(&self, place: usize) -> bool {
         let progress = &self.hooks[place];
         let is_over = self.merge.decision.is_denied() || self.merge.decision.halt;
         let may_redact = self.call.event().kind.has_output() && progress.hook.may_redact();
-        progress.next_input <= self.current_input() && (!is_over || may_redact)
+        progress.next_input <= self.current_input() && (!is_over || may_redact || progress.hook.entry().is_async)
     }
 
     /// The next due hook from `start` on and round again, with its parallel neighbours. Those that
@@ -151,7 +164,7 @@ impl Round<'_> {
             Some(Ok(true)) | None => {}
         }
         let runner = match runner {
-            Ok(Runner::Command) if !host.options.run_commands => return Turn::Skipped,
+            Ok(_) if hook.starts_programs() && !host.options.run_commands => return Turn::Skipped,
             Ok(runner) => runner,
             Err(fault) => return Turn::Ran { finished: Finished::failed(fault.clone()), key: None },
         };
@@ -159,8 +172,13 @@ impl Round<'_> {
         if let Some(outcome) = key.as_ref().and_then(|key| self.memory.recall(key)) {
             return Turn::Recalled(outcome);
         }
+        // A rehearsal has no log, so it waits in order to show the outcome.
+        if hook.entry().is_async && host.scratch.is_none() {
+            return Turn::Deferred { key };
+        }
         let running = async {
-            let finished = recover::catch_panic(runner.run(&host.wasm, hook, Subject { call, facts, policy })).await;
+            let subject = Subject { call, facts, policy, dirs: host.dirs() };
+            let finished = recover::catch_panic(runner.run(&host.wasm, hook, subject)).await;
             Turn::Ran { finished: finished.unwrap_or_else(Finished::failed), key }
         };
         match deadline {
@@ -179,20 +197,25 @@ impl Round<'_> {
             self.hooks[place].next_input += 1;
             match turn {
                 Turn::NotMeant => {}
+                Turn::Deferred { key } => {
+                    self.deferred.push(self.hooks[place].index);
+                    if let Some(key) = key {
+                        self.memory.remember(&key, &Outcome::default());
+                    }
+                }
                 Turn::OutOfTime => late.push(place),
-                Turn::Skipped => _ = self.record(hook, RunResult::Skipped),
+                Turn::Skipped => self.runs.push(HookRun::new(hook, RunResult::Skipped)),
                 Turn::Recalled(outcome) => _ = self.apply(place, Ok(outcome), is_stale),
                 Turn::Ran { finished, key } => {
                     if let (Some(key), Ok(outcome)) = (key, &finished.result) {
                         self.memory.remember(&key, outcome);
                     }
-                    let result = match self.apply(place, finished.result, is_stale) {
-                        Ok(outcome) => RunResult::Answered(outcome.into()),
-                        Err(fault) => RunResult::Failed(fault),
-                    };
-                    let run = self.record(hook, result);
-                    run.log = finished.log;
-                    run.elapsed = finished.elapsed;
+                    let result = RunResult::from(self.apply(place, finished.result, is_stale));
+                    self.runs.push(HookRun {
+                        log: finished.log,
+                        elapsed: finished.elapsed,
+                        ..HookRun::new(hook, result)
+                    });
                 }
             }
         }
@@ -206,7 +229,8 @@ impl Round<'_> {
         is_stale: bool,
     ) -> hookbox_common::Result<Outcome> {
         let hook = self.hooks[place].hook;
-        if hook.entry().observe {
+        // The user is told of an `async` hook that cannot even start.
+        if hook.entry().observe || (hook.entry().is_async && self.hooks[place].runner.is_ok()) {
             return result;
         }
         let result = result.and_then(|outcome| self.accept(place, outcome, is_stale));
@@ -266,31 +290,20 @@ impl Round<'_> {
         let waiting: Vec<&Hook> = (0..self.hooks.len())
             .filter(|place| self.is_due(*place) && !late.contains(place))
             .map(|place| self.hooks[place].hook)
-            .filter(|hook| !hook.entry().observe)
+            .filter(|hook| !hook.entry().cannot_decide())
             .collect();
         // A hook that never got its turn has not failed, so its `onFailure` cannot excuse it.
         let waiting_blocks = waiting.iter().any(|hook| hook.blocks_unjudged(self.call));
         for &place in late {
             let hook = self.hooks[place].hook;
             let fault = self.hooks[place].deadline_fault();
-            let counts = !hook.entry().observe;
+            let counts = !hook.entry().cannot_decide();
             if counts || !waiting.is_empty() {
                 let blocks = kind.is_gate() || waiting_blocks || hook.blocks_on_failure(self.call);
                 self.merge.failure(self.call, "Hookbox ran out of time", &fault, blocks);
             }
-            self.record(hook, RunResult::Failed(fault));
+            self.runs.push(HookRun::new(hook, RunResult::Failed(fault)));
         }
-    }
-
-    fn record(&mut self, hook: &Hook, result: RunResult) -> &mut HookRun {
-        self.runs.push_mut(HookRun {
-            name: hook.name(),
-            layer: hook.origin.layer,
-            observed: hook.entry().observe,
-            result,
-            log: String::new(),
-            elapsed: Duration::ZERO,
-        })
     }
 
     fn indices(&self, is_wanted: impl Fn(&Progress) -> bool) -> Vec<usize> {

@@ -1,7 +1,8 @@
 //! What a hook may do beyond judging, and the limits that an administrator puts on that.
 
-use super::types::is_default;
+use super::types::{Entry, EntryKind, is_default};
 use hookbox_agents::{Outcome, Rewrite, Verdict};
+use hookbox_common::{Result, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -126,7 +127,9 @@ impl std::fmt::Display for Grant<'_> {
             GrantName::Context => "context",
         })?;
         match self.item {
-            Some(name) if self.name == GrantName::Run => write!(formatter, " {name}: {}", self.command_line()),
+            Some(name) if self.name == GrantName::Run && name != self.command_line() => {
+                write!(formatter, " {name}: {}", self.command_line())
+            }
             Some(item) => write!(formatter, " {item}"),
             None => Ok(()),
         }
@@ -155,6 +158,31 @@ impl Grants {
         let programs = self.run.iter().map(|(name, words)| Grant { name: Run, item: Some(name), words });
         let switched_on = switches.into_iter().filter(|(_, is_on)| *is_on);
         items.chain(programs).chain(switched_on.map(|(name, _)| Grant::switch(name)))
+    }
+
+    /// Refuses a grant that would give nothing, since a guard that finds nothing has no objection.
+    pub(super) fn validate(&self, kind: EntryKind) -> Result<()> {
+        let mut names = self.read.iter().chain(&self.write).chain(&self.env);
+        if let Some(name) = names.find(|name| name.contains(['*', '?']) || name.starts_with(['$', '%'])) {
+            bail!("a grant takes folders and variables by name, not a pattern or a variable such as `{name}`");
+        }
+        if kind == EntryKind::Command {
+            if !self.http.is_empty() {
+                bail!("`http` cannot hold a command to its hosts; `\"network\": true` gives it the whole network");
+            }
+            if !self.run.is_empty() || self.undo {
+                bail!("the grants `run` and `undo` are for plugins");
+            }
+        } else if self.run.is_empty() && (self.network || self.unconfined) {
+            bail!("`network` and `unconfined` are for the programs in `run`; a plugin itself needs `http`");
+        }
+        for (name, words) in &self.run {
+            let program = words.first().map_or("", |program| program.trim());
+            if program.is_empty() || (program.contains(' ') && !program.contains(['/', '\\'])) {
+                bail!(r#"`{name}` needs a program and each argument as a string of its own, as in ["npm", "test"]"#);
+            }
+        }
+        Ok(())
     }
 
     /// What is granted here but not in `other`.
@@ -209,6 +237,24 @@ pub enum CommandHooks {
     All(bool),
     /// Only those that their `grants` confine.
     Only(Confined),
+}
+
+impl CommandHooks {
+    /// Why a hook may not run, to go before "by `commandHooks`".
+    pub(crate) fn objection_to(self, entry: &Entry) -> Option<&'static str> {
+        let is_command = entry.kind == EntryKind::Command;
+        match self {
+            Self::All(true) => None,
+            Self::All(false) if is_command => Some("command hooks are switched off"),
+            _ if entry.grants().unconfined => {
+                Some("the grant `unconfined` is as strong as a shell, and is switched off")
+            }
+            Self::Only(_) if is_command && entry.grants.is_none() => {
+                Some("command hooks without `grants` are switched off")
+            }
+            _ => None,
+        }
+    }
 }
 
 /// The word `confined`.

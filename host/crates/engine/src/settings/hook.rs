@@ -9,7 +9,7 @@ use hookbox_common::project::Project;
 use hookbox_common::scrub::scrub_lines;
 use hookbox_common::{Error, Result, text};
 use serde::{Deserialize, Serialize};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -90,6 +90,16 @@ impl Hook {
         self.entry().kind == EntryKind::Wasm
     }
 
+    /// Whether it is a command, or a plugin that may start some.
+    pub fn starts_programs(&self) -> bool {
+        !self.is_wasm() || !self.entry().grants().run.is_empty()
+    }
+
+    /// Whether it starts programs, and its grants confine them.
+    pub fn is_confined(&self) -> bool {
+        self.starts_programs() && self.entry().has_confining_grants()
+    }
+
     /// Its `name`, or else its module's or the start of its command.
     pub fn name(&self) -> String {
         let entry = self.entry();
@@ -137,14 +147,14 @@ impl Hook {
         self.line > 0 && message.starts_with(&*self.origin.file.to_string_lossy())
     }
 
-    /// The root that its folders are relative to: its own project's, or else the event's.
-    pub(crate) fn root<'a>(&'a self, project: &'a Project) -> &'a Path {
-        self.origin.root.as_deref().unwrap_or(&project.root)
+    /// Where its relative grants start: at its own project's root in this checkout, or else at the event's.
+    pub(crate) fn grants_root(&self, project: &Project) -> PathBuf {
+        project.in_this_checkout(self.origin.root.as_deref().unwrap_or(&project.root))
     }
 
     /// How long one run may take.
     pub fn timeout(&self) -> Duration {
-        let default = if self.is_wasm() { 5_000 } else { 60_000 };
+        let default = if self.starts_programs() { 60_000 } else { 5_000 };
         Duration::from_millis(self.entry().timeout.unwrap_or(default).into())
     }
 
@@ -215,8 +225,8 @@ impl Hook {
     /// Whether the action is stopped, or the output withheld, when Hookbox cannot get its judgement.
     pub(crate) fn blocks_unjudged(&self, call: &Call) -> bool {
         let kind = call.event().kind;
-        let guards_output = kind.has_output() && (!self.is_wasm() || self.may_redact());
-        self.blocks_on_failure(call) || (!self.entry().observe && (kind.is_gate() || guards_output))
+        let guards_output = kind.has_output() && (self.definition.bare || self.may_redact());
+        self.blocks_on_failure(call) || (!self.entry().cannot_decide() && (kind.is_gate() || guards_output))
     }
 
     /// Whether its failure stops the action, or withholds the output.
@@ -225,11 +235,12 @@ impl Hook {
         let by_default =
             self.is_wasm() && (kind.is_gate() || (kind.has_output() && self.entry().grants().modify_output));
         let blocks = self.entry().on_failure.map_or(by_default, |choice| choice == OnFailure::Block);
-        blocks && !call.ends_turn() && !self.entry().observe
+        blocks && !call.ends_turn() && !self.entry().cannot_decide()
     }
 
-    /// Whether it might redact output. Any command might, but claw's never can.
+    /// Whether it might redact output. Any command without `grants` might, but claw's never can.
     pub(crate) fn may_redact(&self) -> bool {
-        if self.is_wasm() { self.entry().grants().modify_output } else { !self.definition.bare }
+        let is_free = !self.is_wasm() && self.entry().grants.is_none() && !self.definition.bare;
+        (is_free || self.entry().grants().modify_output) && !self.entry().is_async
     }
 }

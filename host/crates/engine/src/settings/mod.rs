@@ -9,6 +9,7 @@ pub mod module;
 pub mod parse;
 mod pins;
 mod read;
+mod task;
 mod types;
 pub mod undo;
 
@@ -19,4 +20,5 @@ pub use in_memory::InMemory;
 pub use pins::{ModulePin, Pins};
 pub(crate) use read::PAUSE;
 pub use read::read;
+pub use task::Task;
 pub use types::{Defaults, Definition, Entry, EntryKind, Group, HookShell, Limits, LogSettings, OnFailure, Root};

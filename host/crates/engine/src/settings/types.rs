@@ -17,7 +17,7 @@ fn milliseconds<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<u32
     Ok(Option::<f64>::deserialize(value)?.map(|milliseconds| milliseconds.ceil() as u32))
 }
 
-/// The root keys other than `hooks` and `rules`. They count only in the system and user files.
+/// The root keys other than `hooks`, `rules` and `tasks`. They count only in the system and user files.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Root {
@@ -51,7 +51,7 @@ impl Root {
     pub const KEYS: [&str; 7] =
         ["defaults", "commandHooks", "allowedGrants", "trustedKeys", "trustedProjects", "log", "undo"];
     /// The other root keys, which list hooks and count in every layer.
-    pub const HOOK_KEYS: [&str; 2] = ["hooks", "rules"];
+    pub const HOOK_KEYS: [&str; 3] = ["hooks", "rules", "tasks"];
 }
 
 /// All built-in guards at once, or each by name.
@@ -114,7 +114,7 @@ pub struct Entry {
     /// A note for readers.
     #[serde(skip_serializing_if = "is_default")]
     pub description: Option<String>,
-    /// In milliseconds. By default 5,000 for wasm and 60,000 for a command.
+    /// In milliseconds. By default 60,000 for a hook that starts programs, and else 5,000.
     #[serde(default, deserialize_with = "milliseconds", skip_serializing_if = "is_default")]
     pub timeout: Option<u32>,
     /// What a failure of the hook does.
@@ -177,6 +177,24 @@ impl Entry {
     pub fn grants(&self) -> &Grants {
         static NONE: LazyLock<Grants> = LazyLock::new(Grants::default);
         self.grants.as_ref().unwrap_or(&NONE)
+    }
+
+    /// Whether it has `grants`, and those hold whatever programs it starts.
+    pub fn has_confining_grants(&self) -> bool {
+        self.grants.as_ref().is_some_and(|grants| !grants.unconfined)
+    }
+
+    /// The command for this operating system, or nothing for a plugin.
+    pub fn command_here(&self) -> &str {
+        match &self.command_windows {
+            Some(command) if cfg!(windows) => command,
+            _ => self.command.as_deref().unwrap_or_default(),
+        }
+    }
+
+    /// Whether its answer is only logged.
+    pub fn cannot_decide(&self) -> bool {
+        self.observe || self.is_async
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the project files that a command hook names. No reading of shell text can be complete, so
+//! Finds the project files that a command hook or an unconfined program names. No reading of shell text can be complete, so
 //! `trust` shows the result and says that the approval covers no more.
 
 use super::variables;
@@ -49,13 +49,14 @@ pub(crate) fn find(entry: &Entry, root: &Path) -> BTreeSet<String> {
     for word in entry.env.values().flat_map(|value| value.split_whitespace().chain([value.as_str()])) {
         search.note(word.split_once('=').map_or(word, |(_, value)| value), Role::Mentioned);
     }
-    let command = entry.command.as_deref().unwrap_or_default();
     match &entry.args {
-        Some(args) => {
-            let words = std::iter::once(command).chain(args.iter().map(String::as_str));
-            search.command(&words.map(Word::from).collect::<Vec<_>>(), 0);
+        Some(args) => search.program(std::iter::once(entry.command_here()).chain(args.iter().map(String::as_str))),
+        None => search.text(entry.command_here(), 0),
+    }
+    if entry.grants().unconfined {
+        for words in entry.grants().run.values() {
+            search.program(words.iter().map(String::as_str));
         }
-        None => search.text(command, 0),
     }
     let Search { run, mentioned, written, .. } = search;
     mentioned.difference(&written).chain(&run).chain(&entry.files).cloned().collect()
@@ -91,6 +92,10 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    fn program<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
+        self.command(&words.map(Word::from).collect::<Vec<_>>(), 0);
+    }
+
     fn text(&mut self, text: &str, depth: usize) {
         let text = ROOT_COMMANDS.iter().fold(text.to_owned(), |text, command| {
             text.replace(&format!("$({command})"), "${PWD}").replace(&format!("`{command}`"), "${PWD}")

@@ -18,16 +18,15 @@ impl Pins {
         let mut pins = Self::default();
         let root = root_of(hook);
         let entry = hook.entry();
-        if !hook.is_wasm() {
-            if let Some(pattern) = entry.files.iter().find(|name| name.contains(['*', '?'])) {
-                bail!("`files` takes files and folders, not a pattern such as `{pattern}`");
-            }
-            for name in named_files::find(entry, root) {
-                pins.files.insert(name.clone(), fingerprint(root, &name)?);
-            }
-            return Ok(pins);
+        if let Some(pattern) = entry.files.iter().find(|name| name.contains(['*', '?'])) {
+            bail!("`files` takes files and folders, not a pattern such as `{pattern}`");
         }
-        if let Source::File(_) = Source::of(hook)? {
+        for name in named_files::find(entry, root) {
+            pins.files.insert(name.clone(), fingerprint(root, &name)?);
+        }
+        if hook.is_wasm()
+            && let Source::File(_) = Source::of(hook)?
+        {
             let (bytes, stamp) = listed_module(hook, dirs)?.read()?;
             crate::description::inspect(&bytes).context(entry.module.as_deref().unwrap_or_default())?;
             pins.module = Some(ModulePin { sha256: text::sha256(bytes), stamp });
@@ -60,14 +59,25 @@ impl Pins {
             let limit = (hook.entry().limits.module_mib as usize) << 20;
             let is_same = Stamp::of(&path).ok() == pin.stamp
                 || files::read(&path, limit).is_ok_and(|bytes| text::sha256(bytes) == pin.sha256);
-            return (!is_same).then_some("its module");
+            if !is_same {
+                return Some("its module");
+            }
         }
+        self.changed_script(hook)
+    }
+
+    fn changed_script(&self, hook: &Hook) -> Option<&str> {
         let has_changed = |(name, pinned): &(&String, &String)| fingerprint(root_of(hook), name).as_ref() != Ok(pinned);
         self.files.iter().find(has_changed).map(|(name, _)| name.as_str())
     }
 }
 
 impl Hook {
+    /// The first of the project's files that it runs and that has changed since it was approved.
+    pub(crate) fn changed_script(&self) -> Option<&str> {
+        self.pins()?.changed_script(self)
+    }
+
     /// What about an approved hook has changed since, if anything.
     pub fn change(&self) -> Option<&str> {
         match &self.standing {

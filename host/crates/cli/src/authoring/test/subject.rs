@@ -32,7 +32,8 @@ impl Subject {
         let source = Source::parse(module, &std::env::current_dir()?)?;
         let mut description = Package::inspect(&source)?.1.description.unwrap_or_default();
         let wanted = &description.grants;
-        let inside = Grants { read: vec![], write: vec![], env: vec![], http: vec![], ..wanted.clone() };
+        let Grants { approve, modify_input, modify_output, context, undo, .. } = *wanted;
+        let inside = Grants { approve, modify_input, modify_output, context, undo, ..Grants::default() };
         if !is_trusted {
             for grant in wanted.beyond(&inside) {
                 caveats.add(format!("{module} was not given the grant `{grant}`; --all-grants gives it"));
@@ -69,7 +70,8 @@ impl Subject {
             }
             Self::Plugin { description, .. } => {
                 // A granted folder is a real one.
-                let is_real = has_files || !description.grants.read.is_empty() || !description.grants.write.is_empty();
+                let Grants { read, write, run, .. } = &description.grants;
+                let is_real = has_files || !read.is_empty() || !write.is_empty() || !run.is_empty();
                 let root = if is_real { empty_project()? } else { PROJECT.into() };
                 (Hookbox::rehearsal(alone(settings_file(&scratch)))?, HOME.into(), root)
             }
@@ -89,7 +91,8 @@ fn alone(config: PathBuf) -> Options {
         config: Path::new(HOME).join(".config/hookbox"),
         ..Dirs::from_env()
     };
-    Options { config: Some(config), dirs, run_commands: false, long_lived: true }
+    // The plugin holds the grant `run` only after `--all-grants`.
+    Options { config: Some(config), dirs, run_commands: true, long_lived: true }
 }
 
 /// One file's cases, as one agent sends them. State carries over from each to the next.

@@ -1,5 +1,4 @@
-//! Looks at a command and its scripts, to say why it could not judge a call. Nothing here runs
-//! unless something has gone wrong.
+//! Looks at a command and its scripts, to say why it could not judge a call.
 
 use crate::settings::Hook;
 use crate::store::files;
@@ -30,11 +29,11 @@ pub(super) struct Launch<'a> {
 
 impl Launch<'_> {
     pub(super) fn command(&self) -> &str {
-        self.hook.entry().command.as_deref().unwrap_or_default()
+        self.hook.entry().command_here()
     }
 
     /// The words of the command that could name files, roughly as the shell would expand them.
-    fn words(&self) -> Vec<String> {
+    pub(super) fn words(&self) -> Vec<String> {
         let words = match &self.hook.entry().args {
             Some(args) => [&[self.command().to_owned()], &args[..]].concat(),
             None => shlex::split(&self.command().replace([';', '&', '|', '<', '>'], " ")).unwrap_or_default(),

@@ -1,10 +1,11 @@
 //! Runs a `command` hook.
 
 mod diagnosis;
-mod process;
-mod relays;
+mod shell;
 
-use super::Finished;
+use super::folders::{Folders, Setting};
+use super::process::{self, End, Output, Process};
+use super::{Finished, Subject, check_outcome};
 use crate::facts::Facts;
 use crate::settings::Hook;
 use diagnosis::Launch;
@@ -12,26 +13,25 @@ use hookbox_agents::hook_answer::{self, Exit};
 use hookbox_agents::hook_input::{self, PROJECT_VARIABLES};
 use hookbox_agents::{Call, Outcome, Verdict};
 use hookbox_common::scrub::scrub_lines;
-use hookbox_common::{Context, Error, Result, bail, error, paths, text};
-use process::{End, Output};
+use hookbox_common::{Context, Error, ErrorKind, Result, bail, error, paths, text};
 use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 use tempfile::TempDir;
-use tokio::process::Command;
 
 /// What a hook may print on each stream, beyond the size of its input, which a redactor echoes.
 const OUTPUT_LIMIT: usize = 4 << 20;
 /// The longest value that reliably fits in the environment.
 const VARIABLE_LIMIT: usize = if cfg!(windows) { 8_000 } else { 131_000 };
 
-pub(super) async fn run(hook: &Hook, call: &Call, facts: &Facts) -> Finished {
+pub(super) async fn run(hook: &Hook, subject: Subject<'_>) -> Finished {
     let started = Instant::now();
     let mut log = String::new();
-    let result = execute(hook, call, facts, &mut log).await;
+    let result = execute(hook, subject, &mut log).await.and_then(|outcome| within_grants(hook, outcome));
     Finished { result, log, elapsed: started.elapsed() }
 }
 
-async fn execute(hook: &Hook, call: &Call, facts: &Facts, log: &mut String) -> Result<Outcome> {
+async fn execute(hook: &Hook, subject: Subject<'_>, log: &mut String) -> Result<Outcome> {
+    let Subject { call, facts, policy, dirs } = subject;
     // This is checked at the last moment, since an earlier hook may have changed the script.
     if let Some(what) = hook.change() {
         // A script also looks changed when there is no descriptor left to read it with.
@@ -43,7 +43,7 @@ async fn execute(hook: &Hook, call: &Call, facts: &Facts, log: &mut String) -> R
             text::one_line(what)
         );
     }
-    let root = hook.origin.root.as_deref().unwrap_or(&call.project().agent_root);
+    let root = &root(hook, call);
     let (folder, stand_in) = folder(hook, call, root)?;
     let launch = Launch { hook, root: &paths::portable(root), home: Path::new(&call.event().home), folder: &folder };
     let explain = |fault: Error, said: &str| {
@@ -59,9 +59,17 @@ async fn execute(hook: &Hook, call: &Call, facts: &Facts, log: &mut String) -> R
 
     let stdin = stdin(hook, call, facts);
     let limit = OUTPUT_LIMIT + (stdin.len() >> 20 << 20);
-    let (command, left_out) = command(&launch, call);
-    let output = process::run(command, &stdin, limit, hook.timeout()).await;
-    let output = output.map_err(|fault| explain(fault.clone(), &fault.to_string()))?;
+    let grants_root = hook.grants_root(call.project());
+    let folders =
+        Folders::of(hook, Setting { root: &grants_root, policy, dirs }).map_err(|fault| hook.unjudged(fault))?;
+    let _held_folders = folders.make_missing()?;
+    let unstarted = |fault: Error| match fault.kind() {
+        ErrorKind::Confinement => hook.unjudged(fault),
+        _ => explain(fault.clone(), &fault.to_string()),
+    };
+    let mut process = process(&launch, call, &folders, &grants_root).map_err(unstarted)?;
+    let left_out = set_variables(&mut process, &launch, call);
+    let output = process::run(process, &stdin, limit, hook.timeout()).await.map_err(unstarted)?;
     let trimmed = |bytes| text::decode(bytes).trim().into();
     let code = if let End::Exited(status) = output.end { status.code() } else { None };
     let exit = Exit { code: code.unwrap_or(-1), stdout: trimmed(&output.stdout), stderr: trimmed(&output.stderr) };
@@ -77,6 +85,9 @@ async fn execute(hook: &Hook, call: &Call, facts: &Facts, log: &mut String) -> R
     {
         outcome.reason = Some(attributed(outcome.reason.as_deref().unwrap_or(&exit.stderr), &launch, &exit));
     }
+    if let Some(advice) = output.refusals.advice() {
+        result = with_advice(result, hook, &advice, output.refusals.is_complained_of());
+    }
     if !left_out.is_empty()
         && !result.as_ref().is_ok_and(Outcome::refuses)
         && let Some(name) = launch.mentioned(&left_out)
@@ -86,6 +97,53 @@ async fn execute(hook: &Hook, call: &Call, facts: &Facts, log: &mut String) -> R
         )));
     }
     result.or_else(|fault| refusal_despite(fault, hook, call, &exit))
+}
+
+/// The root that the command is told of. An approval covers the scripts of one checkout, but a confined
+/// command that has none belongs where its grants are.
+fn root(hook: &Hook, call: &Call) -> PathBuf {
+    match hook.origin.root.as_deref() {
+        None => call.project().agent_root.clone(),
+        Some(_) if hook.is_confined() && hook.pins().is_none_or(|pins| pins.files.is_empty()) => {
+            hook.grants_root(call.project())
+        }
+        Some(root) => root.into(),
+    }
+}
+
+/// Says which grant was missing. A hook that complains of a file that it was refused has not judged
+/// as it meant to, even if it went on and had no objection.
+fn with_advice(result: Result<Outcome>, hook: &Hook, advice: &str, has_complained: bool) -> Result<Outcome> {
+    match result {
+        Ok(mut outcome) if outcome.refuses() || outcome.verdict == Verdict::Ask || !has_complained => {
+            let note = format!("The hook `{}` ({}) is confined. {advice}", hook.public_name(), hook.place());
+            outcome.message = Some(outcome.message.map_or(note.clone(), |own| format!("{own}\n{note}")));
+            Ok(outcome)
+        }
+        Ok(_) => Err(hook.unjudged(error!("it lacks a grant").followed_by(format_args!(". {advice}")))),
+        Err(fault) if has_complained => Err(hook.unjudged(fault.followed_by(format_args!("\n{advice}")))),
+        Err(fault) => Err(fault.followed_by(format_args!("\n{advice}"))),
+    }
+}
+
+/// Holds the answer of a hook with `grants` to them. A hook that oversteps as it refuses has still refused.
+fn within_grants(hook: &Hook, outcome: Outcome) -> Result<Outcome> {
+    if hook.entry().grants.is_none() {
+        return Ok(outcome);
+    }
+    let Err(fault) = check_outcome(hook, &outcome) else {
+        return Ok(outcome);
+    };
+    if !outcome.refuses() || outcome.rewrite.is_some() {
+        return Err(hook.unjudged(fault));
+    }
+    let Outcome { verdict, reason, halt, .. } = outcome;
+    let verdict = if verdict == Verdict::Approve { Verdict::NoOpinion } else { verdict };
+    Ok(Outcome { verdict, reason, halt, message: Some(also_failed(hook, &fault)), ..Outcome::default() })
+}
+
+fn also_failed(hook: &Hook, fault: &Error) -> String {
+    format!("The hook `{}` ({}) also failed: {}.", hook.public_name(), hook.place(), scrub_lines(fault.summary()))
 }
 
 /// A refusal that may be an accident, with where it comes from. It may as well be a linter's report,
@@ -143,28 +201,39 @@ fn refusal_despite(fault: Error, hook: &Hook, call: &Call, exit: &Exit) -> Resul
         return Err(fault);
     }
     outcome.rewrite = None;
-    let failure = scrub_lines(fault.summary());
-    outcome.message = Some(format!("The hook `{}` ({}) also failed: {failure}.", hook.public_name(), hook.place()));
+    outcome.message = Some(also_failed(hook, &fault));
     Ok(outcome)
 }
 
-/// The process to start, and the variables whose values the environment cannot hold.
-fn command(launch: &Launch, call: &Call) -> (Command, Vec<&'static str>) {
+fn process(launch: &Launch, call: &Call, folders: &Folders, grants_root: &Path) -> Result<Process> {
+    let hook = launch.hook;
+    let fill = |word: &str| {
+        let placeholders = PROJECT_VARIABLES.iter().map(|name| format!("${{{name}}}"));
+        placeholders.fold(word.to_owned(), |word, placeholder| word.replace(&placeholder, launch.root))
+    };
+    let start = |program: &Path| {
+        if !hook.is_confined() {
+            return Ok(Process::unconfined(program));
+        }
+        let access = process::access(folders, grants_root, &launch.words(), launch.folder);
+        Process::confined(program, hook.entry().grants(), access)
+    };
+    let mut process = match &hook.entry().args {
+        Some(args) => {
+            let mut process = start(&paths::absolute(&fill(launch.command()), Path::new(""), launch.home))?;
+            process.command.args(args.iter().map(|arg| fill(arg)));
+            process
+        }
+        None => shell::process(hook, call, launch.command(), start)?,
+    };
+    process.command.current_dir(launch.folder);
+    Ok(process)
+}
+
+/// Returns the variables whose values the environment cannot hold.
+fn set_variables(Process { command, .. }: &mut Process, launch: &Launch, call: &Call) -> Vec<&'static str> {
     let hook = launch.hook;
     let entry = hook.entry();
-    let text = launch.command();
-    let mut command = match &entry.args {
-        Some(args) => {
-            let fill = |word: &str| {
-                let placeholders = PROJECT_VARIABLES.iter().map(|name| format!("${{{name}}}"));
-                placeholders.fold(word.to_owned(), |word, placeholder| word.replace(&placeholder, launch.root))
-            };
-            let mut command = Command::new(paths::absolute(&fill(text), Path::new(""), launch.home));
-            command.args(args.iter().map(|arg| fill(arg)));
-            command
-        }
-        None => shell(hook, call, text),
-    };
     let mut left_out = Vec::new();
     for (name, value) in hook_input::variables(call, &hook.definition.event, launch.root) {
         match value {
@@ -180,8 +249,8 @@ fn command(launch: &Launch, call: &Call) -> (Command, Vec<&'static str>) {
     if hook.pins().is_some() && !entry.files.is_empty() {
         command.env("PYTHONDONTWRITEBYTECODE", "1");
     }
-    command.envs(&entry.env).current_dir(launch.folder);
-    (command, left_out)
+    command.envs(&entry.env);
+    left_out
 }
 
 /// The folder to start in. The event's may be gone, or not made yet. The hook must still start,
@@ -208,24 +277,4 @@ fn folder(hook: &Hook, call: &Call, root: &Path) -> Result<(PathBuf, Option<Temp
         Ok((inner, Some(stand_in)))
     };
     create().context("the event's folder is missing, and Hookbox could not make one in its place").map_err(Error::own)
-}
-
-#[cfg(not(windows))]
-fn shell(hook: &Hook, call: &Call, text: &str) -> Command {
-    let words = match hook.definition.agent {
-        Some(_) => call.agent().hook_shell(),
-        None => vec!["sh".into(), if hook.definition.bare { "-lc" } else { "-c" }.into()],
-    };
-    // The shell is named by its full path, so that it starts whatever PATH holds.
-    let mut command = Command::new(if words[0] == "sh" { "/bin/sh" } else { &words[0] });
-    command.args(&words[1..]).arg(text);
-    command
-}
-
-#[cfg(windows)]
-fn shell(_hook: &Hook, _call: &Call, text: &str) -> Command {
-    let mut command = Command::new(std::env::var_os("ComSpec").unwrap_or_else(|| "cmd".into()));
-    // With /S, cmd drops the outer quotes and takes the rest as it is.
-    command.raw_arg(format!("/D /S /C \"{text}\""));
-    command
 }

@@ -16,7 +16,10 @@ const LAST_WORDS: usize = 1000;
 const UNSEEN_REFUSALS: [(&[&str], &str); 3] = [
     (&["no such file or directory"], "to a plugin, nothing exists outside its `read` and `write` grants"),
     (&["environment variable", "environ["], "to a plugin, a variable is unset unless its `env` grant names it"),
-    (&["not supported", "does not support processes"], "no plugin may start a process or a thread"),
+    (
+        &["not supported", "does not support processes"],
+        "no plugin may start a process or a thread, except a program that its grant `run` names",
+    ),
 ];
 
 /// Whether the process has run out of descriptors, memory or threads. Wasmtime and the libraries

@@ -1,7 +1,6 @@
 //! Everything that one instance can reach, and the interface `host` of `wit/hook.wit`.
 
 mod commands;
-mod hook_files;
 mod programs;
 mod relocations;
 mod scripts;
@@ -12,19 +11,22 @@ mod workspace;
 use super::bindings::{self, host, types};
 use super::limits::{Log, Meter};
 use super::state::State;
-use super::{Runtime, disk, folders, http};
+use super::{Runtime, disk, http};
 use crate::backend::Subject;
+use crate::backend::folders::{Folder, Folders, Held, Setting};
 use crate::facts::Facts;
 use crate::policy::Policy;
 use crate::settings::{Grants, Hook, Limits};
 use crate::store::Dirs;
 use hookbox_agents::Call;
 use hookbox_common::{Context, Result, error, paths, text};
+use hookbox_confine::Writable;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use wasmtime::component::ResourceTable;
 use wasmtime::{Engine, Store};
-use wasmtime_wasi::{WasiCtx, WasiCtxBuilder, WasiCtxView, WasiView};
+use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxBuilder, WasiCtxView, WasiView};
 
 /// Random bytes are made without yielding, so a request must be small.
 const RANDOM_LIMIT: u64 = 1 << 20;
@@ -37,6 +39,8 @@ pub(super) struct Guest {
     pub table: ResourceTable,
     pub http: http::Gate,
     pub disk: disk::Budget,
+    /// Where each of its open files and folders really is, by handle.
+    pub opened: BTreeMap<u32, PathBuf>,
     /// The last thing that it was told it may not do. Its own error rarely says why.
     pub refusal: Option<String>,
     /// The rule that it has named.
@@ -63,8 +67,12 @@ struct EventAccess {
     policy: Arc<Policy>,
     /// Where the hook's relative paths start.
     project_root: PathBuf,
-    /// Where its `read` and `write` folders really are.
-    granted_folders: Vec<PathBuf>,
+    folders: Folders,
+    _held_folders: Vec<Held>,
+    /// A script of its unconfined programs that is no longer as it was approved.
+    changed_script: Option<String>,
+    /// Where its programs start. An approval covers the scripts of one checkout only.
+    program_root: PathBuf,
     facts: Arc<Facts>,
     dirs: Arc<Dirs>,
     cache_in_use: PathBuf,
@@ -82,6 +90,21 @@ fn wasi(log: &Log) -> WasiCtxBuilder {
     let mut builder = WasiCtx::builder();
     builder.stdout(log.clone()).stderr(log.clone()).max_random_size(RANDOM_LIMIT);
     builder
+}
+
+fn preopen(folder: &Folder, wasi: &mut WasiCtxBuilder) -> Result<()> {
+    // A user's hook runs in many projects, and not all have the folder. In a git worktree,
+    // `.git` is a file.
+    if !folder.real.is_dir() {
+        return Ok(());
+    }
+    let failed = format_args!("cannot open the granted folder {}", folder.real.display());
+    let perms = if folder.is_write { FsPerms::ReadWrite } else { FsPerms::ReadOnly };
+    wasi.preopened_dir(&folder.real, paths::portable(&folder.real), perms).context(failed)?;
+    if folder.named != folder.real {
+        wasi.preopened_dir(&folder.real, paths::portable(&folder.named), perms).context(failed)?;
+    }
+    Ok(())
 }
 
 /// Hookbox's own folders, and each settings file that a symlink leads out of them.
@@ -106,6 +129,7 @@ impl Guest {
             meter: Meter::new(&limits, 0),
             http: http::Gate::new(&limits),
             disk: disk::Budget::new(&limits),
+            opened: BTreeMap::new(),
             refusal: None,
             rule: None,
             limits,
@@ -118,7 +142,7 @@ impl Guest {
     }
 
     pub(super) fn for_event(hook: &Hook, subject: Subject, runtime: &Runtime) -> Result<Self> {
-        let Subject { call, facts, policy } = subject;
+        let Subject { call, facts, policy, .. } = subject;
         let Runtime { dirs, own_folders, .. } = runtime;
         let entry = hook.entry();
         let event = call.event();
@@ -126,14 +150,20 @@ impl Guest {
         guest.event_size = bindings::size(event);
         guest.meter = Meter::new(&entry.limits, guest.event_size);
         let project = call.project();
-        let root = project.in_this_checkout(hook.root(project));
-        let folders = folders::granted(hook, &root, dirs)?;
+        let root = hook.grants_root(project);
+        let folders = Folders::of(hook, Setting { root: &root, policy, dirs })?;
+        let held_folders = folders.make_missing()?;
         // Settings in the home folder are about whichever project is below it.
         let project_root = if root == Path::new(&event.home) { project.root.clone() } else { root };
+        let has_approved_scripts = hook.pins().is_some_and(|pins| !pins.files.is_empty());
+        let program_root = match hook.origin.root.as_deref() {
+            Some(approved_root) if has_approved_scripts => approved_root.into(),
+            _ => project_root.clone(),
+        };
         let state_root = hook.origin.root.as_deref().unwrap_or(&project.state_root);
         let mut granted = None;
-        for folder in &folders {
-            folder.open(granted.get_or_insert_with(|| wasi(&guest.log)))?;
+        for folder in &folders.each {
+            preopen(folder, granted.get_or_insert_with(|| wasi(&guest.log)))?;
         }
         for (name, value) in entry.grants().env.iter().filter_map(|name| Some((name, std::env::var(name).ok()?))) {
             granted.get_or_insert_with(|| wasi(&guest.log)).env(name, value);
@@ -146,7 +176,10 @@ impl Guest {
                 call: call.clone(),
                 policy: policy.clone(),
                 project_root,
-                granted_folders: folders.into_iter().map(|folder| folder.real).collect(),
+                program_root,
+                folders,
+                _held_folders: held_folders,
+                changed_script: hook.changed_script().map(text::one_line),
                 facts: facts.clone(),
                 dirs: dirs.clone(),
                 cache_in_use: runtime.cache.folder().into(),
@@ -186,6 +219,10 @@ impl Guest {
     /// Where the hook's relative paths start.
     pub(super) fn project_root(&mut self) -> Result<String> {
         Ok(paths::portable(&self.event()?.project_root))
+    }
+
+    pub(super) fn writable(&self) -> Option<&Writable> {
+        self.event.as_ref().map(|event| &event.folders.writable).filter(|writable| !writable.folders.is_empty())
     }
 
     pub(super) fn commit_state(&mut self) -> Result<()> {

@@ -119,7 +119,7 @@ fn define(linker: &mut Linker<Guest>, interface: &str) -> wasmtime::Result<()> {
         "wasi:random/random" => add!(random::random, WasiRandom, Guest::random),
         "wasi:random/insecure" => add!(random::insecure, WasiRandom, Guest::random),
         "wasi:random/insecure-seed" => add!(random::insecure_seed, WasiRandom, Guest::random),
-        "wasi:filesystem/preopens" => add!(filesystem::preopens, WasiFilesystem, Guest::filesystem),
+        "wasi:filesystem/preopens" => file_rules::define_preopens(linker),
         "wasi:filesystem/types" => {
             add!(filesystem::types, WasiFilesystem, Guest::filesystem)?;
             file_rules::tighten(linker)

@@ -7,7 +7,6 @@ mod disk;
 mod engine;
 mod failure;
 mod file_rules;
-mod folders;
 mod guest;
 mod http;
 mod integrity;
@@ -31,7 +30,6 @@ use cache::{Cache, Recipe};
 use futures_util::FutureExt;
 use futures_util::future::Shared;
 use guest::Guest;
-use hookbox_common::project::Project;
 use hookbox_common::{Context, Error, Result, error, without_panic};
 use integrity::Verify;
 use plugin::Plugin;
@@ -208,9 +206,7 @@ impl Runtime {
         }
     }
 
-    pub(crate) async fn check(&self, hook: &Hook, project: &Project) -> Result<()> {
-        let root = hook.root(project);
-        folders::granted(hook, root, &self.dirs)?;
+    pub(crate) async fn check(&self, hook: &Hook) -> Result<()> {
         http::check_hosts(&hook.entry().grants().http)?;
         let plugin = self.load_verifying(hook, Verify::Always)?.plugin().await?;
         let _slot = self.instances.acquire().await.map_err(|closed| error!("{closed}"))?;

@@ -4,10 +4,10 @@ use super::bindings::{self, Hook as Exports, HookPre};
 use super::cache::{Compiled, Recipe};
 use super::guest::Guest;
 use super::{failure, link, timeout};
-use crate::backend::{Finished, timed_out};
+use crate::backend::{Finished, check_outcome, timed_out};
 use crate::settings::Hook;
 use hookbox_agents::{Event, Outcome, Verdict};
-use hookbox_common::{Result, bail, error};
+use hookbox_common::{Result, error};
 use std::time::Instant;
 use wasmtime::Store;
 
@@ -67,9 +67,7 @@ impl Plugin {
                 failure::with_refusal(error!("it reported an error").with_detail(message), guest)
             })?)?;
         outcome.rule = guest.rule.take();
-        if let Some(grant) = hook.entry().grants().missing_for(&outcome) {
-            bail!("its answer needs the grant `{grant}`, which its entry does not give");
-        }
+        check_outcome(hook, &outcome)?;
         // A full disk must not cost a deny.
         let stops = outcome.verdict == Verdict::Deny || outcome.halt;
         guest.commit_state().or_else(|fault| if stops { Ok(()) } else { Err(fault.own()) })?;

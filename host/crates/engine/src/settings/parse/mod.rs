@@ -3,7 +3,7 @@
 pub mod jsonc;
 
 use super::types::{Definition, Entry, EntryKind, Group, OnFailure, Root};
-use super::{Grants, condition};
+use super::{Grants, Task, condition};
 use hookbox_agents::{Agent, EventKind, matcher};
 use hookbox_common::{Error, Result, bail, text};
 use jsonc::Reader;
@@ -76,8 +76,10 @@ impl Parser<'_> {
             self.file.keys.push((key.into(), self.reader.line(property)));
             match (key, &property.value) {
                 ("hooks", Node::Object(events)) => events.properties.iter().try_for_each(|event| self.event(event))?,
-                ("hooks" | "rules", Node::NullKeyword(_)) => {}
+                ("hooks" | "rules" | "tasks", Node::NullKeyword(_)) => {}
                 ("rules", rules) => self.rules(rules)?,
+                ("tasks", Node::Array(tasks)) => tasks.elements.iter().try_for_each(|task| self.task(task))?,
+                ("tasks", _) => self.problem(property, || "`tasks` must be a list, so none runs".into()),
                 ("hooks", other) => return Err(self.reader.at(other, "`hooks` must be an object of events")),
                 _ => {}
             }
@@ -113,6 +115,28 @@ impl Parser<'_> {
         };
         let fault = fault.or_else(|| self.reader.value(node).err());
         self.add(Definition { event: "BeforeTool".into(), entry, ..Definition::default() }, node, fault.map(Error::own))
+    }
+
+    /// A task with a mistake is on no event, so the user is told on all of them.
+    fn task(&mut self, node: &Node) -> Result<()> {
+        let read = || {
+            let Node::Object(object) = node else {
+                return Err(self.reader.at(node, r#"a task must be an object, as in { "on": "stop", "run": [...] }"#));
+            };
+            let stated = |key| object.get_object("grants").is_some_and(|grants| grants.get(key).is_some());
+            if stated("run") {
+                return Err(self.reader.at(node, "a task's program is its own `run`, not a grant"));
+            }
+            let hooks = self.reader.typed::<Task>(object, |_, _| true)?.hooks(stated("write"));
+            hooks.iter().try_for_each(|hook| validate(&hook.entry)).map_err(|fault| self.reader.at(node, fault))?;
+            Ok(hooks)
+        };
+        match read() {
+            Ok(hooks) => hooks.into_iter().try_for_each(|hook| self.add(hook, node, None))?,
+            Err(fault) if self.file.problems.len() < PROBLEM_LIMIT => self.file.problems.push(fault),
+            Err(_) => {}
+        }
+        Ok(())
     }
 
     fn event(&mut self, property: &ast::ObjectProp) -> Result<()> {
@@ -207,8 +231,11 @@ impl Parser<'_> {
         entry.command = text("command");
         if source.replace(['_', '-'], "").contains("\"modifyout") {
             entry.grants = Some(Grants { modify_output: true, ..Grants::default() });
+        } else if entry.kind == EntryKind::Command && stated["grants"].is_object() {
+            entry.grants = Some(Grants::default());
         }
         entry.observe = stated["observe"] == true;
+        entry.is_async = stated["async"] == true && stated["onFailure"] != "block";
         let says_warn = stated["onFailure"] == "warn" || entry.on_failure == Some(OnFailure::Warn);
         if says_warn || is_switched_off(&stated) {
             entry.on_failure = Some(OnFailure::Warn);
@@ -264,6 +291,8 @@ fn validate(entry: &Entry) -> Result<()> {
     let blank = Entry::default();
     let command_keys = [
         ("command", entry.command.is_some()),
+        ("commandWindows", entry.command_windows.is_some()),
+        ("shell", entry.shell.is_some()),
         ("args", entry.args.is_some()),
         ("parallel", entry.parallel),
         ("files", !entry.files.is_empty()),
@@ -274,7 +303,6 @@ fn validate(entry: &Entry) -> Result<()> {
         ("module", entry.module.is_some()),
         ("sha256", entry.sha256.is_some()),
         ("config", entry.config.is_some()),
-        ("grants", *entry.grants() != Grants::default()),
         ("limits", entry.limits != blank.limits),
     ];
     let (kind, main_key, main, foreign) = match entry.kind {
@@ -294,10 +322,8 @@ fn validate(entry: &Entry) -> Result<()> {
         bail!("`sha256` must be 64 hex digits");
     }
     entry.condition.as_deref().map(condition::check).transpose()?;
-    // Such a grant would give nothing, and a guard that finds nothing has no objection.
-    let mut names = entry.grants().read.iter().chain(&entry.grants().write).chain(&entry.grants().env);
-    if let Some(name) = names.find(|name| name.contains(['*', '?']) || name.starts_with(['$', '%'])) {
-        bail!("a grant takes folders and variables by name, not a pattern or a variable such as `{name}`");
+    if entry.is_async && entry.on_failure == Some(OnFailure::Block) {
+        bail!("an `async` hook cannot block, since the agent does not wait for it");
     }
-    Ok(())
+    entry.grants().validate(entry.kind)
 }

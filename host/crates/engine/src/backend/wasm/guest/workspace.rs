@@ -1,6 +1,7 @@
 //! The interface `workspace`: the project, its repository and the agents' files.
 
-use super::{EventAccess, Guest, hook_files, relocations};
+use super::{EventAccess, Guest, relocations};
+use crate::backend::hook_files;
 use crate::backend::wasm::bindings::workspace as wit;
 use crate::facts::PATH_LIMIT;
 use crate::facts::changes::Wanted;
@@ -62,12 +63,12 @@ impl wit::Host for Guest {
     }
 
     async fn changed_files(&mut self, path: String) -> wasmtime::Result<Vec<String>> {
-        let EventAccess { facts, granted_folders, .. } = self.event()?;
-        if granted_folders.is_empty() {
+        let EventAccess { facts, folders, .. } = self.event()?;
+        if folders.each.is_empty() {
             return Err(error!("it asked for the names of changed files, which needs the grant `read`").into());
         }
         let mut changed = facts.git().changes(&facts.resolve_path(&path), Wanted::All).await?;
-        changed.retain(|file| granted_folders.iter().any(|folder| file.starts_with(folder)));
+        changed.retain(|file| folders.each.iter().any(|folder| file.starts_with(&folder.real)));
         Ok(portable(&changed))
     }
 }

@@ -15,7 +15,8 @@ pub(super) fn find(policy: &Policy, project: &Path, home: &Path) -> Vec<PathBuf>
     for hook in policy.hooks.iter().filter(is_the_users) {
         if hook.is_wasm() {
             files.extend(module_file(hook));
-        } else {
+        }
+        if !hook.is_wasm() || hook.entry().grants().unconfined {
             files.extend(scripts(hook, project, home));
         }
     }

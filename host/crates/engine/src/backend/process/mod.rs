@@ -1,14 +1,19 @@
 //! Runs a process to its end, with bounded output, and leaves none behind if it is cut short.
 
-use super::relays::Relays;
+mod launch;
+mod relays;
+
+pub(super) use launch::{Process, access};
+
 use hookbox_common::scrub::scrub_lines;
-use hookbox_common::{Context, Error, Result, error};
+use hookbox_common::{Context, Error, Result, error, text};
+use hookbox_confine::{Confinement, Refusals};
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use relays::Relays;
 use std::io::{self, ErrorKind};
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::process::Command;
 
 /// How long to wait for more after a hook has answered and exited. A background child may hold the
 /// pipes for ever.
@@ -27,6 +32,8 @@ pub(super) struct Output {
     pub stderr: Vec<u8>,
     /// Whether it printed more than the limit. Only the start and the end are then kept.
     pub is_cut: bool,
+    /// What its confinement refused it.
+    pub refusals: Refusals,
 }
 
 pub(super) enum End {
@@ -35,9 +42,11 @@ pub(super) enum End {
     Stopped,
 }
 
-/// Kills the whole process tree when dropped, unless the hook has ended by itself.
+/// Kills the whole process tree when dropped, unless the hook has ended by itself. Nothing of a confined
+/// one lives on even then.
 struct Tree {
     child: Box<dyn ChildWrapper>,
+    confinement: Option<Confinement>,
     has_ended: bool,
 }
 
@@ -49,8 +58,8 @@ impl Drop for Tree {
     }
 }
 
-pub(super) async fn run(command: Command, input: &[u8], limit: usize, timeout: Duration) -> Result<Output> {
-    let mut tree = Tree { child: spawn(command)?, has_ended: false };
+pub(super) async fn run(process: Process, input: &[u8], limit: usize, timeout: Duration) -> Result<Output> {
+    let mut tree = spawn(process)?;
     let group = tree.child.id();
     let pipes = (tree.child.stdin().take(), tree.child.stdout().take(), tree.child.stderr().take());
     let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else {
@@ -84,10 +93,21 @@ pub(super) async fn run(command: Command, input: &[u8], limit: usize, timeout: D
         read_rest(&mut stdout, &mut stderr, status, &relays).await?;
         tree.has_ended = true;
     }
-    Ok(Output { end, is_cut: stdout.dropped + stderr.dropped > 0, stdout: stdout.bytes, stderr: stderr.bytes })
+    let mut refusals = Refusals::default();
+    if let Some(confinement) = &tree.confinement {
+        let has_succeeded = matches!(end, End::Exited(status) if status.success());
+        let complaints = text::decode(&stderr.bytes);
+        refusals = if has_succeeded {
+            confinement.refusals(&complaints).if_complained_of()
+        } else {
+            confinement.refusals(&(complaints + text::decode(&stdout.bytes)))
+        };
+    }
+    let is_cut = stdout.dropped + stderr.dropped > 0;
+    Ok(Output { end, is_cut, refusals, stdout: stdout.bytes, stderr: stderr.bytes })
 }
 
-fn spawn(mut command: Command) -> Result<Box<dyn ChildWrapper>> {
+fn spawn(Process { mut command, mut confinement }: Process) -> Result<Tree> {
     let program = command.as_std().get_program().display().to_string();
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut command = CommandWrap::from(command);
@@ -95,13 +115,23 @@ fn spawn(mut command: Command) -> Result<Box<dyn ChildWrapper>> {
     command.wrap(process_wrap::tokio::ProcessGroup::leader());
     #[cfg(windows)]
     command.wrap(process_wrap::tokio::JobObject);
-    command.spawn().map_err(|fault| {
-        if is_programs_fault(&fault) {
-            error!("its program `{}` could not be started", scrub_lines(&program)).with_detail(fault)
-        } else {
-            error!("Hookbox could not start a process for it").with_detail(fault).own()
+    let fault = match command.spawn() {
+        Ok(child) => {
+            let mut tree = Tree { child, confinement, has_ended: false };
+            if let (Some(confinement), Some(id)) = (&mut tree.confinement, tree.child.id()) {
+                confinement.watch(Ok(id))?;
+            }
+            return Ok(tree);
         }
-    })
+        Err(fault) => fault,
+    };
+    if let Some(confinement) = &mut confinement {
+        confinement.watch(Err(&fault))?;
+    }
+    if is_programs_fault(&fault) {
+        return Err(error!("its program `{}` could not be started", scrub_lines(&program)).with_detail(fault));
+    }
+    Err(error!("Hookbox could not start a process for it").with_detail(fault).own())
 }
 
 /// Any other reason, such as a lack of descriptors, processes or memory, is the machine's.
