@@ -86,6 +86,8 @@ impl Files<'_, '_> {
             (Place::VitalFile, _) => &rules::SYSTEM,
             (Place::Repository, _) => &rules::GIT_HISTORY,
             (Place::Unknown, true) => &rules::DELETE_UNKNOWN,
+            // A quoted wildcard is part of the name, and hardly any folder has such a name.
+            (Place::Outside, _) if is_one_of(&path::normalize(word), "*[*]* *[?]*") => return,
             (Place::Outside, _) if is_recursive || is_wildcard => &rules::DELETE_OUTSIDE,
             (Place::System | Place::Outside, false) if places::is_system_file(&self.command.path(word)) => {
                 &rules::SYSTEM

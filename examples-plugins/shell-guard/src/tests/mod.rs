@@ -1,6 +1,7 @@
 //! What the case files cannot say: symlinks, other platforms, bad config, limits and properties.
 
 mod losses;
+mod scripts;
 mod stakes;
 
 use crate::{Config, Guard, rules};
