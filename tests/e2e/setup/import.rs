@@ -12,7 +12,7 @@ const CLAUDE: &str = r#"{
       {"matcher": "Bash,Read", "hooks": [
         {"type": "command", "command": "echo first >&2; exit 2", "timeout": 30}, // the guard
         {"type": "prompt", "prompt": "Is it safe?"},
-        {"type": "command", "command": "notify", "async": true}
+        {"type": "command", "command": "notify", "asyncRewake": true}
       ]}
     ],
     "WorktreeCreate": [{"hooks": [{"type": "command", "command": "make-tree"}]}]
@@ -26,7 +26,10 @@ fn commands_move_with_their_meaning_and_the_rest_stays() {
     world.hookbox(&["import", "claude", "--dry-run"]).succeeds();
     assert_eq!(world.read(&file), CLAUDE);
 
-    assert_has(world.hookbox(&["import", "claude"]).succeeds().stdout, &["Moved 1 hook", "\"prompt\"", "`async`"]);
+    assert_has(
+        world.hookbox(&["import", "claude"]).succeeds().stdout,
+        &["Moved 1 hook", "\"prompt\"", "`asyncRewake`"],
+    );
     let left = world.read(&file);
     assert_has(&left, &["Is it safe?", "notify", "make-tree", "// Mine.", "--agent"]);
     assert!(!left.contains("echo first"));
@@ -119,6 +122,87 @@ fn each_agents_timeouts_order_folders_and_failures_are_kept() {
         assert_has(left.to_string(), &["--agent"]);
         world.hookbox(&["check"]).succeeds();
     }
+}
+
+#[test]
+fn each_agents_further_keys_are_carried_over() {
+    let group = |keys| json!({"hooks": [with(command("true"), keys)]});
+    let cases = [
+        (
+            "claude",
+            "PostToolUse",
+            group(json!({"if": "Edit(*.ts)", "shell": "bash", "once": true, "id": "mine"})),
+            json!({"timeout": 600_000, "if": "Edit(*.ts)", "shell": "bash", "parallel": true}),
+        ),
+        (
+            "claude",
+            "SessionStart",
+            with(group(json!({})), json!({"matcher": "compact"})),
+            json!({"timeout": 600_000, "parallel": true}),
+        ),
+        (
+            "cursor",
+            "stop",
+            json!({"command": "true", "event": "stop"}),
+            json!({"timeout": 60_000, "parallel": true, "cwd": "~/.cursor"}),
+        ),
+        ("claude", "SessionEnd", group(json!({"async": true})), json!({"timeout": 600_000, "async": true})),
+        ("claude", "Elicitation", group(json!({"async": true})), json!({"timeout": 600_000, "async": true})),
+        (
+            "codex",
+            "Stop",
+            group(json!({"async": true, "commandWindows": "exit 0", "timeout": 5000})),
+            json!({"timeout": 5_000_000, "async": true, "commandWindows": "exit 0", "cwd": "."}),
+        ),
+        (
+            "copilot",
+            "preToolUse",
+            json!({"type": "command", "bash": "true", "powershell": "exit 0"}),
+            json!({"timeout": 30_000, "commandWindows": "exit 0", "cwd": "."}),
+        ),
+    ];
+    for (agent, event, item, keys) in cases {
+        let world = bare_world();
+        let file = world.write(user_file(&world, agent), json!({"hooks": {event: [item]}}).to_string());
+        let said = world.hookbox(&["import", agent]).succeeds().stdout;
+        assert!(said.contains("Moved 1 hook") && !said.contains("fault"), "{said}");
+        assert_eq!(own_hooks(&world)[event][0]["hooks"], json!([with(command("true"), keys)]), "{agent}");
+        assert!(!world.read(file).contains("5040"), "nobody waits for an async hook");
+    }
+}
+
+#[test]
+fn a_hook_that_would_behave_otherwise_stays_with_the_reason() {
+    let cases = [
+        ("claude", "Stop", json!({"if": "Bash(git *)"}), "its event has no tool"),
+        ("claude", "PreToolUse", json!({"if": "Bash(a *)|Bash(b *)"}), "one tool"),
+        ("claude", "PreToolUse", json!({"if": ["Bash"]}), "`if` is not text"),
+        ("claude", "PreToolUse", json!({"shell": "zsh"}), "neither `bash` nor `powershell`"),
+        ("claude", "Stop", json!({"async": true, "command": "sh \"$CLAUDE_PROJECT_DIR\"/tell.sh"}), "`systemMessage`"),
+        ("claude", "Stop", json!({"async": true, "args": ["${CLAUDE_PROJECT_DIR}/tell.sh"]}), "`systemMessage`"),
+        ("claude", "Elicitation", json!({}), "its answer"),
+        ("codex", "SessionStart", json!({"async": true}), "all that it prints"),
+        ("codex", "PreToolUse", json!({"if": "Bash(git *)"}), "`if`"),
+        ("gemini", "BeforeTool", json!({"async": true}), "`async`"),
+    ];
+    for (agent, event, keys, reason) in cases {
+        let world = bare_world();
+        world.write("tell.sh", r#"echo '{"systemMessage": "The tests fail."}'"#);
+        world.write(user_file(&world, agent), settings(event, &[with(command("sh"), keys)]).to_string());
+        assert_has(world.hookbox(&["import", agent]).succeeds().stdout, &[reason, "no hooks here that can move"]);
+    }
+}
+
+#[test]
+fn a_matcher_is_tried_on_what_claude_code_tries_it_on() {
+    let world = bare_world();
+    let event = world.payload("claude/InstructionsLoaded.json");
+    let group = |matcher: &str, name| json!({"matcher": matcher, "hooks": [command(&format!("touch {name}"))]});
+    let groups = [group(text(&event["load_reason"]), "meant"), group("other", "other")];
+    world.write(user_file(&world, "claude"), json!({"hooks": {"InstructionsLoaded": groups}}).to_string());
+    assert_has(world.hookbox(&["import", "claude"]).succeeds().stdout, &["Moved 2 hooks"]);
+    world.run("claude", &event).succeeds();
+    assert!(world.has("meant") && !world.has("other"));
 }
 
 #[test]

@@ -58,7 +58,8 @@ fn each_agent_gets_its_own_units_form_and_switch() {
     assert_eq!(claude["PreToolUse"], json!([{"hooks": [handler]}]));
     assert!(claude["Stop"][0]["hooks"][0]["onFailure"].is_null());
     assert!(claude["PostToolBatch"].is_array() && claude["PostToolUseFailure"].is_array());
-    assert!(claude["PermissionRequest"].is_null());
+    assert!(claude["PermissionRequest"].is_array() && claude["Notification"].is_array());
+    assert!(claude["SubagentStop"].is_null());
 
     let codex = hooks("codex");
     assert_eq!(codex["PreToolUse"][0]["hooks"][0]["onFailure"], "block");

@@ -1,6 +1,7 @@
 //! Registering with the agents, their protocols, and the log.
 
 mod allow;
+mod conditions;
 mod doctor;
 #[cfg(unix)]
 mod formats;
@@ -14,9 +15,13 @@ mod interrupted;
 #[cfg(unix)]
 mod links;
 mod log;
+mod outside;
+mod permission_requests;
 mod plugins;
 mod returning;
 mod slips;
+#[cfg(unix)]
+mod teams;
 
 use crate::support::*;
 use serde_json::Value;

@@ -36,6 +36,11 @@ fn every_agent_gets_its_own_words_back_without_the_record() {
         ("copilot", "preToolUse", with(command("a"), json!({"timeoutSec": 2, "cwd": "sub", "env": {"A": "b"}}))),
         ("cursor", "afterFileEdit", with(command("a"), json!({"failClosed": true, "matcher": "Write"}))),
         ("claw", "PreToolUse", json!("a")),
+        ("claude", "PostToolUse", json!({"hooks": [with(command("a"), json!({"if": "Edit(*.ts)", "shell": "bash"}))]})),
+        ("claude", "SessionEnd", json!({"hooks": [with(command("a"), json!({"async": true, "shell": "powershell"}))]})),
+        ("claude", "PermissionRequest", json!({"matcher": "Bash", "hooks": [command("a")]})),
+        ("codex", "Stop", json!({"hooks": [with(command("a"), json!({"async": true, "commandWindows": "b"}))]})),
+        ("copilot", "preToolUse", json!({"type": "command", "bash": "a", "powershell": "b"})),
     ];
     for (agent, event, item) in cases {
         let (world, hooks) = (bare_world(), json!({event: [item]}));
@@ -45,6 +50,35 @@ fn every_agent_gets_its_own_words_back_without_the_record() {
         world.hookbox(&["uninstall", agent]).succeeds();
         assert_eq!(read_json(&world, file)["hooks"], hooks, "{agent}");
         assert_eq!(read_json(&world, OWN), json!({"defaults": false}), "{agent}");
+    }
+}
+
+#[test]
+fn a_key_that_was_added_since_goes_back_if_the_agent_has_it() {
+    let cases = [
+        ("claude", json!({"if": "Bash(git *)", "async": true}), None),
+        ("codex", json!({"commandWindows": "other"}), None),
+        ("claude", json!({"if": "run_shell_command(git *)"}), Some("portable name")),
+        ("codex", json!({"if": "Bash(git *)"}), Some("has no `if`")),
+        ("codex", json!({"shell": "powershell"}), Some("has no key")),
+    ];
+    for (agent, keys, reason) in cases {
+        let world = bare_world();
+        let file = world.write(user_file(&world, agent), guard("mine").to_string());
+        world.hookbox(&["import", agent]).succeeds();
+        edit(&world, OWN, |settings| {
+            let hook = &mut settings["hooks"]["PreToolUse"][0]["hooks"][0];
+            hook.as_object_mut().unwrap().remove("parallel");
+            *hook = with(hook.take(), keys.clone());
+        });
+        let said = world.hookbox(&["uninstall", agent]).succeeds().stdout;
+        match reason {
+            None => {
+                assert_eq!(read_json(&world, file)["hooks"]["PreToolUse"][0]["hooks"][0], with(command("mine"), keys))
+            }
+            Some(reason) => assert_has(said, &["cannot go back", reason]),
+        }
+        assert_eq!(world.read(OWN).contains("mine"), reason.is_some());
     }
 }
 
@@ -123,8 +157,7 @@ fn the_original_comes_back_when_the_settings_are_lost_broken_or_made_portable() 
 fn uninstall_says_when_a_projects_imported_hooks_stop_running() {
     let world = bare_world();
     world.hookbox(&["install", "claude"]).succeeds();
-    world.write(".claude/settings.json", guard("true").to_string());
-    world.hookbox(&["import", "claude", "--project"]).succeeds();
+    world.project_settings(json!({"hooks": {"PreToolUse": [{"agent": "claude", "hooks": [command("true")]}]}}));
     world.hookbox(&["trust", "--yes"]).succeeds();
     let said = world.hookbox(&["uninstall", "claude"]).succeeds().stdout;
     assert_has(said, &["no longer run", "hookbox import claude --project --undo"]);
@@ -148,13 +181,11 @@ fn no_command_becomes_readable_by_more_users() {
         world.hookbox(&["import", "claude", "--undo"]).succeeds();
         assert_eq!(mode(&file), file_mode);
     }
-    // The import deletes this file, which held nothing else.
     for has_record in [true, false] {
         let world = bare_world();
         let file = world.write(".claude/settings.json", format!("{:#}\n", guard("TOKEN=abc check")));
         set_mode(&file, 0o600);
         world.hookbox(&["import", "claude", "--project"]).succeeds();
-        assert!(!file.exists());
         if !has_record {
             lose_state(&world);
         }

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 impl Agent {
     /// The item in an event's list that calls Hookbox, for all tools.
     pub fn entry(self, wanted: &Wanted, scope: Scope) -> Value {
-        self.setup().entry(self.event(wanted.event).unwrap_or(&EventSpec::UNKNOWN), wanted, scope)
+        self.setup().entry(self.files(), self.event(wanted.event).unwrap_or(&EventSpec::UNKNOWN), wanted, scope)
     }
 
     /// One of the agent's hooks in Hookbox's terms. The error says why it has to stay where it is.

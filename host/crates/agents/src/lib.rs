@@ -43,7 +43,9 @@ mod carried;
 mod compose;
 pub mod files;
 pub mod matcher;
+mod outside;
 mod receive;
+mod second_entry;
 
 pub use abilities::{Ability, EventSpec};
 pub use agent::{Agent, Call, Evidence};

@@ -75,9 +75,14 @@ impl Machine {
 
 /// The JSON files in a folder, in the order of their names.
 pub(crate) fn json_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> =
-        entries.filter(|path| path.extension().is_some_and(|extension| extension == "json")).collect();
-    files.sort();
+    let mut files = entries(folder);
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
     files
+}
+
+/// All that is in a folder, in the order of the names.
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
 }

@@ -29,7 +29,13 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
 
 fn once(host: &Hookbox, args: &Args) -> u8 {
     let deadline = args.deadline();
-    let plan = host.plan(args.call_from_stdin(deadline));
+    let call = args.call_from_stdin(deadline);
+    if args.unless_registered
+        && let Some(answer) = call.answer_if_registered()
+    {
+        return event::deliver(Ok(Some(answer)));
+    }
+    let plan = host.plan(call);
     match event::judge(host, plan, deadline, true) {
         Ok(Some(answer)) if args.relay => writeln!(io::stdout(), "{}", serde_json::json!(answer)).map_or(2, |()| 0),
         answer => event::deliver(answer),

@@ -23,6 +23,9 @@ pub struct Args {
     /// Refuse the action if no decision is ready after this many milliseconds
     #[arg(long, value_name = "MS")]
     pub deadline: Option<u32>,
+    /// Have no opinion if the user's own settings have the agent send this event to Hookbox too
+    #[arg(long, conflicts_with = "stream")]
+    pub unless_registered: bool,
     /// Answer one line of JSON for each line in
     #[arg(long)]
     pub stream: bool,

@@ -54,7 +54,13 @@ fn answer_event(mut words: Vec<OsString>) -> u8 {
     let deadline = args.deadline();
     let host = Hookbox::precompiled(args.options(), full::list_changes);
     let host = Box::leak(Box::new(if cfg!(unix) { host.without_clock() } else { host }));
-    let mut plan = host.plan(args.call_from_stdin(deadline));
+    let call = args.call_from_stdin(deadline);
+    if args.unless_registered
+        && let Some(answer) = call.answer_if_registered()
+    {
+        return event::deliver(Ok(Some(answer)));
+    }
+    let mut plan = host.plan(call);
     #[cfg(unix)]
     if plan.has_commands() {
         dispositions::allow_waiting_for_children();
@@ -90,6 +96,7 @@ fn plain_run(words: &[OsString]) -> Option<event::Args> {
     let mut config = None;
     let mut event = None;
     let mut deadline = None;
+    let mut unless_registered = false;
     let mut parser = lexopt::Parser::from_args(options);
     while let Some(option) = parser.next().ok()? {
         let slot = match option {
@@ -97,6 +104,10 @@ fn plain_run(words: &[OsString]) -> Option<event::Args> {
             Long("config") => &mut config,
             Long("event") => &mut event,
             Long("deadline") => &mut deadline,
+            Long("unless-registered") => {
+                unless_registered = true;
+                continue;
+            }
             _ => return None,
         };
         let value = parser.value().ok()?.into_string().ok()?;
@@ -110,6 +121,7 @@ fn plain_run(words: &[OsString]) -> Option<event::Args> {
         config: config.map(Into::into),
         event,
         deadline: deadline.map(|limit| limit.parse()).transpose().ok()?,
+        unless_registered,
         stream: false,
         relay: false,
     })

@@ -80,6 +80,11 @@ impl Agent {
         self.0.project_variable
     }
 
+    /// Whether it gives PowerShell the command that a hook has for Windows. Every agent that has such a key does.
+    pub fn runs_windows_commands_in_powershell(self) -> bool {
+        self.0.setup.wording.windows_command.is_some()
+    }
+
     /// The program and flags with which the agent runs a hook's command on Unix.
     pub fn hook_shell(self) -> Vec<String> {
         let word = |word: &&str| match *word {

@@ -39,6 +39,7 @@ pub(crate) static DEEPV: Profile = Profile {
         rejects: &[],
         obstacles: USUAL_SETUP.obstacles,
         off_switch: |_| Box::new(|_| false),
+        further_sources: USUAL_SETUP.further_sources,
         ..GEMINI.setup
     },
     events: EVENTS,

@@ -8,7 +8,7 @@ pub(super) use crate::answer::{self, Fields};
 pub(super) use crate::dialect::{BEHAVIOUR, Dialect, PERMISSION, PERMISSION_WORDS, PORTABLE, UPDATED_INPUT};
 pub(super) use crate::hook_exit::{self, Exit};
 pub(super) use crate::localise::{self, Facts};
-pub(super) use crate::machine::json_files;
+pub(super) use crate::machine::{entries, json_files};
 pub(super) use crate::output::text_of;
 pub(super) use crate::setup::*;
 pub(super) use crate::slot::Slot;

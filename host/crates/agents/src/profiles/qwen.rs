@@ -17,11 +17,16 @@ pub(crate) static QWEN: Profile = Profile {
         ..NO_FILES
     },
     setup: Setup {
-        wording: Wording { description: Some("description"), keys: &["name", "env", "sequential"], ..Wording::USUAL },
+        wording: Wording {
+            description: Some("description"),
+            keys: &["name", "env", "sequential", "async", "shell"],
+            ..Wording::USUAL
+        },
         longest_timeouts: &[("*", MILLISECONDS_FROM as u64 - 1)],
         merges_duplicates: true,
         obstacles: |machine| Vec::from_iter(machine.off_by(&machine.paths(Agent(&QWEN)), "disableAllHooks", true)),
         adjust_imported,
+        further_sources: |machine| vec![Source::file(machine, machine.system.join("qwen-code/settings.json"))],
         ..USUAL_SETUP
     },
     events: &[

@@ -1,7 +1,7 @@
 //! The entry that has an agent call Hookbox.
 
-use super::Setup;
-use crate::agent_files::Scope;
+use super::{Setup, UNLESS_REGISTERED, shared_entry};
+use crate::agent_files::{Files, Scope};
 use crate::tools::quoted;
 use crate::{EventKind, EventSpec};
 use serde_json::{Value, json};
@@ -36,8 +36,12 @@ pub struct Wording {
     pub program: Option<&'static str>,
     /// The key for a note.
     pub description: Option<&'static str>,
+    /// The key for the text that takes the command's place on Windows.
+    pub windows_command: Option<&'static str>,
     /// The further keys that it reads and that Hookbox has something like.
     pub keys: &'static [&'static str],
+    /// Keys that people write and that mean nothing in its settings.
+    pub ignored_keys: &'static [&'static str],
 }
 
 /// Where an agent wants its hooks in groups.
@@ -121,6 +125,7 @@ impl Invocation {
     pub fn in_line(line: &str) -> Option<Self> {
         // PowerShell needs `&` before a quoted program.
         let mut line = line.trim_start_matches("& ");
+        line = shared_entry::after_check(line).unwrap_or(line);
         for ending in ENDINGS {
             line = line.strip_suffix(ending).unwrap_or(line);
         }
@@ -132,7 +137,8 @@ impl Invocation {
 
     /// Whether it holds nothing but the options that `install` gives.
     pub fn is_plain(&self) -> bool {
-        let words: Vec<&str> = self.args[1..].iter().flat_map(|word| word.splitn(2, '=')).collect();
+        let mut words: Vec<&str> = self.args[1..].iter().flat_map(|word| word.splitn(2, '=')).collect();
+        words.retain(|word| *word != UNLESS_REGISTERED);
         words.chunks(2).all(|option| matches!(option, ["--agent" | "--event" | "--deadline", _]))
     }
 
@@ -166,7 +172,9 @@ impl Wording {
         default_seconds: &[("*", 60.0)],
         program: None,
         description: None,
+        windows_command: None,
         keys: &[],
+        ignored_keys: &[],
     };
 
     /// Whether the agent reads this key of a hook or of its group.
@@ -213,7 +221,7 @@ impl Setup {
     }
 
     /// The item in an event's list that calls Hookbox, for all tools.
-    pub(crate) fn entry(&self, spec: &EventSpec, wanted: &Wanted, scope: Scope) -> Value {
+    pub(crate) fn entry(&self, files: &Files, spec: &EventSpec, wanted: &Wanted, scope: Scope) -> Value {
         let invocation = &wanted.invocation;
         let start = self.start(scope);
         if start == Start::Plugin {
@@ -221,7 +229,9 @@ impl Setup {
         }
         let fails_closed = if wanted.fails_closed { self.fails_closed } else { FailsClosed::Never };
         let mut handler: Value = self.wording.fixed.iter().copied().collect();
-        match (invocation.line(start), fails_closed) {
+        let line =
+            if invocation.is_shared() { Some(self.shared_line(files, wanted, start)) } else { invocation.line(start) };
+        match (line, fails_closed) {
             (Some(line), FailsClosed::Shell(ending)) if !cfg!(windows) && start == Start::SplitLine => {
                 handler["command"] = quoted(["/bin/sh", "-c", &(line + ending)]).into();
             }
@@ -232,6 +242,11 @@ impl Setup {
                 handler["args"] = json!(invocation.args);
             }
         }
+        if let Some(key) = self.wording.windows_command
+            && invocation.is_shared()
+        {
+            handler[key] = quoted(invocation.words()).into();
+        }
         if let Some((key, unit_ms)) = self.wording.timeout {
             handler[key] = (wanted.seconds * 1000 / u64::from(unit_ms)).into();
         }
@@ -241,5 +256,16 @@ impl Setup {
             _ => {}
         }
         self.wording.item(spec, handler, "")
+    }
+
+    /// The text of an entry that a team commits. Every shell reads the bare command, and only a POSIX one the check.
+    fn shared_line(&self, files: &Files, wanted: &Wanted, start: Start) -> String {
+        let command = quoted(wanted.invocation.words());
+        if cfg!(windows) && start != Start::PosixLine && self.wording.windows_command.is_none() {
+            return command;
+        }
+        let line = shared_entry::check(self, files, &wanted.invocation, wanted.fails_closed) + &command;
+        // An entry that has to refuse gets its shell together with its ending.
+        if start == Start::SplitLine && !wanted.fails_closed { quoted(["/bin/sh", "-c", &line]) } else { line }
     }
 }

@@ -4,14 +4,19 @@
 mod entry;
 mod import;
 mod listing;
+mod shared_entry;
+mod sources;
 
 pub use crate::agent_files::{Layout, Plugin, Switches};
 pub use crate::machine::{Machine, Obstacle};
 pub use entry::{FailsClosed, Grouping, Invocation, Start, Wanted, Wording};
 pub(crate) use entry::{OR_PRINT_BLOCK, OR_PRINT_DENY, OR_REFUSE, OR_REFUSE_UNLESS_DENIED};
-pub use import::CommandHook;
+pub use import::{CommandHook, LATE_ANSWER_FIELDS};
 pub(crate) use listing::unknown_type;
 pub use listing::{AgentHook, File};
+pub use shared_entry::{SHARED_PROGRAM, UNLESS_REGISTERED};
+pub use sources::{Content, Source};
+pub(crate) use sources::{front_matter_hooks, plugin_hooks};
 
 use crate::agent_files::Scope;
 use hookbox_common::Result;
@@ -40,6 +45,10 @@ pub struct Setup {
     pub never_registered: &'static [&'static str],
     /// Events that only repeat another, and are registered only if a hook names them.
     pub redundant_events: &'static [&'static str],
+    /// Events with no portable name that are registered even if no hook names them.
+    pub further_events: &'static [&'static str],
+    /// Events on which it gives the model even the plain text that an `async` hook prints.
+    pub late_text_events: &'static [&'static str],
     /// Whether its matchers are regular expressions.
     pub has_regex_matchers: bool,
     /// Whether a hook that is listed twice for an event runs once.
@@ -62,6 +71,8 @@ pub struct Setup {
     pub adjust_exported: fn(Value) -> Value,
     /// The places with hooks that `import` cannot move, each with the reason.
     pub unmovable: fn(&Machine, Scope) -> Vec<(PathBuf, &'static str)>,
+    /// What else it takes hooks from, such as an administrator's files and its enabled plugins.
+    pub further_sources: fn(&Machine) -> Vec<Source>,
 }
 
 /// A way in which people save JSON that a strict reader refuses.
@@ -85,6 +96,8 @@ pub(crate) const USUAL_SETUP: Setup = Setup {
     longest_timeouts: &[],
     never_registered: &[],
     redundant_events: &[],
+    further_events: &[],
+    late_text_events: &[],
     has_regex_matchers: true,
     merges_duplicates: false,
     replaces_lists: false,
@@ -96,6 +109,7 @@ pub(crate) const USUAL_SETUP: Setup = Setup {
     adjust_imported: |_, imported| Ok(imported),
     adjust_exported: |item| item,
     unmovable: |_, _| Vec::new(),
+    further_sources: |_| Vec::new(),
 };
 
 impl Setup {

@@ -164,17 +164,18 @@ impl Group<'_> {
     }
 
     fn tools_without_a_tool_event(&self) -> Option<Concern> {
-        let is_for_tools = self.parts().all(|part| known_names().contains(&part));
+        // One agent has a tool of that name, but it is also the source of a session that has been compacted.
+        let is_for_tools = self.parts().all(|part| part != "compact" && known_names().contains(&part));
         let text = format!("{} involves no tool, so the matcher `{}` cannot select one", self.event, self.pattern);
         is_for_tools.then(|| Concern::new(Severity::FaultHere, text, "remove the matcher, or use BeforeTool"))
     }
 }
 
-fn known_names() -> Vec<&'static str> {
+pub(super) fn known_names() -> Vec<&'static str> {
     Agent::ALL.into_iter().flat_map(Agent::tool_names).flat_map(|(own, portable)| [own, portable]).collect()
 }
 
-fn is_known(name: &str) -> bool {
+pub(super) fn is_known(name: &str) -> bool {
     Agent::ALL.into_iter().any(|agent| agent.knows_tool(name))
 }
 

@@ -2,9 +2,11 @@
 
 mod commands;
 mod concern;
+mod conditions;
 mod matchers;
 
 pub(crate) use concern::{Concern, Severity};
+pub(crate) use conditions::has_tool;
 
 use crate::loaded::Loaded;
 use hookbox_agents::Agent;
@@ -27,6 +29,7 @@ pub(crate) fn all(loaded: &Loaded, called_tools: &[&str]) -> Vec<Concern> {
         of_hook.extend(changed_command(hook));
         of_hook.extend(changed_plugin_file(loaded, hook));
         of_hook.extend(matchers::concerns(hook, called_tools));
+        of_hook.extend(conditions::concern(hook, called_tools));
         of_hook.extend(commands::concerns(hook, &loaded.project));
         for mut concern in of_hook {
             concern.text = format!("{}: `{}`: {}", hook.place(), hook.name(), concern.text);

@@ -8,7 +8,7 @@ use crate::edit::Document;
 use anyhow::{Context, Result, ensure};
 use hookbox_agents::Agent;
 use hookbox_agents::files::Scope;
-use hookbox_agents::setup::{AgentHook, File, Layout, Wanted};
+use hookbox_agents::setup::{AgentHook, File, Layout, SHARED_PROGRAM, Wanted};
 use serde_json::{Value, json};
 
 /// The agents that Hookbox can be registered with.
@@ -39,8 +39,20 @@ pub(super) fn home_of(agent: Agent, machine: &ThisMachine, scope: Scope) -> Resu
     found.context("here the project's settings are the user's own; leave out --project, or go to a project")
 }
 
-/// Hookbox's entries in all of the agent's files that can be read.
+/// The entries through which the agent's events are judged. A shared one may leave that to the user's own.
 pub(super) fn registered(agent: Agent, machine: &ThisMachine) -> Vec<Registered> {
+    let mut entries = all_registered(agent, machine);
+    let event_of = |entry: &Registered| agent.event(&entry.event).map(|spec| spec.name);
+    let own_events: Vec<_> = entries.iter().filter(|entry| !entry.file.is_shared).map(event_of).collect();
+    if !own_events.is_empty() {
+        let can_start = which::which(SHARED_PROGRAM).is_ok();
+        entries.retain(|entry| !entry.invocation.gives_way() || (can_start && !own_events.contains(&event_of(entry))));
+    }
+    entries
+}
+
+/// Hookbox's entries in all of the agent's files that can be read.
+pub(super) fn all_registered(agent: Agent, machine: &ThisMachine) -> Vec<Registered> {
     machine.files(agent).iter().flat_map(|file| registered_in(file).unwrap_or_default()).collect()
 }
 

@@ -4,7 +4,7 @@ use super::called_tools::CalledTools;
 use super::finding::Finding;
 use super::registration::{self, Registered};
 use super::this_machine::ThisMachine;
-use super::{agent_files, entries, gaps, health, probe};
+use super::{agent_files, entries, gaps, health, outside, probe};
 use crate::log::{self, History};
 use crate::ui;
 use hookbox_agents::files::Scope;
@@ -71,6 +71,7 @@ pub(super) fn examine(
     let entries = agent_files::registered(agent, machine);
     if entries.is_empty() {
         findings.push(Finding::fault("Hookbox is not registered", format!("run `hookbox install {}`", agent.name())));
+        findings.extend(outside::hooks(agent, machine));
         return findings;
     }
     findings.extend(entries::examine(agent, machine, &entries));
@@ -87,6 +88,7 @@ pub(super) fn examine(
             format!("restart {}, give it a prompt, and look again", agent.title()),
         ),
     });
+    findings.extend(outside::hooks(agent, machine));
     findings.extend(called_tools.unknown(agent));
     findings.extend(gaps::of(agent).into_iter().map(Finding::note));
     findings
@@ -97,7 +99,8 @@ fn test(agent: Agent, machine: &ThisMachine, entry: &Registered) -> Option<Findi
     let (fix, program) = (entries::reinstall(agent, entry), &entry.invocation.program);
     let found = which::which(program).ok()?;
     // A repository can name any program, and cloning one runs nothing.
-    let is_this_one = std::path::Path::new(program).is_absolute() && paths::resolve(&found) == machine.program;
+    let is_same_in_any_folder = std::path::Path::new(program).is_absolute() || entry.invocation.is_shared();
+    let is_this_one = is_same_in_any_folder && paths::resolve(&found) == machine.program;
     if entry.file.scope == Scope::Project && !is_this_one {
         let text = format!("the project registers {program}, which is not this Hookbox and was not run");
         return Some(Finding::fault(text, fix));

@@ -7,7 +7,7 @@ use super::registration::{self, Registered};
 use super::this_machine::ThisMachine;
 use crate::ui;
 use hookbox_agents::Agent;
-use hookbox_agents::setup::{AgentHook, Wanted};
+use hookbox_agents::setup::{AgentHook, SHARED_PROGRAM, Wanted};
 
 /// With one of these, the agent calls Hookbox only at times, or does not wait for its answer.
 const WEAKENING_KEYS: [&str; 4] = ["async", "asyncRewake", "if", "once"];
@@ -19,9 +19,14 @@ pub(super) fn reinstall(agent: Agent, entry: &Registered) -> String {
 
 /// A fault if the policy needs events for which Hookbox is not among the `entries`.
 pub(super) fn missing_events(agent: Agent, machine: &ThisMachine, entries: &[Registered]) -> Option<Finding> {
-    let fix = reinstall(agent, entries.first()?);
+    let first = entries.first()?;
+    // The event may be for one of the user's hooks, which a team's entries know nothing of.
+    let fix =
+        if first.is_shared() { format!("run `hookbox install {}`", agent.name()) } else { reinstall(agent, first) };
     let mut missing: Vec<_> = registration::wanted(agent, machine, &[], entries).iter().map(|it| it.event).collect();
     missing.retain(|event| !entries.iter().any(|entry| entry.event == *event));
+    let is_hooked = |event: &str| registration::hooks_in_force(agent, machine).any(|it| it.definition.event == event);
+    missing.retain(|event| !agent.setup().further_events.contains(event) || is_hooked(event));
     (!missing.is_empty()).then(|| Finding::fault(format!("Hookbox is not registered for {}", missing.join(", ")), fix))
 }
 
@@ -37,17 +42,29 @@ pub(crate) fn unregistered_events() -> Vec<String> {
 
 /// `entries` must not be empty.
 pub(super) fn examine(agent: Agent, machine: &ThisMachine, entries: &[Registered]) -> Vec<Finding> {
-    let (wanted, file) = (registration::wanted(agent, machine, &[], entries), &entries[0].file);
+    let file = &entries[0].file;
+    let of_others = entries.iter().position(|entry| entry.is_shared() != entries[0].is_shared());
+    let alike = &entries[..of_others.unwrap_or(entries.len())];
+    let wanted = if entries[0].is_shared() {
+        registration::wanted_by_project(agent, machine, &[], alike)
+    } else {
+        registration::wanted(agent, machine, &[], alike)
+    };
     let fix = reinstall(agent, &entries[0]);
     let mut findings = Vec::from_iter(missing_events(agent, machine, entries));
     let mut programs: Vec<_> = entries.iter().map(|entry| &entry.invocation.program).collect();
     programs.sort();
     programs.dedup();
     for program in programs.into_iter().filter(|program| which::which(program).is_err()) {
-        findings.push(Finding::fault(format!("the registered program {program} is not there"), &fix));
+        findings.push(if program == SHARED_PROGRAM {
+            not_on_path(agent)
+        } else {
+            Finding::fault(format!("the registered program {program} is not there"), &fix)
+        });
     }
     let listed = machine.files(agent).iter().flat_map(|file| machine.hooks(file)).collect::<Vec<_>>();
-    for hook in listed.iter().filter(|hook| hook.is_registration() && !hook.has_matcher()) {
+    let is_used = |hook: &&AgentHook| entries.iter().any(|it| it.file.path == hook.file.path && it.event == hook.event);
+    for hook in listed.iter().filter(is_used).filter(|hook| hook.is_registration() && !hook.has_matcher()) {
         let wanted = wanted.iter().find(|wanted| wanted.event == hook.event);
         if let Some(flaw) = wanted.and_then(|wanted| flaw(agent, machine, hook, wanted)) {
             let text = format!("Hookbox's entry under {} in {} {flaw}", hook.event, machine.show(&hook.file.path));
@@ -63,6 +80,15 @@ pub(super) fn examine(agent: Agent, machine: &ThisMachine, entries: &[Registered
         return vec![Finding::warning(text, fix)];
     }
     vec![Finding::ok(format!("registered for {} in {}", ui::count(wanted.len(), "event"), machine.show(&file.path)))]
+}
+
+/// The fault of an entry that starts Hookbox by its name alone, where no shell finds it.
+pub(super) fn not_on_path(agent: Agent) -> Finding {
+    let mut fix = String::from("put Hookbox's folder on PATH");
+    if !agent.setup().replaces_lists {
+        fix += &format!(", or run `hookbox install {}`", agent.name());
+    }
+    Finding::fault("the registered program hookbox is not on PATH", fix)
 }
 
 /// What has been changed in an entry so that a decision can be lost.
@@ -91,6 +117,7 @@ fn flaw(agent: Agent, machine: &ThisMachine, hook: &AgentHook, wanted: &Wanted) 
     let can_be_longer = agent.setup().longest_timeout(spec.name).is_none();
     let mut hooks =
         registration::hooks_in_force(agent, machine).filter(|it| registration::listens(&it.definition, spec));
-    let slow = hooks.find(|it| can_be_longer && it.timeout().as_millis() as f64 > deadline_ms)?;
+    let slow =
+        hooks.find(|it| can_be_longer && !it.entry().is_async && it.timeout().as_millis() as f64 > deadline_ms)?;
     Some(format!("has a deadline that is shorter than the timeout of `{}`", slow.name()))
 }

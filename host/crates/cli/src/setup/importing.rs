@@ -3,9 +3,9 @@
 use super::edits::Edits;
 use super::record::{Import, Item, Record};
 use super::this_machine::ThisMachine;
-use super::{agent_files, convert, installing, listing, registration, returning};
-use crate::disk;
+use super::{agent_files, convert, installing, late_answers, listing, registration, returning};
 use crate::edit::Document;
+use crate::{concerns, disk};
 use anyhow::{Result, bail, ensure};
 use hookbox_agents::files::Scope;
 use hookbox_agents::setup::{AgentHook, File};
@@ -45,7 +45,10 @@ impl Plan {
         let mut edits = Edits::default();
         let settings = machine.own_settings(scope);
         let added = add(edits.document(&settings)?, &settings, agent, machine, &choice.moves)?;
-        let registered_in = installing::plan(&mut edits, agent, machine, scope, &definitions, &hooks)?;
+        let registered_in = match scope {
+            Scope::User => installing::plan(&mut edits, agent, machine, scope, &definitions, &hooks)?,
+            Scope::Project => installing::plan_shared(&mut edits, agent, machine, &definitions, &hooks)?,
+        };
         // A command may hold a token, which the agent's file kept private.
         if hooks.iter().any(|hook| disk::is_private(&hook.file.path, &settings)) {
             edits.document(&settings)?.keep_private();
@@ -90,7 +93,7 @@ pub(super) fn choose(agent: Agent, machine: &ThisMachine, scope: Scope) -> Resul
     for hook in all.iter().filter(|hook| hook.file.scope == scope) {
         let converted = check_spelling(agent, hook, &spellings).and_then(|()| {
             ensure!(!is_off(hook), "it is switched off");
-            convert(agent, hook, &all)
+            convert(agent, machine, hook, &all)
         });
         let label = format!("{}: {}", hook.event, hook.command().or(hook.handler["type"].as_str()).unwrap_or_default());
         choice.candidates.push(Candidate { label, reason_to_stay: converted.as_ref().err().map(ToString::to_string) });
@@ -117,17 +120,24 @@ fn check_spelling(agent: Agent, hook: &AgentHook, in_use: &HashSet<&str>) -> Res
     Ok(())
 }
 
-fn convert(agent: Agent, hook: &AgentHook, all: &[AgentHook]) -> Result<Definition> {
+fn convert(agent: Agent, machine: &ThisMachine, hook: &AgentHook, all: &[AgentHook]) -> Result<Definition> {
     let is_private = |hook: &AgentHook| hook.file.scope == Scope::Project && !hook.file.is_shared;
     ensure!(!is_private(hook), "its file is private, and the project's Hookbox settings are shared");
     let entry = convert::import(agent, hook)?;
+    if entry.is_async {
+        late_answers::check(agent, machine, &hook.event, &entry)?;
+    }
+    let has_tool = concerns::has_tool(Some(agent), &hook.event);
+    ensure!(entry.condition.is_none() || has_tool, "it never runs, since it has an `if` and its event has no tool");
     ensure!(hook.written()["matcher"].is_null() || hook.matcher().is_some(), "its matcher is not text");
     let matcher = hook.matcher().unwrap_or_default();
     ensure!(!agent.setup().has_regex_matchers || matcher::check(matcher).is_ok(), "its matcher is not valid");
 
     let mut same_event = all.iter().filter(|other| other.event == hook.event);
     let command = hook.command();
-    let is_repeat = |other: &&AgentHook| other.command() == command && other.handler["args"] == hook.handler["args"];
+    let is_repeat = |other: &&AgentHook| {
+        other.command() == command && ["args", "if"].iter().all(|key| other.handler[key] == hook.handler[key])
+    };
     let is_apart = |other: &AgentHook| {
         other.matcher() != hook.matcher() || other.file.scope != hook.file.scope || is_private(other)
     };

@@ -24,6 +24,11 @@ pub(super) fn lasting(real: &Path, registered: impl Iterator<Item = PathBuf>) ->
     candidates.find(|path| is_link_to_it(path) && !ends_with_the_session(path)).unwrap_or_else(|| real.into())
 }
 
+/// Whether a shell finds `real` by its name alone.
+pub(super) fn is_on_path(real: &Path) -> bool {
+    which::which(file_name()).is_ok_and(|found| paths::resolve(&found) == real)
+}
+
 fn file_name() -> String {
     format!("hookbox{}", env::consts::EXE_SUFFIX)
 }

@@ -94,7 +94,25 @@ impl Record {
 
     pub(super) fn add(mut self, import: Import) -> Result<()> {
         self.imports.push(import);
-        files::write_private(&self.path, &serde_json::to_vec(&self)?).with_context(|| disk::cannot_write(&self.path))
+        self.save()
+    }
+
+    fn save(&self) -> Result<()> {
+        files::write_private(&self.path, &serde_json::to_vec(self)?).with_context(|| disk::cannot_write(&self.path))
+    }
+
+    /// Notes changes to Hookbox's own entries, after which a file can still get its exact text back.
+    pub(super) fn follow(mut self, edits: &Edits) -> Result<()> {
+        let mut has_changed = false;
+        for snapshot in self.imports.iter_mut().flat_map(|import| &mut import.snapshots) {
+            if let Some(change) = edits.changes().find(|change| change.path == snapshot.file)
+                && text::sha256(change.before) == snapshot.after
+            {
+                snapshot.after = text::sha256(change.after);
+                has_changed = true;
+            }
+        }
+        if has_changed { self.save() } else { Ok(()) }
     }
 
     pub(super) fn delete(&self) -> Result<()> {

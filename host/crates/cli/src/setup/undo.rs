@@ -74,9 +74,11 @@ impl<'a> Undo<'a> {
         }
         if uninstalls {
             undo.unregister()?;
+        } else if !hooks.is_empty() && !undo.has_portable_hooks() {
+            undo.remove_shared_entries()?;
         }
         undo.give_back(&hooks)?;
-        for entry in agent_files::registered(agent, machine) {
+        for entry in agent_files::all_registered(agent, machine) {
             undo.edits.write_last(&entry.file.path);
         }
         if undo.content.is_some() && !(uninstalls && disk::is_read_only(&undo.settings)) {
@@ -159,6 +161,27 @@ impl<'a> Undo<'a> {
             if file.takes_hookbox || agent_files::registered_in(&file).is_ok() {
                 agent_files::register(self.agent, self.machine, &mut self.edits, &file, &[])?;
             }
+        }
+        Ok(())
+    }
+
+    /// Whether Hookbox's settings have hooks or rules that are not marked for any one agent.
+    fn has_portable_hooks(&self) -> bool {
+        let content = self.content.clone().unwrap_or_default();
+        let has_rules = !content["rules"].is_null();
+        has_rules
+            || AgentHook::all(&File::at(&self.settings, self.scope), content)
+                .iter()
+                .any(|it| it.written()["agent"].is_null())
+    }
+
+    /// With its hooks back, a project has no cause to make everyone install Hookbox.
+    fn remove_shared_entries(&mut self) -> Result<()> {
+        for file in self.files().iter().filter(|file| file.is_shared) {
+            let Ok(document) = self.edits.document(&file.path) else { continue };
+            let mut entries = AgentHook::all(file, document.value().unwrap_or_default());
+            entries.retain(|hook| hook.is_registration() && hook.invocation().is_some_and(|it| it.is_shared()));
+            listing::remove(document, &entries.iter().collect::<Vec<_>>())?;
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Claude Code.
 
+mod permission_request;
+mod plugins;
 mod setup;
 mod tools;
 
@@ -169,6 +171,9 @@ fn localise(payload: &mut Value) {
 }
 
 fn encode(call: &Call, decision: &Decision) -> Answer {
+    if call.name() == "PermissionRequest" {
+        return permission_request::answer(call, decision);
+    }
     answer(call, decision, decision.arguments.clone(), || call.tool_output().map(std::borrow::Cow::into_owned))
 }
 
@@ -201,7 +206,15 @@ pub(super) fn answer(
 }
 
 fn matches(pattern: &str, call: &Call) -> Result<bool> {
-    call.native_subject().map_or(Ok(true), |subject| matches_one_of(pattern, &[subject]))
+    let subject = match call.name() {
+        "StopFailure" => call.payload()["error"].as_str(),
+        "InstructionsLoaded" => call.payload()["load_reason"].as_str(),
+        "UserPromptExpansion" => call.payload()["command_name"].as_str(),
+        "Elicitation" | "ElicitationResult" => call.payload()["mcp_server_name"].as_str(),
+        "PostToolBatch" | "TaskCreated" | "TaskCompleted" | "TeammateIdle" | "CwdChanged" | "MessageDisplay" => None,
+        _ => call.native_subject(),
+    };
+    subject.map_or(Ok(true), |subject| matches_one_of(pattern, &[subject]))
 }
 
 /// The rule of the dialects that also take Claude Code's name for a tool.
@@ -223,6 +236,9 @@ fn matches_one_of(pattern: &str, names: &[&str]) -> Result<bool> {
 }
 
 fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
+    if call.name() == "PermissionRequest" {
+        return permission_request::read_hook(call, exit);
+    }
     read_hook_as(&DIALECT, call, exit)
 }
 

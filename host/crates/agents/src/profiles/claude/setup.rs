@@ -1,7 +1,8 @@
 //! Claude Code's settings.
 
-use super::CLAUDE;
+use super::{CLAUDE, plugins};
 use crate::profiles::prelude::*;
+use std::path::PathBuf;
 
 pub(super) const FILES: Files = Files {
     folder: ".claude",
@@ -28,7 +29,9 @@ pub(super) const SETUP: Setup = Setup {
         default_seconds: &[("UserPromptSubmit", 30.0), ("SessionEnd", 1.5), ("*", 600.0)],
         program: Some("command"),
         description: Some("statusMessage"),
-        keys: &["onFailure"],
+        keys: &["onFailure", "async", "if", "shell"],
+        // `once` counts only in a skill, and `commandWindows` is Codex's.
+        ignored_keys: &["once", "commandWindows"],
         ..Wording::USUAL
     },
     start: Start::Program,
@@ -38,27 +41,27 @@ pub(super) const SETUP: Setup = Setup {
     fails_closed: FailsClosed::OnFailure,
     longest_timeouts: &[("SessionEnd", 60)],
     never_registered: &["WorktreeCreate", "WorktreeRemove"],
+    further_events: &["PermissionRequest"],
     merges_duplicates: true,
     rejects: &[Liberty::Comment, Liberty::TrailingComma],
     flaw,
     obstacles,
     adjust_imported,
+    further_sources,
     ..USUAL_SETUP
 };
 
 const HOOK_TYPES: &[&str] = &["command", "http", "mcp_tool", "prompt", "agent"];
-/// Their answers, or the files that their matchers watch, do not survive the way through Hookbox.
-const UNRELAYED_EVENTS: &[&str] =
-    &["PermissionRequest", "FileChanged", "MessageDisplay", "Elicitation", "ElicitationResult", "PreModelSwitch"];
-/// The events without a portable meaning on which Hookbox knows what a matcher is tried on.
-const MATCHED_EVENTS: &[&str] =
-    &["PermissionDenied", "SubagentStart", "SubagentStop", "Setup", "PostCompact", "ConfigChange"];
+/// Their answers do not survive the way through Hookbox.
+const UNRELAYED_EVENTS: &[&str] = &["MessageDisplay", "Elicitation", "ElicitationResult", "PreModelSwitch"];
+/// The events on which Hookbox does not know what a matcher is tried on.
+const UNMATCHED_EVENTS: &[&str] = &["PreModelSwitch", "PostModelSwitch", "DirectoryAdded"];
 
 fn flaw(_settings: &Value, hooks: &[AgentHook]) -> Option<String> {
     unknown_type(hooks.iter().filter(|hook| hook.event == "PreToolUse"), HOOK_TYPES)
 }
 
-fn obstacles(machine: &Machine) -> Vec<Obstacle> {
+fn managed_settings(machine: &Machine) -> Vec<PathBuf> {
     let folder = match std::env::consts::OS {
         "macos" => "/Library/Application Support/ClaudeCode".into(),
         "windows" => r"C:\Program Files\ClaudeCode".into(),
@@ -66,6 +69,11 @@ fn obstacles(machine: &Machine) -> Vec<Obstacle> {
     };
     let mut managed = vec![folder.join("managed-settings.json")];
     managed.extend(json_files(&folder.join("managed-settings.d")));
+    managed
+}
+
+fn obstacles(machine: &Machine) -> Vec<Obstacle> {
+    let managed = managed_settings(machine);
     let all = [machine.paths(Agent(&CLAUDE)), managed.clone()].concat();
     let mut found = Vec::from_iter(machine.off_by(&all, "disableAllHooks", true));
     if let Some(path) = machine.switched(&managed, "allowManagedHooksOnly", true) {
@@ -76,13 +84,25 @@ fn obstacles(machine: &Machine) -> Vec<Obstacle> {
 
 fn adjust_imported(hook: &AgentHook, imported: CommandHook) -> Result<CommandHook> {
     let event = hook.event.as_str();
-    if UNRELAYED_EVENTS.contains(&event) {
-        bail!("Hookbox cannot pass all of its meaning on");
+    if event == "FileChanged" {
+        bail!("its matcher tells the agent which files to watch");
     }
-    let is_own = Agent(&CLAUDE).event(event).is_some_and(|spec| spec.kind == Kind::Other);
-    if is_own && hook.has_matcher() && !MATCHED_EVENTS.contains(&event) {
+    if UNRELAYED_EVENTS.contains(&event) && !imported.is_async {
+        bail!("Hookbox cannot pass its answer on");
+    }
+    if hook.has_matcher() && UNMATCHED_EVENTS.contains(&event) {
         bail!("Hookbox does not know what its matcher is tried on");
     }
     // Its hooks follow the agent's `cd`, as Hookbox's do.
     Ok(CommandHook { cwd: None, ..imported })
+}
+
+fn further_sources(machine: &Machine) -> Vec<Source> {
+    let (agent, managed) = (Agent(&CLAUDE), managed_settings(machine));
+    let mut sources = plugins::sources(machine, &[machine.paths(agent), managed.clone()].concat());
+    sources.extend(managed.into_iter().map(|path| Source::file(machine, path)));
+    let mut folders = vec![machine.folder(agent), machine.root.join(".claude")];
+    folders.dedup();
+    sources.extend(folders.iter().flat_map(|folder| front_matter_hooks(folder)));
+    sources
 }

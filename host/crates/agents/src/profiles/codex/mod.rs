@@ -151,10 +151,17 @@ fn matches(pattern: &str, call: &Call) -> Result<bool> {
 fn read_hook(call: &Call, exit: &Exit) -> Result<Outcome> {
     match (exit.code, exit.json()) {
         (2, _) if !exit.stderr.is_empty() => Ok(Outcome::deny(hook_exit::non_empty(&exit.stderr))),
+        (0, Some(answer)) if is_void_approval(&answer) => bail!("its approval has a field that Codex does not take"),
         (0, Some(answer)) => DIALECT.read(&answer, call.event().kind),
         (0, None) => Ok(exit.plain_context(call.event().kind)),
         _ => Err(exit.failure()),
     }
+}
+
+/// An approval of a changed input must not count for the input as it is.
+fn is_void_approval(answer: &Value) -> bool {
+    let decision = &answer["hookSpecificOutput"]["decision"];
+    decision["behavior"] == "allow" && !(decision["updatedInput"].is_null() && decision["updatedPermissions"].is_null())
 }
 
 fn refine(payload: &Value, event: &mut Event) -> Result<()> {

@@ -19,16 +19,19 @@ pub(super) const SETUP: Setup = Setup {
     wording: Wording {
         default_seconds: &[("SessionEnd", 1.0), ("Interrupt", 1.0), ("*", 600.0)],
         description: Some("statusMessage"),
-        keys: &["onFailure"],
+        windows_command: Some("commandWindows"),
+        keys: &["onFailure", "async"],
         ..Wording::USUAL
     },
     fails_closed: FailsClosed::OnFailure,
     longest_timeouts: &[("SessionEnd", 3), ("Interrupt", 3)],
+    late_text_events: &["SessionStart", "UserPromptSubmit", "SubagentStart"],
     rejects: &[Liberty::ByteOrderMark, Liberty::Comment, Liberty::TrailingComma],
     flaw,
     obstacles,
     off_switch,
     unmovable,
+    further_sources,
     ..USUAL_SETUP
 };
 
@@ -74,6 +77,23 @@ fn off_switch(machine: &Machine) -> OffSwitch {
     Box::new(move |hook| state(&config, hook)["enabled"] == false)
 }
 
+fn further_sources(machine: &Machine) -> Vec<Source> {
+    let managed = ["requirements.toml", "managed_config.toml", "config.toml", "hooks.json"];
+    let mut sources = Vec::from(managed.map(|name| Source::file(machine, machine.system.join("codex").join(name))));
+    let cache = machine.folder(Agent(&CODEX)).join("plugins/cache");
+    let config = (machine.read)(&config(machine, Scope::User));
+    for (id, _) in config["plugins"].as_object().into_iter().flatten().filter(|(_, keys)| keys["enabled"] != false) {
+        let (name, marketplace) = id.split_once('@').unwrap_or((id, ""));
+        for version in entries(&cache.join(marketplace).join(name)) {
+            let manifest = version.join(".codex-plugin/plugin.json");
+            let stated = (machine.read)(&manifest)["hooks"].clone();
+            let of_plugin = plugin_hooks(machine, &version, &[(manifest, stated)]);
+            sources.extend(of_plugin.into_iter().map(|source| source.of_plugin(id)));
+        }
+    }
+    sources
+}
+
 fn unmovable(machine: &Machine, scope: Scope) -> Vec<(PathBuf, &'static str)> {
     let path = config(machine, scope);
     let has_hooks = (machine.read)(&path)["hooks"].as_object().is_some_and(|hooks| hooks.values().any(Value::is_array));
@@ -102,11 +122,16 @@ fn state<'a>(config: &'a Value, hook: &AgentHook) -> &'a Value {
     states.get(key(&hook.file.path)).unwrap_or_else(resolved)
 }
 
-/// What Codex stores on approval: a digest of the hook with its defaults filled in.
+/// What Codex stores on approval: a digest of the hook with its defaults filled in, and this system's command alone.
 fn digest(hook: &AgentHook) -> String {
     let mut handler = json!({"async": false, "timeout": 600});
     for (key, value) in hook.handler.as_object().into_iter().flatten() {
-        handler[key] = value.clone();
+        if key != "commandWindows" {
+            handler[key] = value.clone();
+        }
+    }
+    if cfg!(windows) && hook.handler["commandWindows"].is_string() {
+        handler["command"] = hook.handler["commandWindows"].clone();
     }
     let mut identity = json!({"event_name": snake_case(&hook.event), "hooks": [handler]});
     if let Some(matcher) = hook.matcher() {

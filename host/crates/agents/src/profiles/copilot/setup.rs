@@ -26,7 +26,8 @@ pub(super) const SETUP: Setup = Setup {
         timeout: Some(("timeoutSec", 1000)),
         default_seconds: &[("*", 30.0)],
         program: Some("exec"),
-        keys: &["cwd", "env", "bash", "powershell", "comment"],
+        windows_command: Some("powershell"),
+        keys: &["cwd", "env", "bash"],
         ..Wording::USUAL
     },
     start: Start::Program,
@@ -34,6 +35,8 @@ pub(super) const SETUP: Setup = Setup {
     rejects: &[Liberty::ByteOrderMark, Liberty::Comment, Liberty::TrailingComma],
     obstacles,
     adjust_imported,
+    adjust_exported,
+    further_sources,
     ..USUAL_SETUP
 };
 
@@ -63,15 +66,56 @@ fn adjust_imported(hook: &AgentHook, mut imported: CommandHook) -> Result<Comman
     if matches!(hook.event.as_str(), "userPromptTransformed" | "preMcpToolCall") {
         bail!("Hookbox cannot pass all of its meaning on");
     }
-    if hook.handler.get("bash").is_some() && hook.handler.get("powershell").is_some() {
-        bail!("it has a command for each of two shells");
+    // The result is the same on every system, since a project's settings are shared.
+    match hook.handler["bash"].as_str().or(hook.handler["command"].as_str()) {
+        _ if hook.handler.get("exec").is_some() => imported.command_windows = None,
+        Some(for_unix) => imported.command = for_unix.into(),
+        None => imported.command_windows = Some(imported.command.clone()),
+    }
+    if hook.handler["bash"].is_string() && imported.command_windows.is_none() {
+        imported.command_windows = hook.handler["command"].as_str().map(String::from);
     }
     imported.is_parallel = false;
     imported.args = if hook.handler.get("exec").is_some() { Some(imported.args.unwrap_or_default()) } else { None };
-    if let Some(folder) = hook.file.path.parent()
-        && imported.command.contains("COPILOT_HOOK_DIR")
-    {
-        imported.env.insert("COPILOT_HOOK_DIR".into(), paths::portable(folder));
+    if hook.handler.to_string().contains("COPILOT_HOOK_DIR") {
+        imported.env.insert("COPILOT_HOOK_DIR".into(), hook_folder(hook, &imported)?);
     }
     Ok(imported)
+}
+
+/// The folder of a hook's file. A project's is given from the root, so that it can be committed.
+fn hook_folder(hook: &AgentHook, imported: &CommandHook) -> Result<String> {
+    let folder = hook.file.path.parent().unwrap_or(&hook.file.path);
+    if hook.file.scope == Scope::User {
+        return Ok(paths::portable(folder));
+    }
+    if imported.cwd.as_deref() != Some(".") {
+        bail!("its COPILOT_HOOK_DIR would have to be a path on this machine");
+    }
+    Ok(if folder.ends_with("hooks") { ".github/hooks" } else { ".github/copilot" }.into())
+}
+
+/// Beside `powershell`, people write the other command as `bash`.
+fn adjust_exported(mut item: Value) -> Value {
+    if let Some(keys) = item.as_object_mut()
+        && keys.contains_key("powershell")
+        && let Some(command) = keys.shift_remove("command")
+        && keys["powershell"] != command
+    {
+        keys.shift_insert(1, "bash".into(), command);
+    }
+    item
+}
+
+fn further_sources(machine: &Machine) -> Vec<Source> {
+    let marketplaces = entries(&machine.folder(Agent(&COPILOT)).join("installed-plugins"));
+    let mut sources = Vec::new();
+    for folder in marketplaces.iter().flat_map(|marketplace| entries(marketplace)) {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let manifest = folder.join("plugin.json");
+        let stated = json!(["hooks.json", (machine.read)(&manifest)["hooks"]]);
+        let of_plugin = plugin_hooks(machine, &folder, &[(manifest, stated)]);
+        sources.extend(of_plugin.into_iter().map(|source| source.of_plugin(&name)));
+    }
+    sources
 }

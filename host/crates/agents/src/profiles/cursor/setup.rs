@@ -18,6 +18,7 @@ pub(super) const SETUP: Setup = Setup {
     flaw,
     obstacles,
     adjust_imported,
+    further_sources,
     ..USUAL_SETUP
 };
 
@@ -47,4 +48,13 @@ fn adjust_imported(hook: &AgentHook, imported: CommandHook) -> Result<CommandHoo
     }
     let folder = if hook.file.scope == Scope::User { "~/.cursor" } else { "." };
     Ok(CommandHook { cwd: Some(folder.into()), ..imported })
+}
+
+fn further_sources(machine: &Machine) -> Vec<Source> {
+    let folder = match std::env::consts::OS {
+        "macos" => "/Library/Application Support/Cursor".into(),
+        "windows" => r"C:\ProgramData\Cursor".into(),
+        _ => machine.system.join("cursor"),
+    };
+    vec![Source::file(machine, folder.join("hooks.json"))]
 }

@@ -41,6 +41,7 @@ pub(super) const SETUP: Setup = Setup {
     off_switch,
     adjust_imported,
     adjust_exported,
+    further_sources,
     ..USUAL_SETUP
 };
 
@@ -72,11 +73,45 @@ fn off_switch(machine: &Machine) -> OffSwitch {
 }
 
 fn all_settings(machine: &Machine) -> Vec<PathBuf> {
-    let system = match std::env::consts::OS {
+    [machine.paths(Agent(&GEMINI)), vec![system_folder(machine).join("settings.json")]].concat()
+}
+
+fn system_folder(machine: &Machine) -> PathBuf {
+    match std::env::consts::OS {
         "macos" => "/Library/Application Support/GeminiCli".into(),
         _ => machine.system.join("gemini-cli"),
+    }
+}
+
+fn further_sources(machine: &Machine) -> Vec<Source> {
+    let managed = ["system-defaults.json", "settings.json"].map(|name| system_folder(machine).join(name));
+    let mut sources = Vec::from(managed.map(|path| Source::file(machine, path)));
+    let extensions = machine.folder(Agent(&GEMINI)).join("extensions");
+    let switches = (machine.read)(&extensions.join("extension-enablement.json"));
+    for mut folder in entries(&extensions) {
+        let installation = (machine.read)(&folder.join(".gemini-extension-install.json"));
+        if installation["type"] == "link"
+            && let Some(target) = installation["source"].as_str()
+        {
+            folder = target.into();
+        }
+        if let Some(name) = (machine.read)(&folder.join("gemini-extension.json"))["name"].as_str()
+            && is_extension_enabled(&switches[name]["overrides"], &machine.root)
+        {
+            sources.extend(plugin_hooks(machine, &folder, &[]).into_iter().map(|source| source.of_plugin(name)));
+        }
+    }
+    sources
+}
+
+/// Each rule is a folder, with `*` after it for those below and `!` before it for off. The last that fits counts.
+fn is_extension_enabled(rules: &Value, root: &Path) -> bool {
+    let fits = |rule: &&str| match rule.trim_start_matches('!').strip_suffix('*') {
+        Some(folder) => root.starts_with(folder),
+        None => root == Path::new(rule.trim_start_matches('!')),
     };
-    [machine.paths(Agent(&GEMINI)), vec![system.join("settings.json")]].concat()
+    let last = rules.as_array().into_iter().flatten().filter_map(Value::as_str).rfind(fits);
+    last.is_none_or(|rule| !rule.starts_with('!'))
 }
 
 /// The rule for the nearest folder counts.

@@ -11,7 +11,7 @@ use super::concern::{Concern, Severity};
 use hookbox_agents::Agent;
 use hookbox_common::paths;
 use hookbox_common::project::Project;
-use hookbox_engine::settings::Hook;
+use hookbox_engine::settings::{Hook, HookShell};
 use programs::{Search, root_variables};
 use shell::Shell;
 use shell_syntax::outline::{Command, Kind, Outline};
@@ -19,7 +19,8 @@ use std::path::Path;
 
 pub(super) fn concerns(hook: &Hook, project: &Project) -> Vec<Concern> {
     let entry = hook.entry();
-    let Some(command) = entry.command.as_deref() else {
+    let for_windows = entry.command_windows.as_deref().filter(|_| cfg!(windows));
+    let Some(command) = for_windows.or(entry.command.as_deref()) else {
         return Vec::new();
     };
     let root = hook.origin.root.as_deref().unwrap_or(&project.agent_root);
@@ -33,8 +34,9 @@ pub(super) fn concerns(hook: &Hook, project: &Project) -> Vec<Concern> {
     let mut concerns = Vec::new();
     match (&entry.args, Shell::like(&shell_line[0])) {
         (Some(args), _) => search.program_with_args(command, args),
-        // `cmd` has another grammar, and no way to check it.
+        // `cmd` and PowerShell have other grammars, and no way to check them.
         (None, _) if cfg!(windows) => {}
+        (None, _) if entry.shell == Some(HookShell::Powershell) => search.program_with_args("pwsh", &[]),
         (None, shell) => {
             concerns.extend(unquoted_root(command, root));
             search.text(command, shell.as_ref());
@@ -46,6 +48,9 @@ pub(super) fn concerns(hook: &Hook, project: &Project) -> Vec<Concern> {
 
 /// The program and options that run the hook's text.
 fn shell_of(hook: &Hook) -> Vec<String> {
+    if hook.entry().shell == Some(HookShell::Bash) {
+        return vec!["bash".into(), "-c".into()];
+    }
     match hook.definition.agent.as_ref().and_then(|name| name.parse::<Agent>().ok()) {
         Some(agent) => agent.hook_shell(),
         None => vec!["sh".into(), if hook.definition.bare { "-lc" } else { "-c" }.into()],

@@ -12,6 +12,8 @@ use crate::ui::{self, BOLD, CAUTION, GOOD, PLAIN};
 use anyhow::{Result, bail, ensure};
 use hookbox_agents::Agent;
 use hookbox_agents::files::Scope;
+use hookbox_agents::setup::AgentHook;
+use hookbox_common::paths;
 use std::process::ExitCode;
 
 /// Move an agent's own hooks into Hookbox, and register Hookbox in their place
@@ -82,7 +84,15 @@ fn import(agent: Agent, machine: &ThisMachine, options: &Options) -> Result<()> 
     let count = ui::count(choice.moves.len(), "hook");
     let settings = machine.show(&machine.own_settings(scope));
     ui::indented(PLAIN, 2, &format!("Moved {count} to {settings}. `{undo}` moves them back."));
+    report::users_entries(agent, machine, &plan.edits, &plan.registered_in);
+    if choice.moves.iter().any(|(_, definition)| definition.entry.is_async) {
+        Finding::note("what an `async` hook answers now goes to `hookbox log` alone, and its timeout counts").show();
+    }
     if scope == Scope::Project {
+        for (hook, _) in choice.moves.iter().filter(|(hook, _)| names_this_machine(hook, machine)) {
+            let text = format!("`{}` holds a path on this machine", hook.command().unwrap_or_default());
+            Finding::warning(text, "start it at \"$HOOKBOX_PROJECT_DIR\" or ~ before you commit").show_as("to do");
+        }
         let text = "the hooks do not run until they are approved, here and for each member of the team";
         Finding::warning(text, "run `hookbox trust`; others run `hookbox install` too").show_as("to do");
     }
@@ -90,4 +100,9 @@ fn import(agent: Agent, machine: &ThisMachine, options: &Options) -> Result<()> 
     let findings = health::policy(&ThisMachine::here()?, &[]);
     findings.iter().filter(|finding| finding.fix.is_some()).for_each(Finding::show);
     Ok(())
+}
+
+fn names_this_machine(hook: &AgentHook, machine: &ThisMachine) -> bool {
+    let keys = hook.handler.to_string().replace("\\\\", "/");
+    [&machine.home, &machine.root].iter().any(|folder| keys.contains(&format!("{}/", paths::portable(folder))))
 }

@@ -4,6 +4,7 @@ use super::options::{Args, Options};
 use super::report;
 use crate::setup::edits::Edits;
 use crate::setup::finding::Finding;
+use crate::setup::record::Record;
 use crate::setup::this_machine::ThisMachine;
 use crate::setup::{agent_files, health, installing};
 use crate::ui::{self, BOLD, PLAIN};
@@ -36,6 +37,10 @@ fn install_in(agent: Agent, machine: &ThisMachine, options: &Options) -> Result<
         Some(_) => ui::indented(PLAIN, 2, &format!("Registered in {}", machine.show(&file.path))),
         None => ui::indented(PLAIN, 2, &format!("Already registered in {}", machine.show(&file.path))),
     }
+    if let Ok(record) = Record::load(agent, machine, file.scope) {
+        record.follow(&edits)?;
+    }
+    report::users_entries(agent, machine, &edits, &file);
     report::advise(agent, machine, &file);
     Ok(())
 }

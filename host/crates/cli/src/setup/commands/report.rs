@@ -2,9 +2,10 @@
 
 use crate::setup::edits::Edits;
 use crate::setup::finding::{Finding, Level};
+use crate::setup::registration::Registered;
 use crate::setup::this_machine::ThisMachine;
 use crate::setup::undo::Undo;
-use crate::setup::{gaps, health};
+use crate::setup::{agent_files, entries, gaps, health, program};
 use crate::ui::{self, BAD, BOLD, CAUTION, DIM, GOOD, PLAIN};
 use anyhow::Result;
 use hookbox_agents::Agent;
@@ -61,6 +62,17 @@ pub(super) fn write_or_show(edits: &Edits, machine: &ThisMachine, is_dry_run: bo
     Ok(())
 }
 
+/// Says so if a change to a project's entries has registered Hookbox for the user as well.
+pub(super) fn users_entries(agent: Agent, machine: &ThisMachine, edits: &Edits, registered_in: &File) {
+    if let Ok(file) = agent_files::home_of(agent, machine, Scope::User)
+        && file.path != registered_in.path
+        && edits.changes().any(|change| change.path == file.path)
+    {
+        let text = format!("Hookbox is also registered for you, in every project, in {}.", machine.show(&file.path));
+        ui::indented(PLAIN, 2, &text);
+    }
+}
+
 /// Says what an undo has to do without, and which hooks it leaves behind.
 pub(super) fn shortfalls(undo: &Undo) {
     undo.warnings.iter().for_each(ui::warning);
@@ -70,7 +82,11 @@ pub(super) fn shortfalls(undo: &Undo) {
 /// Says what is left for the user to do, and what the agent cannot enforce.
 pub(super) fn advise(agent: Agent, machine: &ThisMachine, file: &File) {
     health::obstacles(agent, machine).iter().for_each(|finding| finding.show_as("to do"));
-    if file.scope == Scope::Project {
+    let is_shared = agent_files::registered_in(file).unwrap_or_default().iter().any(Registered::is_shared);
+    if is_shared && agent.setup().replaces_lists && !program::is_on_path(&machine.program) {
+        entries::not_on_path(agent).show_as("to do");
+    }
+    if file.scope == Scope::Project && !is_shared {
         let text = format!("{} now holds a path on this machine", machine.show(&file.path));
         Finding::warning(text, "keep that change out of version control").show_as("to do");
     }
