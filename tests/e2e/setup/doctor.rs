@@ -130,3 +130,15 @@ fn a_program_that_does_not_judge_is_a_fault_and_a_projects_is_never_run() {
     world.write(user_file(&world, "claude"), &registration);
     assert_has(faults(&world, "claude"), &["was not judged"]);
 }
+
+#[test]
+fn a_named_hook_needs_only_one_of_its_events() {
+    for (name, is_fault) in [("tell", false), ("other", true)] {
+        let world = World::new();
+        let named = |name| json!([{"hooks": [with(command("true"), json!({"name": name}))]}]);
+        let hooks = json!({"Notification": named("tell"), "PermissionRequest": named(name)});
+        world.user_settings(json!({"defaults": false, "hooks": hooks}));
+        world.hookbox(&["install", "gemini"]).succeeds();
+        assert_eq!(faults(&world, "gemini").contains("never runs"), is_fault);
+    }
+}

@@ -12,6 +12,8 @@ const QUICK_STEPS: u64 = 10_000_000;
 const TIME_LIMIT: Duration = Duration::from_secs(1);
 /// The engine takes memory for each repeat of a group, even of one that matches no text.
 const REPEAT_LIMIT: u64 = 100_000;
+/// The alternative that fits the portable name of every MCP tool.
+const OR_ANY_MCP_TOOL: &str = "|.+__.+";
 
 pub fn matches_all(pattern: &str) -> bool {
     matches!(pattern.trim(), "" | "*")
@@ -47,6 +49,12 @@ pub(crate) fn whole(pattern: &str, names: &[&str]) -> Result<bool> {
     }
     if is_plain(pattern) {
         return Ok(pattern.split('|').any(|name| names.contains(&name)));
+    }
+    // A built-in guard's matcher is tried on every tool call, so it should cost no regex.
+    if let Some(listed) = pattern.strip_suffix(OR_ANY_MCP_TOOL).filter(|listed| is_plain(listed))
+        && !names.iter().any(|name| name.contains("__"))
+    {
+        return Ok(listed.split('|').any(|name| names.contains(&name)));
     }
     let may_match = |start| names.iter().any(|name| name.starts_with(start));
     if !alternatives(pattern).into_iter().map(literal_start).any(may_match) {
@@ -164,6 +172,12 @@ mod tests {
 
     proptest! {
         #![proptest_config(hookbox_common::seeded())]
+
+        #[test]
+        fn the_shortcut_for_mcp_tools_agrees_with_the_regex(listed in r"[ab](\|[ab_])?", name in "[ab_]{0,5}") {
+            let regex = Regex::new(&format!("^(?:{listed}{OR_ANY_MCP_TOOL})$")).unwrap();
+            prop_assert_eq!(whole(&(listed + OR_ANY_MCP_TOOL), &[&name]), Ok(regex.find(&name).is_some()));
+        }
 
         #[test]
         fn the_shortcuts_agree_with_the_regex(pattern in r"(([ab]{1,2}|\(a\|b\)|\[a\|\(\]|\\\|)(\?|\*|\+|\{0\}|\.|\|)?){1,4}", name in "[ab]{0,3}") {

@@ -11,7 +11,7 @@ use hookbox_agents::files::Scope;
 use hookbox_agents::{Agent, EventKind};
 use hookbox_common::paths;
 use hookbox_engine::audit::Journal;
-use hookbox_engine::settings::Layer;
+use hookbox_engine::settings::{Hook, Layer};
 use hookbox_engine::store::files;
 use jiff::Timestamp;
 use std::fs::File;
@@ -23,9 +23,16 @@ pub(super) fn hooks_without_an_event(machine: &ThisMachine) -> Vec<Finding> {
     let mut findings = Vec::new();
     for hook in &machine.loaded.policy.hooks {
         let definition = &hook.definition;
+        // One named hook may be listed under several events, so that every agent sends one of them.
+        let is_same = |other: &&Hook| {
+            let has_same_name = definition.entry.name.is_some() && other.entry().name == definition.entry.name;
+            has_same_name && other.origin.file == hook.origin.file
+        };
+        let mut listings: Vec<&Hook> = machine.loaded.policy.hooks.iter().filter(is_same).collect();
+        listings.push(hook);
         let sends_event = |agent: &Agent| {
             let mut events = agent.events().iter().filter(|spec| !agent.setup().never_registered.contains(&spec.name));
-            events.any(|spec| registration::listens(definition, spec))
+            events.any(|spec| listings.iter().any(|listing| registration::listens(&listing.definition, spec)))
         };
         // A group for an agent that does not call Hookbox here is for another machine, or for later.
         let is_meant = |agent: &&Agent| definition.agent.as_ref().is_none_or(|name| name == agent.name());
