@@ -3,8 +3,10 @@
 mod error;
 pub mod files;
 pub mod json;
+pub mod owner;
 pub mod panic;
 pub mod paths;
+pub mod private;
 pub mod project;
 pub mod scrub;
 pub mod text;

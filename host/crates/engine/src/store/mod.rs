@@ -5,6 +5,6 @@ pub mod files;
 pub(crate) mod lease;
 pub(crate) mod memo;
 pub mod once;
-pub mod owner;
 
 pub use dirs::Dirs;
+pub use hookbox_common::owner;

@@ -18,7 +18,7 @@ fn this_user() -> u32 {
 
 /// Whether this user owns a file, and no one else may write it. On Windows, files inherit the
 /// access rules of the user's profile.
-pub(crate) fn is_only_ours(file: &Metadata) -> bool {
+pub fn is_only_ours(file: &Metadata) -> bool {
     #[cfg(unix)]
     return file.uid() == this_user() && file.mode() & 0o022 == 0;
     #[cfg(not(unix))]
@@ -29,7 +29,7 @@ pub(crate) fn is_only_ours(file: &Metadata) -> bool {
 }
 
 /// Whether this is root, and an ordinary user could put something else at `path`.
-pub(super) fn is_unsafe_for_root(path: &Path) -> bool {
+pub fn is_unsafe_for_root(path: &Path) -> bool {
     #[cfg(unix)]
     if this_user() == ROOT {
         const STICKY: u32 = 0o1000;
@@ -105,7 +105,7 @@ pub fn advice(path: &Path) -> String {
 
 /// Renames what root has left on the way to a file of Hookbox's that cannot be opened.
 /// It leaves a folder that can be read, or that is not Hookbox's.
-pub(crate) fn move_aside(path: &Path) {
+pub fn move_aside(path: &Path) {
     let own_folder = path.ancestors().find(|folder| folder.ends_with("hookbox"));
     if let (Some(place), Some(own_folder)) = (left_by_root(path), own_folder)
         && place.starts_with(own_folder)
