@@ -4,7 +4,7 @@ use crate::support::repository;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-const CRATES: &[&str] = &["agents", "cli", "common", "confine", "engine", "run"];
+const CRATES: &[&str] = &["agents", "cli", "common", "confine", "engine", "run", "undo"];
 
 /// For each top-level module, the others that it uses.
 type Imports = BTreeMap<String, BTreeSet<String>>;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-const NAMES: [&str; 6] = ["shell-guard", "path-guard", "secret-guard", "approve-safe", "rules", "tasks"];
+const NAMES: [&str; 7] = ["shell-guard", "path-guard", "secret-guard", "undo", "approve-safe", "rules", "tasks"];
 const TARGET: &str = "wasm32-wasip2";
 
 fn main() {

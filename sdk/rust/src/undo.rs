@@ -40,8 +40,11 @@ impl dyn Host + '_ {
         undo::keep(losses)
     }
 
-    /// Marks the start of a turn, and keeps the project's uncommitted work. It needs the grant `undo`.
-    pub fn start_turn(&self) -> Report {
+    /// Marks the start of a turn, and has the project's uncommitted work kept. It needs the grant `undo`.
+    ///
+    /// # Errors
+    /// If that could not begin.
+    pub fn start_turn(&self) -> Result<(), String> {
         #[cfg(not(target_family = "wasm"))]
         return self.facts().undo.start_turn();
         #[cfg(target_family = "wasm")]
@@ -83,7 +86,7 @@ pub struct Fake {
     pub agents_own: Vec<String>,
     /// What `keep` says of each loss.
     pub reports: Vec<(Loss, Report)>,
-    /// What `keep` says of any other loss, and what `start_turn` says. With `None`, it cannot tell.
+    /// What `keep` says of any other loss. With `None`, it cannot tell.
     pub otherwise: Option<Report>,
     /// The losses that the plugin has given to `keep`.
     pub losses: RefCell<Vec<Loss>>,
@@ -91,6 +94,8 @@ pub struct Fake {
     pub noted_folders: RefCell<Vec<String>>,
     /// How often the plugin has called `start_turn`.
     pub turns: Cell<u32>,
+    /// The error that `start_turn` gives.
+    pub turn_error: Option<String>,
 }
 
 #[cfg(not(target_family = "wasm"))]
@@ -103,16 +108,12 @@ impl Fake {
         self.losses.borrow_mut().push(loss.clone());
         match self.reports.iter().find(|(known, _)| known == loss) {
             Some((_, report)) => report.clone(),
-            None => self.other_report(),
+            None => self.otherwise.clone().unwrap_or_else(|| Report::new(Stake::Unknown, &[])),
         }
     }
 
-    fn start_turn(&self) -> Report {
+    fn start_turn(&self) -> Result<(), String> {
         self.turns.set(self.turns.get() + 1);
-        self.other_report()
-    }
-
-    fn other_report(&self) -> Report {
-        self.otherwise.clone().unwrap_or_else(|| Report::new(Stake::Unknown, &[]))
+        self.turn_error.clone().map_or(Ok(()), Err)
     }
 }

@@ -1,7 +1,6 @@
 //! Every command of `hookbox`.
 
 mod authoring;
-mod changes;
 mod completions;
 mod concerns;
 mod confinement;
@@ -16,6 +15,8 @@ mod runtime;
 mod serve;
 mod setup;
 mod ui;
+mod undo;
+mod work;
 
 use clap::{CommandFactory, Parser};
 use hookbox_run::event;
@@ -31,6 +32,7 @@ enum Cli {
     #[command(flatten)]
     Setup(setup::Command),
     Log(log::Args),
+    Undo(undo::Args),
     #[command(flatten)]
     Packages(packages::Command),
     #[command(flatten)]
@@ -41,7 +43,7 @@ enum Cli {
     Completions(completions::Args),
     Man(man::Args),
     #[command(hide = true)]
-    Changes(changes::Args),
+    Work,
 }
 
 #[derive(clap::Subcommand)]
@@ -62,12 +64,13 @@ pub fn main() -> ExitCode {
         Cli::Policy(command) => command.run(),
         Cli::Setup(command) => command.run(),
         Cli::Log(args) => log::run(&args),
+        Cli::Undo(args) => undo::run(&args),
         Cli::Packages(command) => command.run(),
         Cli::Authoring(command) => command.run(),
         Cli::Plugin(PluginCommand::Authoring(command)) => command.run(),
         Cli::Plugin(PluginCommand::Packages(command)) => command.run(),
         Cli::Completions(args) => completions::run(&args, Cli::command()),
-        Cli::Changes(args) => changes::run(&args),
+        Cli::Work => work::run(),
         Cli::Man(args) => man::run(&args, Cli::command()),
     };
     result.unwrap_or_else(|fault| {

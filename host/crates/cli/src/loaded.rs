@@ -96,6 +96,8 @@ fn is_of_use(grant: GrantName, hook: &Hook) -> bool {
     match grant {
         GrantName::Approve | GrantName::ModifyInput => kind.is_none_or(EventKind::is_gate),
         GrantName::ModifyOutput => kind.is_none_or(EventKind::has_output),
+        // Without it a plugin still works, and is told that Hookbox cannot tell what is at stake.
+        GrantName::Undo => false,
         _ => true,
     }
 }

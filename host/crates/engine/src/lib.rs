@@ -14,6 +14,7 @@ mod report;
 pub mod settings;
 pub mod store;
 pub mod trust;
+pub mod undo;
 
 pub use backend::wasm::{TICK, tls_client};
 pub use hookbox_confine as confine;

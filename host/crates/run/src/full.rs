@@ -3,11 +3,11 @@
 use crate::event::Args;
 use hookbox_agents::{Answer, Call};
 use hookbox_common::Error;
-use hookbox_engine::facts::changes::Wanted;
+use hookbox_engine::facts::worker::{Job, Worker};
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::path::Path;
-use std::process::{Command, Stdio, exit};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::process::{Child, Command, Stdio, exit};
 use std::time::Instant;
 
 fn command() -> io::Result<Command> {
@@ -47,15 +47,7 @@ pub(crate) fn relay(args: &Args, call: &Call, deadline: Option<Instant>) -> Resu
         command.args(args.event.iter().flat_map(|name| ["--event", name]));
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         command.args(left.map(|left| format!("--deadline={}", left.as_millis())));
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        #[cfg(windows)]
-        keep_pipes_from_children();
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        if let Some(mut stdin) = child.stdin.take().map(BufWriter::new) {
-            serde_json::to_writer(&mut stdin, &**call.payload())?;
-            stdin.flush()?;
-        }
+        let mut child = spawn(command, call.payload(), Stdio::piped())?;
         let line = child.stdout.take().and_then(|stdout| BufReader::new(stdout).lines().next());
         match line {
             Some(line) => Ok(serde_json::from_str(&line?)?),
@@ -65,14 +57,46 @@ pub(crate) fn relay(args: &Args, call: &Call, deadline: Option<Instant>) -> Resu
     ask().map_err(|fault| missing(&fault))
 }
 
-/// Has it list a checkout's uncommitted changes, since only it carries the git library.
-pub(crate) fn list_changes(root: &Path, wanted: Wanted) -> Result<Vec<String>, Error> {
-    let ask = || -> io::Result<Result<Vec<String>, String>> {
-        let mut command = command()?;
-        command.arg("changes").args((wanted == Wanted::First).then_some("--first")).arg(root);
-        Ok(serde_json::from_slice(&command.stdin(Stdio::null()).output()?.stdout)?)
-    };
-    ask().map_err(|fault| missing(&fault))?.map_err(Error::new)
+/// Has it do the work that needs the git library, which only it carries.
+pub(crate) const WORKER: Worker = Worker { ask, start };
+
+fn ask(job: &Job) -> Result<Vec<u8>, Error> {
+    let mut child = spawn_worker(job, Stdio::piped())?;
+    let mut reply = Vec::new();
+    // A reply that is cut short says enough.
+    _ = child.stdout.take().map(|mut stdout| stdout.read_to_end(&mut reply));
+    _ = child.wait();
+    Ok(reply)
+}
+
+/// On Unix the child gets the file's lock with the file, and can go on after this process has exited.
+fn start(job: &Job, mut reply: File) -> Result<(), Error> {
+    if cfg!(unix) {
+        return spawn_worker(job, reply.into()).map(drop);
+    }
+    reply.write_all(&ask(job)?).map_err(Error::new)
+}
+
+fn spawn_worker(job: &Job, stdout: Stdio) -> Result<Child, Error> {
+    let started = command().and_then(|mut command| {
+        command.arg("work");
+        spawn(command, &serde_json::to_value(job)?, stdout)
+    });
+    started.map_err(|fault| missing(&fault))
+}
+
+/// Starts it with this input. It gets none of the agent's pipes, nor the signals of its terminal.
+fn spawn(mut command: Command, input: &serde_json::Value, stdout: Stdio) -> io::Result<Child> {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    keep_pipes_from_children();
+    let mut child = command.stdin(Stdio::piped()).stdout(stdout).stderr(Stdio::null()).spawn()?;
+    if let Some(mut stdin) = child.stdin.take().map(BufWriter::new) {
+        serde_json::to_writer(&mut stdin, input)?;
+        stdin.flush()?;
+    }
+    Ok(child)
 }
 
 /// A Windows process inherits every inheritable handle, whatever its own streams are. The agent

@@ -52,7 +52,7 @@ fn answer_event(mut words: Vec<OsString>) -> u8 {
         full::take_over(&words);
     };
     let deadline = args.deadline();
-    let host = Hookbox::precompiled(args.options(), full::list_changes);
+    let host = Hookbox::precompiled(args.options(), full::WORKER);
     let host = Box::leak(Box::new(if cfg!(unix) { host.without_clock() } else { host }));
     let call = args.call_from_stdin(deadline);
     if args.unless_registered

@@ -27,7 +27,7 @@ impl Scanner<'_> {
             Loss::Untracked(pattern) => self.look_as_git(pattern, Reach::Untracked),
             Loss::Ignored(pattern) => self.look_as_git(pattern, Reach::Ignored),
             Loss::Reset { path, commit } => {
-                let checkout = self.checkout_at(&start_for_git(path).0)?;
+                let checkout = self.checkout_at(&targets::split(path).0)?;
                 let repository = &checkout.repository;
                 let tree = if commit == "HEAD" {
                     repository.head_tree_id_or_empty()?.detach()
@@ -93,7 +93,7 @@ impl Scanner<'_> {
     }
 
     fn look_as_git(&mut self, pattern: &str, reach: Reach) -> GitResult<()> {
-        let (start, rest) = start_for_git(pattern);
+        let (start, rest) = targets::split(pattern);
         self.checkout_at(&start)?;
         if self.is_whole_tree(&start, &rest) {
             self.found.widen(Stake::WholeTree);
@@ -133,13 +133,5 @@ impl Scanner<'_> {
 
     fn cannot_tell(&mut self, path: &Path, reason: String) {
         self.found.gaps.push((self.workspace.name_of(path), Stake::Unknown, reason));
-    }
-}
-
-/// Where git starts to look for a pattern, and the rest of that. Git follows no link at the end.
-fn start_for_git(pattern: &str) -> (PathBuf, String) {
-    match targets::split(pattern) {
-        (_, rest) if rest.is_empty() => (targets::resolve(Path::new(pattern), pattern.ends_with(['/', '.'])), rest),
-        split => split,
     }
 }

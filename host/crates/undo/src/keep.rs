@@ -58,7 +58,13 @@ fn has_work(found: &Findings) -> bool {
 
 impl Request {
     fn scanner<'a>(&'a self, checkouts: &'a Checkouts) -> Scanner<'a> {
-        Scanner { workspace: &self.workspace, checkouts, limits: self.store.limits, state_folder: self.store.state_folder(), found: Findings::default() }
+        Scanner {
+            workspace: &self.workspace,
+            checkouts,
+            limits: self.store.limits,
+            state_folder: self.store.state_folder(),
+            found: Findings::default(),
+        }
     }
 
     fn write(&self, moment: Moment, found: &[Findings]) -> (Draft<'_>, Option<String>) {

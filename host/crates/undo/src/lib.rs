@@ -30,6 +30,7 @@ pub use loss::{Loss, Report, Stake};
 pub use notes::Notes;
 pub use restore::{Change, Restoration};
 pub use store::{Limits, Store};
+pub use targets::exists;
 pub use workspace::Workspace;
 
 /// The git library has several error types.

@@ -5,7 +5,7 @@
 use crate::Store;
 use crate::checkpoint::project_key;
 use crate::store::wait_for;
-use crate::targets::means_missing;
+use crate::targets::{exists, means_missing};
 use hookbox_common::{private, text};
 use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, Write};
@@ -80,7 +80,7 @@ impl Notes {
 
     /// Notes the outermost missing folder on the way to this resolved one.
     pub fn add_folder(&self, folder: &Path) -> io::Result<()> {
-        let is_missing = |folder: &&Path| folder.symlink_metadata().is_err_and(|fault| means_missing(&fault));
+        let is_missing = |folder: &&Path| exists(folder) == Some(false);
         let Some(outermost) = folder.ancestors().take_while(is_missing).last() else {
             return Ok(());
         };

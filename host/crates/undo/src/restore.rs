@@ -100,7 +100,7 @@ impl<'a> Restoration<'a> {
     fn is_staged(&self, path: &Path, blob: &str) -> bool {
         self.checkouts.around(path).is_some_and(|checkout| {
             let staged = checkout.index.entry_by_path(checkout.name_of(path).as_ref());
-            staged.is_some_and(|staged| staged.id.to_string() == blob)
+            staged.is_some_and(|staged| staged.id == blob)
         })
     }
 

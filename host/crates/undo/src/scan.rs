@@ -169,10 +169,10 @@ impl Scanner<'_> {
                 }
                 folders.push_back((path, position));
             }
-        } else if metadata.is_file() || metadata.is_symlink() {
-            if let Some(item) = position.pick(path, &metadata) {
-                self.add(item, &position);
-            }
+        } else if (metadata.is_file() || metadata.is_symlink())
+            && let Some(item) = position.pick(path, &metadata)
+        {
+            self.add(item, &position);
         }
     }
 
@@ -279,7 +279,7 @@ impl Position<'_> {
             Reach::Uncommitted | Reach::Untracked => !is_ignored,
             Reach::Unstaged | Reach::Differing(_) | Reach::Index => self.is_in_the_way(folder),
         };
-        is_reached && !(build_folders::is_generated(folder, is_ignored) && !folder.join(".git").exists())
+        is_reached && (!build_folders::is_generated(folder, is_ignored) || folder.join(".git").exists())
     }
 
     fn pick(&self, path: PathBuf, file: &Metadata) -> Option<Item> {

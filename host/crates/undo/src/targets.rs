@@ -18,9 +18,22 @@ pub(crate) fn means_missing(fault: &io::Error) -> bool {
     matches!(fault.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename)
 }
 
+/// Whether anything is at the path, a broken symlink included. It is absent if the system does not say.
+pub fn exists(path: &Path) -> Option<bool> {
+    match path.symlink_metadata() {
+        Ok(_) => Some(true),
+        Err(fault) if means_missing(&fault) => Some(false),
+        Err(_) => None,
+    }
+}
+
 /// Whether the loss reaches through a symlink at the end of its path.
 pub(crate) fn follows_link(loss: &Loss) -> bool {
-    matches!(loss, Loss::Overwrite(_)) || loss.path().ends_with('/') || loss.path().ends_with("/.")
+    matches!(loss, Loss::Overwrite(_)) || leads_into_link(loss.path())
+}
+
+fn leads_into_link(pattern: &str) -> bool {
+    pattern.ends_with('/') || pattern.ends_with("/.")
 }
 
 pub(crate) fn resolve(path: &Path, follows_link: bool) -> PathBuf {
@@ -42,7 +55,7 @@ pub(crate) fn split(pattern: &str) -> (PathBuf, String) {
             base.push(component);
         }
     }
-    (paths::resolve(&base), rest.join("/"))
+    (resolve(&base, !rest.is_empty() || leads_into_link(pattern)), rest.join("/"))
 }
 
 fn glob_in(component: Component<'_>) -> Option<&str> {
@@ -81,7 +94,7 @@ pub(crate) fn expand(pattern: &str) -> Result<Vec<PathBuf>> {
         }
         found = next;
     }
-    found.retain(|path| !path.symlink_metadata().is_err_and(|fault| means_missing(&fault)));
+    found.retain(|path| exists(path) != Some(false));
     Ok(found)
 }
 

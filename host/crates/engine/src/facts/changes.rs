@@ -5,11 +5,12 @@ use gix::status::tree_index::TrackRenames;
 use gix::status::{Item, Submodule, UntrackedFiles};
 use hookbox_common::project::Head;
 use hookbox_common::{Context, Result};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::Path;
 
 /// How many of the changes are needed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Wanted {
     /// Any one, which says whether there are some.
     First,
@@ -17,12 +18,8 @@ pub enum Wanted {
     All,
 }
 
-/// [`list`], or something that has another process call it. A program that never names `list` does
-/// not carry the git library.
-pub type Lister = fn(&Path, Wanted) -> Result<Vec<String>>;
-
 /// The changed and untracked files of the checkout at `root`, relative to it.
-pub fn list(root: &Path, wanted: Wanted) -> Result<Vec<String>> {
+pub(super) fn list(root: &Path, wanted: Wanted) -> Result<Vec<String>> {
     let failed = format_args!("cannot tell what is uncommitted in {}", root.display());
     status(root, wanted).map_err(|fault| fault.to_string()).context(failed)
 }

@@ -1,8 +1,10 @@
 //! The state of the repositories that one event touches.
 
-use super::changes::{Lister, Wanted};
+use super::changes::Wanted;
+use super::worker::{Job, Worker};
 use hookbox_common::project::Head;
-use hookbox_common::{Context, Result, paths};
+use hookbox_common::{Result, paths};
+use hookbox_undo::AnyPath;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -29,32 +31,51 @@ pub struct StatedGit {
     pub changed: Vec<String>,
 }
 
+/// The project's files, as a test case describes them.
+#[derive(Debug, Clone, Default)]
+pub struct StatedFiles {
+    /// Each file's text, by its path from the root.
+    pub texts: BTreeMap<String, String>,
+    /// Those that git has as they are. Only with this are `texts` all that the project holds.
+    pub committed: Option<Vec<String>>,
+}
+
 /// Where the facts about repositories come from.
 #[derive(Debug)]
 pub(crate) enum Git {
     /// They are read from the disk, each at most once.
     OnDisk(Box<OnDisk>),
-    /// The project has this root, and this repository or none.
-    Stated(PathBuf, Option<StatedGit>),
+    /// The project has this root, this repository or none, and these files.
+    Stated(PathBuf, Option<StatedGit>, StatedFiles),
 }
 
 #[derive(Debug)]
 pub(crate) struct OnDisk {
-    list_changes: Lister,
+    pub worker: Worker,
+    /// A rehearsal reads the disk, and keeps no copies.
+    pub is_rehearsal: bool,
     checkouts: Mutex<BTreeMap<PathBuf, Option<Checkout>>>,
     changes: Mutex<BTreeMap<(String, Wanted), Vec<String>>>,
 }
 
 impl Git {
-    pub(crate) fn on_disk(list_changes: Lister) -> Self {
-        Self::OnDisk(Box::new(OnDisk { list_changes, checkouts: Mutex::default(), changes: Mutex::default() }))
+    pub(crate) fn on_disk(worker: Worker, is_rehearsal: bool) -> Self {
+        Self::OnDisk(Box::new(OnDisk { worker, is_rehearsal, checkouts: Mutex::default(), changes: Mutex::default() }))
+    }
+
+    /// The texts of a test case's files, by their paths from the root. A real event has none.
+    pub(crate) fn stated_files(&self) -> Option<&BTreeMap<String, String>> {
+        match self {
+            Self::OnDisk(_) => None,
+            Self::Stated(_, _, files) => Some(&files.texts),
+        }
     }
 
     /// The checkout that holds the resolved `path`.
     pub(crate) fn checkout(&self, path: &Path) -> Result<Option<Checkout>> {
         match self {
             Self::OnDisk(disk) => disk.checkout(path),
-            Self::Stated(root, Some(stated)) if path.starts_with(root) => {
+            Self::Stated(root, Some(stated), _) if path.starts_with(root) => {
                 Ok(Some(Checkout { root: paths::portable(root), branch: stated.branch.clone() }))
             }
             Self::Stated(..) => Ok(None),
@@ -62,7 +83,7 @@ impl Git {
     }
 
     pub(crate) async fn is_dirty(&self, path: &Path) -> Result<bool> {
-        if let Self::Stated(root, Some(StatedGit { dirty: true, .. })) = self {
+        if let Self::Stated(root, Some(StatedGit { dirty: true, .. }), _) = self {
             return Ok(path.starts_with(root));
         }
         Ok(!self.changes(path, Wanted::First).await?.is_empty())
@@ -75,7 +96,7 @@ impl Git {
         };
         let names = match self {
             Self::OnDisk(disk) => disk.changes(&root, wanted).await?,
-            Self::Stated(_, stated) => stated.iter().flat_map(|stated| stated.changed.clone()).collect(),
+            Self::Stated(_, stated, _) => stated.iter().flat_map(|stated| stated.changed.clone()).collect(),
         };
         Ok(names.iter().map(|name| Path::new(&root).join(name)).collect())
     }
@@ -97,10 +118,7 @@ impl OnDisk {
         if let Some(known) = self.changes.lock().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return Ok(known.clone());
         }
-        // A large repository takes a while, and the hook's timeout must still fire.
-        let (list_changes, folder) = (self.list_changes, PathBuf::from(root));
-        let listing = tokio::task::spawn_blocking(move || list_changes(&folder, wanted));
-        let names = listing.await.context("Hookbox stopped while it looked for uncommitted changes")??;
+        let names = self.worker.ask(Job::ListChanges { root: AnyPath(root.into()), wanted }).await?;
         Ok(self.changes.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(names).clone())
     }
 }

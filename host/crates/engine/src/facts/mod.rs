@@ -3,9 +3,10 @@
 pub mod changes;
 mod git;
 mod kept_shell;
+pub mod worker;
 
 pub(crate) use git::Git;
-pub use git::{Checkout, StatedGit};
+pub use git::{Checkout, StatedFiles, StatedGit};
 pub(crate) use kept_shell::KeptShell;
 pub use shell_analysis::{Analysis, Command, Gap, Machine, Word};
 

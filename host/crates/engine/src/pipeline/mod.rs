@@ -10,12 +10,12 @@ mod run;
 pub use plan::Plan;
 
 use crate::backend::wasm::{Runtime, Toolchain};
-use crate::facts::changes::{self, Lister};
+use crate::facts::worker::Worker;
 use crate::policy::Policy;
 use crate::report::{HookRun, Report};
 use crate::settings::{Hook, InMemory};
 use crate::store::Dirs;
-use crate::{audit, backend, recover};
+use crate::{audit, backend, recover, undo};
 use background::Background;
 use hookbox_agents::{Agent, Call, Decision};
 use hookbox_common::project::Project;
@@ -54,7 +54,7 @@ pub struct Hookbox {
     in_memory: Option<InMemory>,
     wasm: Arc<Runtime>,
     background: Background,
-    list_changes: Lister,
+    worker: Worker,
     policies: Mutex<Vec<(Vec<PathBuf>, Arc<Policy>)>>,
     /// A rehearsal uses this as its runtime folder.
     scratch: Option<tempfile::TempDir>,
@@ -63,13 +63,13 @@ pub struct Hookbox {
 impl Hookbox {
     /// A host that can do everything.
     pub fn new(options: Options) -> Self {
-        Self::with_toolchain(options, Some(&Toolchain::FULL), changes::list)
+        Self::with_toolchain(options, Some(&Toolchain::FULL), Worker::HERE)
     }
 
     /// A host that only loads plugins that are already compiled, and has no HTTP client or git library.
     /// A program that uses nothing else is smaller and starts faster. See [`Plan::needs_full_host`].
-    pub fn precompiled(options: Options, list_changes: Lister) -> Self {
-        Self::with_toolchain(options, None, list_changes)
+    pub fn precompiled(options: Options, worker: Worker) -> Self {
+        Self::with_toolchain(options, None, worker)
     }
 
     /// A host that leaves no trace: it logs nothing, and plugins start from empty state that
@@ -80,11 +80,11 @@ impl Hookbox {
         Ok(Self { scratch: Some(scratch), ..Self::new(options) })
     }
 
-    fn with_toolchain(options: Options, toolchain: Option<&'static Toolchain>, list_changes: Lister) -> Self {
+    fn with_toolchain(options: Options, toolchain: Option<&'static Toolchain>, worker: Worker) -> Self {
         Self {
             wasm: Arc::new(Runtime::new(&options.dirs, options.long_lived, toolchain)),
             background: Background::default(),
-            list_changes,
+            worker,
             options,
             in_memory: None,
             policies: Mutex::default(),
@@ -132,6 +132,9 @@ impl Hookbox {
     }
 
     async fn judge(&self, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
+        if self.scratch.is_none() {
+            plan.notices.extend(undo::turn::wait(&plan.call, &plan.policy, self.dirs(), deadline).await);
+        }
         let (mut decision, mut runs) = run::judge(self, plan, deadline).await;
         for result in &mut plan.results {
             let (on_result, more_runs) = Box::pin(run::judge(self, result, deadline)).await;

@@ -2,7 +2,7 @@
 
 use super::Hookbox;
 use crate::backend::Runner;
-use crate::facts::{Facts, Git, KeptShell, StatedGit};
+use crate::facts::{Facts, Git, KeptShell, StatedFiles, StatedGit};
 use crate::policy::Policy;
 use crate::settings::{Hook, Standing};
 use crate::store::memo::Note;
@@ -42,7 +42,7 @@ impl Plan {
         let mut plan = Self {
             started: Instant::now(),
             fault: call.fault().cloned().map(as_event_fault),
-            facts: Arc::new(Facts::new(call.shared_event(), Git::on_disk(host.list_changes))),
+            facts: Arc::new(Facts::new(call.shared_event(), Git::on_disk(host.worker, host.scratch.is_some()))),
             call,
             policy: Arc::default(),
             steps: Vec::new(),
@@ -148,9 +148,9 @@ impl Plan {
         &self.call
     }
 
-    /// Has the hooks see this repository at the project's root, or none, whatever is on the disk.
-    pub fn state_git(&mut self, stated: Option<StatedGit>) {
-        let git = Git::Stated(self.call.project().root.clone(), stated);
+    /// Has the hooks see these files at the project's root, and this repository or none, whatever is on the disk.
+    pub fn state_project(&mut self, git: Option<StatedGit>, files: StatedFiles) {
+        let git = Git::Stated(self.call.project().root.clone(), git, files);
         self.facts = Arc::new(Facts::new(self.call.shared_event(), git));
     }
 
@@ -166,6 +166,11 @@ impl Plan {
 
     /// Gives the plan up as Hookbox's own failure. No hook runs.
     pub fn abandon(&mut self, fault: Error) {
+        let judges_nothing = self.hooks().all(Hook::only_keeps_copies) && self.results.is_empty();
+        if judges_nothing && !self.steps.is_empty() {
+            self.steps.clear();
+            return self.notice(format!("Hookbox keeps no copies for `hookbox undo`: {fault}."));
+        }
         self.steps.clear();
         for result in &mut self.results {
             result.abandon(fault.clone());

@@ -299,7 +299,8 @@ impl Round<'_> {
             let fault = self.hooks[place].deadline_fault();
             let counts = !hook.entry().cannot_decide();
             if counts || !waiting.is_empty() {
-                let blocks = kind.is_gate() || waiting_blocks || hook.blocks_on_failure(self.call);
+                let guards_gate = kind.is_gate() && !hook.only_keeps_copies();
+                let blocks = guards_gate || waiting_blocks || hook.blocks_on_failure(self.call);
                 self.merge.failure(self.call, "Hookbox ran out of time", &fault, blocks);
             }
             self.runs.push(HookRun::new(hook, RunResult::Failed(fault)));

@@ -1,9 +1,9 @@
-//! The built-in layer: the guards that run with no settings at all, and approve-safe.
+//! The built-in layer: the guards that run with no settings at all, undo and approve-safe.
 
-use super::Grants;
 use super::hook::{Hook, Layer, Origin, Standing};
 use super::parse::Listed;
 use super::types::{Defaults, Definition, Entry, EntryKind, OnFailure, Root};
+use super::{Grants, UndoSettings};
 use hookbox_common::{Context, Error, Result, error, text};
 use serde_json::Value;
 use std::path::Path;
@@ -11,12 +11,15 @@ use std::sync::Arc;
 
 /// The one built-in that loosens. It runs only if it is named, and any file can keep it off.
 const APPROVER: &str = "approve-safe";
+/// The one built-in that keeps copies, and is no guard. It follows those, so that a denied call costs none.
+const KEEPER: &str = "undo";
 
 /// Each built-in that `defaults` can name, with the events and the matcher that it runs on.
-pub const GUARDS: [(&str, &[&str], &str); 4] = [
-    ("shell-guard", &["BeforeTool"], "run_shell_command"),
+pub const GUARDS: [(&str, &[&str], &str); 5] = [
+    ("shell-guard", &["BeforeTool"], "run_shell_command|.+__.+"),
     ("path-guard", &["BeforeTool"], ""),
     ("secret-guard", &["BeforeTool", "AfterTool"], ""),
+    (KEEPER, &["BeforeAgent", "BeforeTool"], "write_file|delete_file"),
     (APPROVER, &["BeforeTool"], "run_shell_command"),
 ];
 
@@ -45,7 +48,11 @@ pub(crate) fn validate(defaults: &Defaults, file: &Path) -> Result<()> {
 /// user's config for it then runs as well, so it can only be stricter.
 pub(crate) fn hooks(files: &[Keys], on_by_default: bool, warnings: &mut Vec<Error>) -> Vec<Hook> {
     let mut hooks = Vec::new();
+    let keeps_copies = UndoSettings::chosen(files.iter().map(|(keys, _)| *keys)).enabled;
     for (name, events, matcher) in GUARDS {
+        if name == KEEPER && !keeps_copies {
+            continue;
+        }
         let mut chosen: Vec<(Value, Box<Path>)> =
             files.iter().filter_map(|(keys, file)| Some((choice(keys, name)?, Box::from(*file)))).collect();
         if name == APPROVER {
@@ -89,17 +96,24 @@ fn objection_to_approver((keys, file): &Keys) -> Option<String> {
 }
 
 fn grants(name: &str, event: &str) -> Grants {
-    Grants { approve: name == APPROVER, modify_output: event == "AfterTool", ..Grants::default() }
+    Grants {
+        approve: name == APPROVER,
+        undo: name == KEEPER || name == "shell-guard",
+        modify_output: event == "AfterTool",
+        ..Grants::default()
+    }
 }
 
 fn guard(name: &str, event: &str, matcher: &str, config: &Value) -> Listed {
+    // A prompt has no tool to match.
+    let matcher = if event == "BeforeAgent" { "" } else { matcher };
     let entry = Entry {
         kind: EntryKind::Wasm,
         module: Some(format!("builtin:{name}")),
         config: config.is_object().then(|| config.clone()),
         grants: Some(grants(name, event)),
         // When approve-safe fails, the agent asks as it would without it, so there is nothing to block.
-        on_failure: (name == APPROVER).then_some(OnFailure::Warn),
+        on_failure: (name == APPROVER || name == KEEPER).then_some(OnFailure::Warn),
         ..Entry::default()
     };
     let definition = Definition { event: event.into(), matcher: matcher.into(), entry, ..Definition::default() };

@@ -101,7 +101,9 @@ impl Grant<'_> {
             GrantName::Run => format!("start `{}`, with any further arguments", self.command_line()),
             GrantName::Network => "let its programs send what they see anywhere, this machine's ports included".into(),
             GrantName::Unconfined => "run its programs with all your rights, which is as strong as a shell".into(),
-            GrantName::Undo => "have copies of the project's files kept for `hookbox undo`".into(),
+            GrantName::Undo => {
+                "have copies of the project's files kept for `hookbox undo`, and learn their names".into()
+            }
             GrantName::Approve => "approve tool calls, skipping your permission prompt".into(),
             GrantName::ModifyInput => "change the commands that the agent runs, which is as strong as a shell".into(),
             GrantName::ModifyOutput => "change the output that the model sees".into(),

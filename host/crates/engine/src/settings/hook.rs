@@ -222,8 +222,16 @@ impl Hook {
         if self.entry().on_failure == Some(OnFailure::Warn) { fault } else { fault.own() }
     }
 
+    /// Whether it is the default `undo` hook. That is no guard, so its failure must not lock the user out.
+    pub(crate) fn only_keeps_copies(&self) -> bool {
+        self.origin.layer == Layer::BuiltIn && self.entry().module.as_deref() == Some("builtin:undo")
+    }
+
     /// Whether the action is stopped, or the output withheld, when Hookbox cannot get its judgement.
     pub(crate) fn blocks_unjudged(&self, call: &Call) -> bool {
+        if self.only_keeps_copies() {
+            return false;
+        }
         let kind = call.event().kind;
         let guards_output = kind.has_output() && (self.definition.bare || self.may_redact());
         self.blocks_on_failure(call) || (!self.entry().cannot_decide() && (kind.is_gate() || guards_output))

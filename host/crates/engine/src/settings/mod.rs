@@ -11,7 +11,7 @@ mod pins;
 mod read;
 mod task;
 mod types;
-pub mod undo;
+mod undo;
 
 pub use defaults::GUARDS;
 pub use grants::{AllowedGrants, CommandHooks, Grant, GrantName, Grants};
@@ -22,3 +22,4 @@ pub(crate) use read::PAUSE;
 pub use read::read;
 pub use task::Task;
 pub use types::{Defaults, Definition, Entry, EntryKind, Group, HookShell, Limits, LogSettings, OnFailure, Root};
+pub use undo::UndoSettings;

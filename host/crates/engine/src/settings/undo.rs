@@ -1,9 +1,41 @@
 //! The root key `undo`.
 
+use super::types::Root;
+use hookbox_undo::Limits;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The copies that `hookbox undo` restores.
-#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct UndoSettings {}
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct UndoSettings {
+    /// Whether copies are kept. Without them, the guards judge a command by its text alone.
+    pub enabled: bool,
+    /// The most space that the copies of all projects take. One checkpoint takes at most a quarter.
+    #[serde(rename = "maxMiB")]
+    pub max_mib: NonZeroU32,
+    /// How long a checkpoint is kept.
+    pub max_days: NonZeroU32,
+}
+
+impl Default for UndoSettings {
+    fn default() -> Self {
+        let (max_mib, max_days) = const { (NonZeroU32::new(2048).unwrap(), NonZeroU32::new(14).unwrap()) };
+        Self { enabled: true, max_mib, max_days }
+    }
+}
+
+impl UndoSettings {
+    /// The first file that has the key decides.
+    pub(crate) fn chosen<'a>(files: impl IntoIterator<Item = &'a Root>) -> Self {
+        files.into_iter().find_map(|keys| keys.undo).unwrap_or_default()
+    }
+
+    pub(crate) fn limits(self) -> Limits {
+        Limits { bytes: u64::from(self.max_mib.get()) << 20, age: DAY * self.max_days.get() }
+    }
+}

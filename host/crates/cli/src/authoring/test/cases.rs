@@ -60,6 +60,8 @@ pub(super) struct Case {
     /// The project's files, by relative path.
     #[serde(default)]
     pub files: BTreeMap<String, String>,
+    /// Those of `files` that git has as they are. With this, the case says what is at stake.
+    pub committed: Option<Vec<String>>,
     pub git: Option<StatedGit>,
     pub config: Option<Value>,
     pub expect: Expect,
@@ -181,6 +183,9 @@ fn read_case(reader: &jsonc::Reader, node: &Node) -> Result<Case> {
         |name: &str| Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
     if let Some(name) = case.files.keys().find(|name| name.is_empty() || !is_inside(name)) {
         bail!(reader.at(node, format_args!("`files` takes paths inside the project, which `{name}` is not")));
+    }
+    if let Some(name) = case.committed.iter().flatten().find(|name| !case.files.contains_key(*name)) {
+        bail!(reader.at(node, format_args!("`committed` takes names from `files`, which `{name}` is not")));
     }
     Ok(Case { line: reader.line(node), ..case })
 }

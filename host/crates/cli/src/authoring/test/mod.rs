@@ -15,6 +15,7 @@ use compare::Mismatch;
 use hookbox_agents::Agent;
 use hookbox_common::project::{self, Project};
 use hookbox_engine::RunResult;
+use hookbox_engine::facts::StatedFiles;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -155,7 +156,10 @@ impl Tally {
             };
             let sent = call.event().clone();
             let mut plan = session.host.plan(call);
-            plan.state_git(case.git.clone());
+            plan.state_project(
+                case.git.clone(),
+                StatedFiles { texts: case.files.clone(), committed: case.committed.clone() },
+            );
             let report = session.host.run(plan, None).await;
             for run in report.runs.iter().filter(|run| matches!(run.result, RunResult::Skipped)) {
                 self.warnings.add(format!("the command hook `{}` was skipped; --run-commands runs it", run.name));

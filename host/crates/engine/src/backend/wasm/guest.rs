@@ -78,6 +78,8 @@ struct EventAccess {
     cache_in_use: PathBuf,
     own_folders: Arc<OnceLock<Vec<String>>>,
     state: State,
+    /// Whether it has had copies kept on this event.
+    has_kept: bool,
 }
 
 impl EventAccess {
@@ -185,6 +187,7 @@ impl Guest {
                 cache_in_use: runtime.cache.folder().into(),
                 own_folders: own_folders.clone(),
                 state: State::new(hook, state_root, event, dirs),
+                has_kept: false,
             },
         });
         Ok(guest)

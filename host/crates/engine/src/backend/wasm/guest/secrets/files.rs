@@ -59,8 +59,7 @@ pub(super) struct EnvFiles<'a> {
 impl<'a> EnvFiles<'a> {
     pub(super) fn new(facts: &'a Facts) -> Self {
         let root = Path::new(&facts.event().project_root);
-        static NO_FILES: BTreeMap<String, String> = BTreeMap::new();
-        let stated = matches!(facts.git(), crate::facts::Git::Stated(..)).then_some(&NO_FILES);
+        let stated = facts.git().stated_files();
         Self { facts, root, stated, wanted: BTreeSet::new(), unread: Vec::new() }
     }
 
