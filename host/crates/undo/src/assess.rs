@@ -19,9 +19,8 @@ impl Scanner<'_> {
 
     fn look_at(&mut self, loss: &Loss, all: &[Loss]) -> GitResult<()> {
         match loss {
-            Loss::Delete(pattern) | Loss::Overwrite(pattern) => {
-                self.look_at_files(pattern, targets::follows_link(loss))
-            }
+            Loss::Delete(_) => self.look_at_files(loss, Reach::Everything),
+            Loss::Overwrite(_) => self.look_at_files(loss, Reach::Contents),
             Loss::Revert(pattern) => self.look_as_git(pattern, Reach::Unstaged),
             Loss::Unstage(pattern) => self.look_as_git(pattern, Reach::Index),
             Loss::Untracked(pattern) => self.look_as_git(pattern, Reach::Untracked),
@@ -65,7 +64,8 @@ impl Scanner<'_> {
         }
     }
 
-    fn look_at_files(&mut self, pattern: &str, follows_link: bool) -> GitResult<()> {
+    fn look_at_files(&mut self, loss: &Loss, reach: Reach) -> GitResult<()> {
+        let (pattern, follows_link) = (loss.path(), targets::follows_link(loss));
         let (base, rest) = targets::split(pattern);
         if !rest.is_empty() && self.is_whole_tree(&base, &rest) {
             self.found.widen(Stake::WholeTree);
@@ -87,7 +87,7 @@ impl Scanner<'_> {
             if start == root {
                 self.found.widen(Stake::WholeTree);
             }
-            self.scan(&start, Reach::Everything);
+            self.scan(&start, reach);
         }
         Ok(())
     }

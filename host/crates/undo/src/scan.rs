@@ -20,8 +20,10 @@ const ITEM_LIMIT: usize = 200_000;
 pub(crate) enum Reach<'a> {
     /// All, with the history of the repositories among them.
     Everything,
-    /// All but the committed ones, and no history.
+    /// The same, without what git makes when it adds a worktree.
     Worktree,
+    /// All but the committed ones, and nothing in a `.git`.
+    Contents,
     /// What `git status` shows, in nested repositories too.
     Uncommitted,
     /// The changed files, and the untracked ones that are in the way of the index's.
@@ -129,7 +131,7 @@ impl Scanner<'_> {
             return Some(outside);
         }
         let reach = match outside.reach {
-            Reach::Everything | Reach::Worktree | Reach::Uncommitted => outside.reach,
+            Reach::Everything | Reach::Worktree | Reach::Contents | Reach::Uncommitted => outside.reach,
             // `git clean -ff` deletes whole repositories.
             Reach::Untracked if !outside.tracks(root) => Reach::Everything,
             Reach::Ignored if outside.ignores(root) => Reach::Everything,
@@ -194,7 +196,7 @@ impl Scanner<'_> {
     }
 
     fn add(&mut self, item: Item, position: &Position) {
-        if position.is_in_other && item.is_at_stake() && !matches!(position.reach, Reach::Uncommitted) {
+        if position.is_in_other && item.is_at_stake() && !matches!(position.reach, Reach::Contents | Reach::Uncommitted) {
             self.found.widen(Stake::OtherRepository);
         }
         self.found.items.push(item);
@@ -204,7 +206,7 @@ impl Scanner<'_> {
         let Some(checkout) = &position.checkout else {
             return;
         };
-        if matches!(position.reach, Reach::Unstaged | Reach::Untracked | Reach::Ignored) {
+        if matches!(position.reach, Reach::Contents | Reach::Unstaged | Reach::Untracked | Reach::Ignored) {
             return;
         }
         for (path, entry) in checkout.only_in_index(start) {
@@ -241,7 +243,7 @@ impl Scanner<'_> {
 
 impl Reach<'_> {
     fn removes_folders(self) -> bool {
-        !matches!(self, Self::Unstaged | Self::Differing(_) | Self::Index)
+        !matches!(self, Self::Contents | Self::Unstaged | Self::Differing(_) | Self::Index)
     }
 }
 
@@ -275,7 +277,7 @@ impl Position<'_> {
         }
         let is_ignored = self.ignores(folder);
         let is_reached = match self.reach {
-            Reach::Everything | Reach::Worktree | Reach::Ignored => true,
+            Reach::Everything | Reach::Worktree | Reach::Contents | Reach::Ignored => true,
             Reach::Uncommitted | Reach::Untracked => !is_ignored,
             Reach::Unstaged | Reach::Differing(_) | Reach::Index => self.is_in_the_way(folder),
         };
@@ -290,7 +292,7 @@ impl Position<'_> {
         let is_reached = match (standing, self.reach) {
             (Standing::Committed(blob), Reach::Everything) => return Some(Item::committed(path, file, blob)),
             (Standing::Committed(_), _) | (_, Reach::Index) => false,
-            (_, Reach::Everything | Reach::Worktree) => true,
+            (_, Reach::Everything | Reach::Worktree | Reach::Contents) => true,
             (_, Reach::Uncommitted) => standing != Standing::Ignored,
             (_, Reach::Untracked) => standing == Standing::Untracked,
             (_, Reach::Ignored) => standing == Standing::Ignored,
