@@ -52,7 +52,7 @@ fn lose_and_undo(made: Made, work: &str, event: &Value, command: &str, verdict: 
     let before = Work::of(&world);
     assert_verdict(&world.decide(event), verdict, &[]);
     sh(&world, command);
-    sh(&world, "if [ -d .git ]; then git reflog expire --expire=now --branches; git prune; fi");
+    sh(&world, "if [ -d .git ]; then git reflog expire --expire=now HEAD; git prune; fi");
     assert!(!before.lost_in(&Work::of(&world)).is_empty(), "the command lost nothing");
 
     let undone = world.hookbox(&["undo", "last", "--yes"]).succeeds().stdout;
