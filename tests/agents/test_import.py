@@ -57,6 +57,18 @@ def test_a_plain_install_shows_prompts_to_a_later_hook(machine, agent):
     assert not machine.has("ran")
 
 
+@pytest.mark.parametrize("agent", [claude, codex], ids=lambda agent: agent.name)
+def test_an_async_hook_runs_beside_the_tool_and_decides_nothing(machine, agent):
+    # Each waits for the other's file, so they finish only if they run together.
+    hook = "until [ -e tool ]; do sleep 0.1; done; touch hook; echo no >&2; exit 2"
+    tool = "touch tool; until [ -e hook ]; do sleep 0.1; done; touch ran"
+    listed = hooks("PreToolUse", {"command": hook, "async": True, "timeout": 30})
+    machine.write(machine.home / USER_FILES[agent.name], listed)
+    assert "Moved 1 hook" in machine.hookbox("import", agent.name)
+    machine.turn(agent, {"it": agent.shell(tool)})
+    assert machine.has("ran")
+
+
 def test_if_picks_the_calls_that_claude_code_picks(machine):
     rules = ["Bash(git *)", "Bash(git push:*)", "Bash(* main)", "Write(*.ts)", "Write(src/**)"]
     log = machine.home / "log"
