@@ -95,15 +95,21 @@ class Machine:
         prompt: str = "Run the scripted turn.",
         preapproved: bool = True,
         subfolder: str = "",
+        lingers_until: Path | None = None,
     ) -> Turn:
+        """With `lingers_until`, what the agent leaves running has a minute to make that file."""
         folder = self.project / subfolder
         # A file and no pipe, so that nothing that lingers can hold the turn open.
         with Model(agent.api, script) as model, tempfile.TemporaryFile("w+") as screen:
             launch = agent.launch(Start(model.url, self.home, folder, prompt, preapproved))
+            argv = launch.argv
+            if lingers_until:
+                wait = '"$@"; for _ in $(seq 600); do [ -s "$0" ] && break; sleep 0.1; done'
+                argv = ["sh", "-c", wait, str(lingers_until), *argv]
             try:
                 subprocess.run(
                     # Its own process namespace ends whatever the agent leaves running.
-                    ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", *launch.argv],
+                    ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", *argv],
                     env=self.env | launch.env,
                     cwd=folder,
                     stdin=subprocess.DEVNULL,

@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from rig.apis import Api, Call, Json, Reply
 
-Step = Call | Callable[["Model"], Call]
-"""A call, or a function that makes one when its time comes."""
+Step = Call | Callable[["Model"], Call | None]
+"""A call, or a function that makes one when its time comes. With none, it tries to end the turn."""
 
 
 class Model(ThreadingHTTPServer):

@@ -7,6 +7,9 @@ fn every_recipe_is_short_and_passes_its_cases() {
     let page = std::fs::read_to_string(repository("docs/cookbook.md")).unwrap();
     let mut passed = 0;
     for section in page.split("\n## ").skip(1) {
+        if section.contains("[Test](../tests/agents/") {
+            continue;
+        }
         // The kits' suite builds the recipe that is a plugin.
         let Some((_, after)) = section.split_once("[Cases](../").filter(|_| !section.contains("```python")) else {
             assert!(section.starts_with("npm rewritten to pnpm"), "this recipe links to no cases: {section}");
