@@ -28,6 +28,7 @@ from hookbox_sdk import (
 )
 from hookbox_sdk._errors import describe
 from hookbox_sdk._no_files import no_files
+from hookbox_sdk._real_services import RealServices
 from hookbox_sdk.plugin import exported
 
 WANTS_HTTP = importlib.util.find_spec("wit_world.imports.outgoing_handler") is not None
@@ -35,29 +36,26 @@ if WANTS_HTTP:
     from hookbox_sdk import _http
 
 
-class RealHost:
+class RealHost(RealServices):
     payload = staticmethod(host.payload)
     own_folders = staticmethod(host.own_folders)
     approved_files = staticmethod(host.approved_files)
     project_roots = staticmethod(workspace.project_roots)
 
-    def __init__(self, shell_text: str) -> None:
-        self._shell_text = shell_text
-
     def log(self, message: str) -> None:
         host.log(_convert.text(str(message)))
 
     def resolve(self, path: str) -> str:
-        return host.resolve(_convert.text(os.fspath(path)))
+        return host.resolve(_convert.path(path))
 
     def agent_files(self, kind: FileKind) -> list[str]:
         return workspace.agent_files(_convert.case(workspace.FileKind, kind))
 
     def relocations(self, paths: Sequence[str]) -> list[tuple[str, str]]:
-        return workspace.relocations([_convert.text(os.fspath(path)) for path in paths])
+        return workspace.relocations([_convert.path(path) for path in paths])
 
     def is_folder(self, path: str) -> bool:
-        return workspace.is_folder(_convert.text(os.fspath(path)))
+        return workspace.is_folder(_convert.path(path))
 
     def analyse(self) -> Analysis:
         return _convert_commands.analysis(commands.analyse(), self._shell_text)
@@ -66,10 +64,7 @@ class RealHost:
         return self.analyse().commands
 
     def input(self, index: int) -> Word | None:
-        # The bindings would trap on anything else.
-        if not isinstance(index, int) or not 0 <= index < 1 << 32:
-            raise ValueError(f"expected a command's index, not {index!r}")
-        word = commands.input(index)
+        word = commands.input(_convert.index(index))
         return None if word is None else _convert_commands.word(word)
 
     def runs(self, pattern: str) -> Found | None:
@@ -86,14 +81,14 @@ class RealHost:
         host.name_rule(_convert.text(id))
 
     def git(self, path: str = ".") -> Checkout | None:
-        checkout = workspace.git(_convert.text(os.fspath(path)))
+        checkout = workspace.git(_convert.path(path))
         return None if checkout is None else Checkout(checkout.root, checkout.branch)
 
     def is_dirty(self, path: str = ".") -> bool:
-        return workspace.is_dirty(_convert.text(os.fspath(path)))
+        return workspace.is_dirty(_convert.path(path))
 
     def changed_files(self, path: str = ".") -> list[str]:
-        return workspace.changed_files(_convert.text(os.fspath(path)))
+        return workspace.changed_files(_convert.path(path))
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         return host.get_state(_convert.case(types.Scope, scope), _convert.text(key))
@@ -161,7 +156,7 @@ class WitWorld(wit_world.WitWorld):
             random.seed()
         try:
             converted = _convert.event(event)
-            outcome = self.plugin.on_event(converted, RealHost(converted.command or ""))
+            outcome = self.plugin.on_event(converted, RealHost(converted))
             return _convert.outcome(outcome)
         except BaseException as error:
             raise Err(describe(error, SOURCE_FOLDER)) from None

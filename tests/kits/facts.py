@@ -43,6 +43,11 @@ def check(machine: Machine, language: str) -> None:
     with tempfile.TemporaryDirectory(dir=machine.folder) as folder:
         check_workspace(machine, Path(folder))
         check_git(machine, Path(folder))
+    check_programs(machine)
+    # The built-in guards use the rest through the Rust kit.
+    if language != "rust":
+        with tempfile.TemporaryDirectory(dir=machine.folder) as folder:
+            check_services(machine, Path(folder))
 
 
 def ask(machine: Machine, text: str, **fields: object) -> Any:
@@ -171,3 +176,27 @@ def check_git(machine: Machine, root: Path) -> None:
 
     machine.run(f"{git} switch -q --detach")
     gives(machine, f"#git {root}", [{"root": str(root), "branch": None}, True])
+
+
+def check_programs(machine: Machine) -> None:
+    show = ["sh", "-c", 'printf "%s," "$@"; cat >&2; exit 3', "sh"]
+    machine.use_plugin(grants={"run": {"show": show}})
+    ended = {"exit_code": 3, "stdout": "a,$B,", "stderr": "é", "is_cut": False, "refusal": None}
+    gives(machine, "#run a $B", ended)
+    machine.use_plugin(timeout=60_000)
+    fails(machine, "#run a", "grant `run`")
+
+
+def check_services(machine: Machine, root: Path) -> None:
+    machine.run(f"git init -q {root.name}")
+    machine.write(f"{root.name}/clean.sh", "rm -r é\n")
+    machine.write(f"{root.name}/.env", "DB_PASSWORD=Maple-Gate-4271\n")
+    machine.use_plugin(grants={"undo": True}, timeout=60_000)
+    scripts = [[["clean.sh", [["-r", "é"]]]], ["log"], False]
+    gives(machine, "#scripts\nsh clean.sh >> log", scripts, cwd=str(root))
+    kept = [[["kept", 1], ["nothing", 0]], True, False, False]
+    gives(machine, "#keep clean.sh", kept, cwd=str(root), session="s1")
+    output = "é€😀 Maple-Gate-4271 é"
+    tool = {"name": "run_shell_command", "arguments": {"command": "#secrets"}, "output": output}
+    found = [[["Maple-Gate-4271", "DB_PASSWORD"]], False, True, None]
+    gives(machine, "", found, cwd=str(root), event="AfterTool", tool=tool)

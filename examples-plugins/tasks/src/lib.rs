@@ -15,6 +15,8 @@ use std::time::{Duration, SystemTime};
 
 /// A call that touches more files than this starts the program several times.
 const FILES_PER_RUN: usize = 100;
+/// The key in the state for when the user last prompted.
+const TURN_START: &str = "turn-start";
 /// These notifications are not about waiting, or repeat that a turn has ended.
 const OTHER_NOTIFICATIONS: &[&str] = &["idle_prompt", "auth_success"];
 
@@ -59,7 +61,8 @@ impl Plugin for Task {
         match (self.on, event.kind) {
             (Moment::Edit, EventKind::AfterTool) => self.after_edit(event, host),
             (Moment::Stop, EventKind::BeforeAgent) => {
-                self.note_time(host)?;
+                let now = SystemTime::UNIX_EPOCH.elapsed()?.as_micros();
+                host.set_state(Scope::Session, TURN_START, Some(&now.to_string()));
                 Ok(Outcome::pass())
             }
             (Moment::Stop, EventKind::AfterAgent) => self.before_stop(event, host),
@@ -103,21 +106,9 @@ impl Task {
         Ok(Outcome::pass())
     }
 
-    /// Two tasks may run one program for different files.
-    fn state_key(&self) -> String {
-        format!("{} {:?}", self.run, self.files)
-    }
-
-    /// From now on, only later changes count.
-    fn note_time(&self, host: &dyn Host) -> Result<()> {
-        let now = SystemTime::UNIX_EPOCH.elapsed()?.as_micros();
-        host.set_state(Scope::Session, &self.state_key(), Some(&now.to_string()));
-        Ok(())
-    }
-
     fn before_stop(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
         require_project(event)?;
-        if let Some(noted) = host.get_state(Scope::Session, &self.state_key()) {
+        if let Some(noted) = host.get_state(Scope::Session, TURN_START) {
             let since = SystemTime::UNIX_EPOCH + Duration::from_micros(noted.parse()?);
             if !changes::any_since(since, Path::new(&event.project_root), &|file| self.is_about(file)) {
                 return Ok(Outcome::pass());
@@ -127,7 +118,6 @@ impl Task {
         if output.exit_code != 0 {
             return Ok(report::failure(&format!("Mend this before you finish: `{}` failed", self.run), &output));
         }
-        self.note_time(host)?;
         Ok(Outcome::pass())
     }
 

@@ -21,6 +21,18 @@ from .event import Access, Event, EventKind, ModelCall, Shell, ToolCall, Touched
 from .outcome import Outcome, Rewrite, Verdict
 from .places import rewrite_programs
 from .plugin import CallDetails, Checkout, FileKind, Host, Plugin, Response, Scope, export
+from .services import (
+    KnownValue,
+    KnownValues,
+    Loss,
+    LossKind,
+    ProgramOutput,
+    Report,
+    Script,
+    ScriptKind,
+    Stake,
+    Step,
+)
 
 __all__ = [
     "Access",
@@ -37,6 +49,10 @@ __all__ = [
     "Gap",
     "GapKind",
     "Host",
+    "KnownValue",
+    "KnownValues",
+    "Loss",
+    "LossKind",
     "Machine",
     "ModelCall",
     "Mount",
@@ -46,11 +62,17 @@ __all__ = [
     "PieceKind",
     "Place",
     "Plugin",
+    "ProgramOutput",
     "Redirect",
+    "Report",
     "Response",
     "Rewrite",
     "Scope",
+    "Script",
+    "ScriptKind",
     "Shell",
+    "Stake",
+    "Step",
     "ToolCall",
     "TouchedPath",
     "Verdict",

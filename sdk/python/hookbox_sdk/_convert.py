@@ -1,5 +1,6 @@
 """Converts between the generated bindings and the kit's types. Only the component imports this."""
 
+import os
 from enum import Enum
 from typing import Any, TypeVar
 
@@ -73,3 +74,14 @@ def text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"expected text, not {type(value).__name__}")
     return value.encode(errors="replace").decode()
+
+
+def path(value: str | os.PathLike[str]) -> str:
+    return text(os.fspath(value))
+
+
+def index(value: object) -> int:
+    """The bindings would trap on anything but a command's index."""
+    if not isinstance(value, int) or not 0 <= value < 1 << 32:
+        raise ValueError(f"expected a command's index, not {value!r}")
+    return value

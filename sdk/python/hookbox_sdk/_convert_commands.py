@@ -48,12 +48,16 @@ MACHINES: dict[type, Machine] = {
 
 
 def analysis(raw: wit.Analysis, text: str) -> Analysis:
-    gaps = [Gap(GAPS[type(gap)], _value(gap)) for gap in raw.gaps]
-    return Analysis(_commands(raw.commands, text), gaps, raw.understood, raw.exact)
+    gaps = [gap(one) for one in raw.gaps]
+    return Analysis(commands(raw.commands, text), gaps, raw.understood, raw.exact)
+
+
+def gap(raw: wit.Gap) -> Gap:
+    return Gap(GAPS[type(raw)], _value(raw))
 
 
 def found(raw: wit.Found, text: str) -> Found:
-    return Found(raw.is_certain, _commands(raw.commands, text))
+    return Found(raw.is_certain, commands(raw.commands, text))
 
 
 def word(raw: wit.Word) -> Word:
@@ -62,10 +66,10 @@ def word(raw: wit.Word) -> Word:
     return PartialWord(tuple(Piece(PIECES[type(piece)], _value(piece)) for piece in raw.value))
 
 
-def _commands(raw: list[wit.Command], text: str) -> list[Command]:
-    commands = [_command(command) for command in raw]
-    convert_places(text, commands)
-    return commands
+def commands(raw: list[wit.Command], text: str) -> list[Command]:
+    converted = [_command(command) for command in raw]
+    convert_places(text, converted)
+    return converted
 
 
 def _command(raw: wit.Command) -> Command:

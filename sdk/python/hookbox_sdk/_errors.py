@@ -13,3 +13,8 @@ def describe(error: BaseException, source_folder: str) -> str:
             place = f" (at src/{os.path.relpath(file, source_folder)}:{trace.tb_lineno})"
         trace = trace.tb_next
     return f"{type(error).__name__}: {error}{place}".encode(errors="replace").decode()
+
+
+def lacks(method: str) -> NotImplementedError:
+    """A host of a test's own needs only the methods that its plugin calls."""
+    return NotImplementedError(f"this host has no `{method}`; extend `testing.FakeHost` instead")

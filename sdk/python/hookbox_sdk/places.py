@@ -26,18 +26,24 @@ def rewrite_programs(text: str, commands: Iterable[Command], replacement: str) -
 
 
 def convert_places(text: str, commands: Iterable[Command]) -> None:
-    """Turns the commands' places from bytes of UTF-8 into indexes, in one pass over the text."""
+    """Turns the commands' places from bytes of UTF-8 into indexes."""
     if text.isascii():
         return
     places = [command.place for command in commands if command.place]
-    offsets = {offset for place in places for offset in (place.start, place.program_end, place.end)}
-    encoded = text.encode()
-    indexes = {0: 0}
-    previous = 0
-    for offset in sorted(offsets):
-        indexes[offset] = indexes[previous] + len(encoded[previous:offset].decode())
-        previous = offset
+    offsets = [offset for place in places for offset in (place.start, place.program_end, place.end)]
+    indexes = indexes_of(text, offsets)
     for place in places:
         place.start = indexes[place.start]
         place.program_end = indexes[place.program_end]
         place.end = indexes[place.end]
+
+
+def indexes_of(text: str, offsets: Iterable[int]) -> dict[int, int]:
+    """The index in the text of each offset in its UTF-8, in one pass."""
+    encoded = text.encode()
+    indexes = {0: 0}
+    previous = 0
+    for offset in sorted(set(offsets)):
+        indexes[offset] = indexes[previous] + len(encoded[previous:offset].decode())
+        previous = offset
+    return indexes

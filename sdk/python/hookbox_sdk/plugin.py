@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
+from ._errors import lacks
 from .commands import Analysis, Command, Found, Word
 from .event import Event
 from .outcome import Outcome
+from .services import Services
 
 Scope = Literal["session", "project"]
 FileKind = Literal["settings", "logins", "hooks"]
@@ -39,7 +41,7 @@ class Response:
     headers: dict[str, str] = field(default_factory=dict)
 
 
-class Host(Protocol):
+class Host(Services, Protocol):
     """What Hookbox offers a hook. In unit tests, pass a `testing.FakeHost`."""
 
     def log(self, message: str) -> None:
@@ -75,7 +77,7 @@ class Host(Protocol):
 
     def analyse(self) -> Analysis:
         """The commands that the event's shell text would run, and how well they are known."""
-        raise _lacks("analyse")
+        raise lacks("analyse")
 
     def commands(self) -> list[Command]:
         """The commands that the event's shell text would run. A wrapper precedes what it wraps."""
@@ -83,7 +85,7 @@ class Host(Protocol):
 
     def input(self, index: int) -> Word | None:
         """What a pipe, a here-document or a file feeds the command at an index of `commands()`."""
-        raise _lacks("input")
+        raise lacks("input")
 
     def runs(self, pattern: str) -> Found | None:
         """The commands that match a pattern such as `git commit --no-verify|-n`.
@@ -91,27 +93,27 @@ class Host(Protocol):
         It gives `None` only if none can match, not even one that could not be followed. It raises
         `ValueError` if the pattern is malformed.
         """
-        raise _lacks("runs")
+        raise lacks("runs")
 
     def details(self) -> CallDetails:
         """The call's id and exit code, and the agent's permission mode, where the agent says."""
-        raise _lacks("details")
+        raise lacks("details")
 
     def name_rule(self, id: str) -> None:
         """Names the rule that this event's outcome rests on, for the decision and the log."""
-        raise _lacks("name_rule")
+        raise lacks("name_rule")
 
     def git(self, path: str = ".") -> Checkout | None:
         """The git checkout that holds a path."""
-        raise _lacks("git")
+        raise lacks("git")
 
     def is_dirty(self, path: str = ".") -> bool:
         """Whether that checkout has changes that are not committed, untracked files included."""
-        raise _lacks("is_dirty")
+        raise lacks("is_dirty")
 
     def changed_files(self, path: str = ".") -> list[str]:
         """The paths of those changes in the `read` and `write` folders. It needs such a grant."""
-        raise _lacks("changed_files")
+        raise lacks("changed_files")
 
     def get_state(self, scope: Scope, key: str) -> str | None:
         """Reads private state. Reading and then writing within one event is atomic."""
@@ -131,11 +133,6 @@ class Host(Protocol):
 
         Any status is an answer, a redirect too. With no answer, it raises `ConnectionError`.
         """
-
-
-def _lacks(method: str) -> NotImplementedError:
-    """A host of a test's own needs only the methods that its plugin calls."""
-    return NotImplementedError(f"this host has no `{method}`; extend `testing.FakeHost` instead")
 
 
 class Plugin(ABC):

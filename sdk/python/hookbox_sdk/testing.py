@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ._fake_services import FakeServices
 from ._parse import Parsed, parse
 from .commands import Analysis, Command, Found, Word
 from .event import Access, Event, EventKind, ToolCall, TouchedPath
@@ -65,7 +66,7 @@ def _touched(access: Access, path: str) -> TouchedPath:
 
 
 @dataclass
-class FakeHost:
+class FakeHost(FakeServices):
     """A `Host` that keeps everything in memory.
 
     `links` are the symlinks that `resolve` follows. `fetch` answers from `responses`, by address,
@@ -75,6 +76,9 @@ class FakeHost:
     `HOOKBOX`. If there are `stated_commands`, they take the place of the event's. With no `branch`
     there is no repository, and with any `changed` files it is dirty. `rule` is the one that the
     plugin has named for the latest `event`.
+
+    `run` answers from `programs`, by name, and adds to `ran`. `keep` gives `report` for every loss,
+    and adds to `kept`. `FakeServices` has the other fields.
     """
 
     payload_text: str = "{}"

@@ -5,6 +5,7 @@ import {
   type Analysis,
   type Command,
   type Found,
+  type Gap,
   PartialWord,
   type Word,
 } from "../src/commands.ts";
@@ -22,18 +23,22 @@ export function analyse(): Analysis {
   const { commands, gaps, understood, exact } = wit.analyse();
   return {
     commands: toCommands(commands),
-    gaps: gaps.map((gap) => ({ kind: gap.tag, detail: textOf(gap) })),
+    gaps: gaps.map(toGap),
     understood,
     exact,
   };
 }
 
-export function input(index: number): Word | undefined {
-  // The bindings would wrap any other number round to some command's index.
+/** The bindings would wrap any other number round to some command's index. */
+export function commandIndex(index: number): number {
   if (index !== index >>> 0) {
     throw new RangeError(`expected a command's index, not ${index}`);
   }
-  const word = wit.input(index);
+  return index;
+}
+
+export function input(index: number): Word | undefined {
+  const word = wit.input(commandIndex(index));
   return word ? toWord(word) : undefined;
 }
 
@@ -48,7 +53,11 @@ export function runs(pattern: string): Found | undefined {
   return found ? { isCertain: found.isCertain, commands: toCommands(found.commands) } : undefined;
 }
 
-function toCommands(raw: wit.Command[]): Command[] {
+export function toGap(gap: wit.Gap): Gap {
+  return { kind: gap.tag, detail: textOf(gap) };
+}
+
+export function toCommands(raw: wit.Command[]): Command[] {
   const commands = raw.map(toCommand);
   convertPlaces(shellText, commands);
   return commands;
@@ -77,7 +86,7 @@ function toCommand(raw: wit.Command): Command {
   };
 }
 
-function toWord(word: wit.Word): Word {
+export function toWord(word: wit.Word): Word {
   if (word.tag === "known") {
     return word.val;
   }

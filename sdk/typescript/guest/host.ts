@@ -8,6 +8,7 @@ import type { Descriptor, DescriptorFlags, OpenFlags } from "wasi:filesystem/typ
 import type { Host } from "../src/index.ts";
 import { analyse, input, runs } from "./commands.ts";
 import { errorText, oneOf, optionalText, text } from "./errors.ts";
+import { services } from "./services.ts";
 
 const CHUNK = 65536;
 const FILE_KINDS = ["settings", "logins", "hooks"] as const;
@@ -17,6 +18,7 @@ const SCOPES = ["session", "project"] as const;
 let folders: [Descriptor, string][] | undefined;
 
 export const host: Host = {
+  ...services,
   log: (message) => hookbox.log(text(String(message))),
   payload: () => hookbox.payload(),
   resolve: (path) => hookbox.resolve(text(path)),

@@ -8,6 +8,7 @@ import { setShellText } from "./commands.ts";
 import { startTrace } from "./console.ts";
 import { describe, oneOf, optionalText, type SourceLines, text } from "./errors.ts";
 import { host } from "./host.ts";
+import { setToolOutput } from "./services.ts";
 
 /** The build defines these. */
 declare const HOOKBOX_SOURCE_LINES: SourceLines;
@@ -38,6 +39,7 @@ export function onEvent(event: wit.Event): wit.Outcome | Promise<wit.Outcome> {
     Math.random = random;
     dropNulls(event, event.tool, event.model);
     setShellText(event.tool?.command ?? "");
+    setToolOutput(event.tool?.output ?? "");
     const outcome = plugin.onEvent(event, host);
     if (!(outcome instanceof Promise)) {
       return checked(outcome);

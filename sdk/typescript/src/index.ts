@@ -4,11 +4,13 @@
 import type { Analysis, Command, Found, Word } from "./commands.ts";
 import type { Event } from "./event.ts";
 import type { Outcome } from "./outcome.ts";
+import type { Services } from "./services.ts";
 
 export * from "./commands.ts";
 export type * from "./event.ts";
 export * from "./outcome.ts";
 export { rewritePrograms } from "./places.ts";
+export type * from "./services.ts";
 
 /**
  * A hook. Its constructor gets the settings entry's `config`, and throws to reject it. It has no
@@ -47,7 +49,7 @@ export interface Checkout {
 }
 
 /** What Hookbox offers a hook. In unit tests, pass a `FakeHost`. */
-export interface Host {
+export interface Host extends Services {
   /** Adds a line to the hook's trace, which `hookbox try` shows. So does `console.log`. */
   log(message: string): void;
   /** The event as the agent sent it, as JSON text. */

@@ -30,10 +30,20 @@ export function rewritePrograms(
   return rewritten + text.slice(done);
 }
 
-/** Turns the commands' places from bytes of UTF-8 into indexes, in one pass over the text. */
+/** Turns the commands' places from bytes of UTF-8 into indexes. */
 export function convertPlaces(text: string, commands: readonly Command[]): void {
   const places = commands.flatMap((command) => command.place ?? []);
   const offsets = places.flatMap((place) => [place.start, place.programEnd, place.end]);
+  const indexOf = indexesOf(text, offsets);
+  for (const place of places) {
+    for (const key of ["start", "programEnd", "end"] as const) {
+      place[key] = indexOf(place[key]);
+    }
+  }
+}
+
+/** Gives the index in the text of any of these offsets in its UTF-8, after one pass over it. */
+export function indexesOf(text: string, offsets: number[]): (offset: number) => number {
   const indexes = new Map<number, number>();
   const nonAscii = /[\u0080-\uffff]/g;
   let next = nonAscii.exec(text);
@@ -45,11 +55,7 @@ export function convertPlaces(text: string, commands: readonly Command[]): void 
     }
     indexes.set(offset, offset - extraBytes);
   }
-  for (const place of places) {
-    for (const key of ["start", "programEnd", "end"] as const) {
-      place[key] = indexes.get(place[key]) as number;
-    }
-  }
+  return (offset) => indexes.get(offset) as number;
 }
 
 /** The bytes of UTF-8 for a code unit that is not ASCII. A pair of surrogates takes four. */

@@ -1,5 +1,6 @@
 // Events and a host for plain unit tests, with no WebAssembly involved.
 
+import { FakeServices } from "./fake-services.ts";
 import type {
   Analysis,
   CallDetails,
@@ -96,7 +97,7 @@ function touched(access: TouchedPath["access"], written: string): TouchedPath {
  * A `Host` that keeps everything in memory. Set its fields to what the test is about. Run a plugin
  * that asks for commands through `judge`, with `hookbox` on PATH or its path in `HOOKBOX`.
  */
-export class FakeHost implements Host {
+export class FakeHost extends FakeServices implements Host {
   /** What `payload` returns. */
   payloadText = "{}";
   /** Symlinks for `resolve` to follow, from absolute path to absolute path. */

@@ -13,13 +13,14 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 12] = [
+const SECTIONS: [Section; 13] = [
     ("peers", sections::peers),
     ("guards", sections::guards),
     ("agents", sections::agents),
     ("languages", sections::languages),
     ("settings", sections::settings),
     ("parallel", sections::parallel),
+    ("confinement", sections::confinement),
     ("sizes", sizes::events),
     ("plugin-sizes", sizes::plugins),
     ("agent-sizes", sizes::agents),

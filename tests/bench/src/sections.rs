@@ -169,6 +169,23 @@ pub fn parallel(lab: &Lab) {
     table("Imported command hooks of 50 ms", &interleave(vec![imported("One", 1), imported("Eight", 8)], 30));
 }
 
+pub fn confinement(lab: &Lab) {
+    let event = lab.event(SHELL);
+    let command = |name, grants| {
+        let hook = json!({"type": "command", "command": "cat > /dev/null", "grants": grants});
+        lab.hookbox(name, only(vec![hook]), &event)
+    };
+    let slow = json!({"type": "command", "command": "true", "async": true});
+    let cases = vec![
+        lab.cat(&event),
+        command("A command hook", json!(null)),
+        command("... confined, with no grant", json!({})),
+        command("... confined, writing the project", json!({"write": ["."]})),
+        lab.hookbox("An async hook", only(vec![slow]), &event),
+    ];
+    table("Confinement", &interleave(cases, ROUNDS));
+}
+
 pub fn stream(lab: &Lab) {
     let (subject, event) = (Subject::new(lab, "stream", "claude", None), lab.event(SHELL));
     let process = interleave(vec![subject.process(&event)], ROUNDS).remove(0);

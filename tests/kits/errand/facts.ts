@@ -10,7 +10,7 @@ import {
   rewritePrograms,
 } from "hookbox-sdk";
 
-export function report(text: string, host: Host): Outcome {
+export function report(text: string, output: string, host: Host): Outcome {
   const [errand, ...words] = text.split("\n", 1)[0].split(" ");
   const argument = words.join(" ");
   if (errand === "#rule") {
@@ -22,12 +22,15 @@ export function report(text: string, host: Host): Outcome {
     const rewritten = rewritePrograms(text, commands, "new");
     return rewritten ? rewrite({ tag: "command", val: rewritten }) : deny("No place.");
   }
-  const message = JSON.stringify(facts(errand, argument, text, host), (key, value) => {
-    if (value === null) {
-      throw new TypeError(`\`${key}\` is null, where the types say undefined`);
-    }
-    return value ?? null;
-  });
+  const message = JSON.stringify(
+    service(errand, argument, output, host) ?? facts(errand, argument, text, host),
+    (key, value) => {
+      if (value === null) {
+        throw new TypeError(`\`${key}\` is null, where the types say undefined`);
+      }
+      return value ?? null;
+    },
+  );
   return { ...pass(), message };
 }
 
@@ -49,6 +52,40 @@ function facts(errand: string, argument: string, text: string, host: Host): unkn
       const logins = host.agentFiles("logins");
       return [host.projectRoots(), host.isFolder(argument), host.relocations([argument]), logins];
     }
+  }
+}
+
+function service(errand: string, argument: string, output: string, host: Host): unknown {
+  switch (errand) {
+    case "#run":
+      return host.run("show", argument.split(" "), "é");
+    case "#scripts": {
+      const steps = host.scripts().map((s) => [s.name, s.steps.map((step) => step.command.args)]);
+      return [steps, host.appended(0), host.hasSyntaxError()];
+    }
+    case "#keep": {
+      host.startTurn();
+      host.noteFolder(`${argument}.new`);
+      const reports = host.keep([
+        { kind: "delete", path: argument },
+        { kind: "branch", path: argument, name: "gone" },
+      ]);
+      const stakes = reports.map((report) => [report.stake, report.count]);
+      return [
+        stakes,
+        host.exists(argument),
+        host.isCommitted(argument),
+        host.isAgentsOwn(argument),
+      ];
+    }
+    case "#secrets": {
+      const found = host
+        .secretsInOutput()
+        .found.map((at) => [output.slice(at.start, at.end), at.name]);
+      return [found, host.willRedact(), host.knowsSecretsOf(".env"), host.holdsPrivateKey(".env")];
+    }
+    default:
+      return undefined;
   }
 }
 

@@ -51,6 +51,11 @@ fn facts(errand: &str, argument: &str, text: &str, host: &dyn Host) -> Result<Va
             json!([checkout, host.is_dirty(argument)])
         }
         "#changed" => json!(host.changed_files(argument)),
+        "#run" => {
+            let ended = host.run("show", &argument.split(' ').collect::<Vec<_>>(), "é");
+            let (stdout, stderr, refusal) = (ended.stdout, ended.stderr, ended.refusal);
+            json!({"exit_code": ended.exit_code, "stdout": stdout, "stderr": stderr, "is_cut": ended.is_cut, "refusal": refusal})
+        }
         _ => {
             let logins = host.agent_files(FileKind::Logins);
             json!([host.project_roots(), host.is_folder(argument), host.relocations(&[argument.into()]), logins])

@@ -10,7 +10,7 @@ const tell = (message: unknown): Outcome => ({ ...pass(), message: String(messag
 export default class Errand implements Plugin {
   onEvent(event: Event, host: Host): Outcome | Promise<Outcome> {
     if (event.tool?.command?.startsWith("#")) {
-      return report(event.tool.command, host);
+      return report(event.tool.command, event.tool.output ?? "", host);
     }
     const [errand, name, count] = (event.tool?.command ?? "").split(" ");
     const path = `${event.projectRoot}/${name}`;

@@ -85,6 +85,7 @@ pub(crate) fn folders(program: &Path, project: &Path) -> Vec<PathBuf> {
             folders.extend([prefix.join("bin"), prefix.join("lib")]);
         } else if TOOLCHAIN_MARKS.iter().any(|mark| prefix.join(mark).exists()) {
             folders.insert(prefix.clone());
+            folders.extend(base_python(prefix));
         } else {
             folders.extend(PREFIX_PARTS.iter().map(|part| prefix.join(part)));
         }
@@ -94,6 +95,19 @@ pub(crate) fn folders(program: &Path, project: &Path) -> Vec<PathBuf> {
     }
     folders.retain(|folder| is_only_software(folder, project, &home));
     outermost(folders)
+}
+
+/// The Python that a virtual environment links to. A repository could link to anything, so the place
+/// must have Python's own library.
+fn base_python(environment: &Path) -> Vec<PathBuf> {
+    let program = paths::resolve(&environment.join("bin/python"));
+    let (Some(prefix), Some(name)) = (program.ancestors().nth(2), program.file_name()) else {
+        return Vec::new();
+    };
+    if !prefix.join("lib").join(name).join("os.py").exists() {
+        return Vec::new();
+    }
+    vec![prefix.join("bin"), prefix.join("lib"), prefix.join("include")]
 }
 
 fn is_only_software(folder: &Path, project: &Path, home: &Path) -> bool {

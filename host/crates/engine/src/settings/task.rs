@@ -2,6 +2,7 @@
 
 use super::Grants;
 use super::types::{Definition, Entry, EntryKind, OnFailure};
+use hookbox_common::scrub::scrub_lines;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -44,7 +45,8 @@ impl Task {
     /// Its hooks. `states_write` says whether its `grants` have the key `write`, which may be empty.
     pub(super) fn hooks(self, states_write: bool) -> Vec<Definition> {
         let Self { on, run, files, name, timeout, mut grants } = self;
-        let name = name.unwrap_or_else(|| run.join(" "));
+        // The model may be told the name, and a command line may hold a credential.
+        let name = name.unwrap_or_else(|| scrub_lines(&run.join(" ")));
         if on != Moment::Waiting && !grants.write.iter().any(|folder| folder == ".") {
             let project = if states_write { &mut grants.read } else { &mut grants.write };
             project.push(".".into());

@@ -72,9 +72,9 @@ fn kit(language: Language) -> Files {
             "package.json" "tsconfig.json"
             "build/bundle.config.js" "build/description.js" "build/jco.js" "build/main.js" "build/types.js"
             "guest/commands.ts" "guest/conformance.ts" "guest/console.ts" "guest/environment.ts" "guest/errors.ts"
-            "guest/host.ts" "guest/main.ts" "guest/plugin.d.ts"
+            "guest/host.ts" "guest/main.ts" "guest/plugin.d.ts" "guest/services.ts"
             "src/commands.ts" "src/event.ts" "src/index.ts" "src/outcome.ts" "src/parse.ts" "src/places.ts"
-            "src/testing.ts"
+            "src/fake-services.ts" "src/services.ts" "src/testing.ts"
         ),
         Language::Python => files!("sdk/python":
             "requirements.txt" "build.py" "hookbox_app.py" "wit/plugin.wit"
@@ -82,6 +82,7 @@ fn kit(language: Language) -> Files {
             "hookbox_sdk/_errors.py" "hookbox_sdk/_http.py"
             "hookbox_sdk/_no_files.py" "hookbox_sdk/_parse.py" "hookbox_sdk/commands.py" "hookbox_sdk/event.py"
             "hookbox_sdk/outcome.py" "hookbox_sdk/places.py" "hookbox_sdk/plugin.py" "hookbox_sdk/py.typed"
+            "hookbox_sdk/_fake_services.py" "hookbox_sdk/_real_services.py" "hookbox_sdk/services.py"
             "hookbox_sdk/testing.py"
         ),
     }

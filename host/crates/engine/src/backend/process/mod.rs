@@ -129,7 +129,10 @@ fn spawn(Process { mut command, mut confinement }: Process) -> Result<Tree> {
         confinement.watch(Err(&fault))?;
     }
     if is_programs_fault(&fault) {
-        return Err(error!("its program `{}` could not be started", scrub_lines(&program)).with_detail(fault));
+        let may_lack_grant = confinement.is_some() && fault.kind() == ErrorKind::PermissionDenied;
+        let advice = if may_lack_grant { "; it, or its interpreter, may need the grant `read`" } else { "" };
+        let failure = error!("its program `{}` could not be started", scrub_lines(&program));
+        return Err(failure.with_detail(fault).followed_by(advice));
     }
     Err(error!("Hookbox could not start a process for it").with_detail(fault).own())
 }
