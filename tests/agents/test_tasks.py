@@ -89,7 +89,7 @@ def test_a_formatters_failure_reaches_the_model(run):
 def test_failing_tests_keep_the_turn_going_until_they_pass(run):
     assert run.model.saw("assert 0 == 4")
     log = run.machine.hookbox("log", "--json", "-n", "0", "--event", "AfterAgent")
-    ends = ['"verdict":"deny"' in line for line in log.splitlines() if "pytest" in line]
+    ends = ['"verdict":"deny"' in line for line in log.splitlines() if '"pytest -q"' in line]
     assert ends == [True, True, False]
 
 

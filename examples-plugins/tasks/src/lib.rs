@@ -15,8 +15,11 @@ use std::time::{Duration, SystemTime};
 
 /// A call that touches more files than this starts the program several times.
 const FILES_PER_RUN: usize = 100;
-/// The key in the state for when the user last prompted.
-const TURN_START: &str = "turn-start";
+/// The state's key for the time from which changes have not been checked.
+const UNCHECKED_SINCE: &str = "unchecked-since";
+/// This key is set while the latest check is one that failed.
+const HAS_FAILED: &str = "has-failed";
+const MEND: &str = "Mend this before you finish";
 /// These notifications are not about waiting, or repeat that a turn has ended.
 const OTHER_NOTIFICATIONS: &[&str] = &["idle_prompt", "auth_success"];
 
@@ -60,11 +63,7 @@ impl Plugin for Task {
     fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
         match (self.on, event.kind) {
             (Moment::Edit, EventKind::AfterTool) => self.after_edit(event, host),
-            (Moment::Stop, EventKind::BeforeAgent) => {
-                let now = SystemTime::UNIX_EPOCH.elapsed()?.as_micros();
-                host.set_state(Scope::Session, TURN_START, Some(&now.to_string()));
-                Ok(Outcome::pass())
-            }
+            (Moment::Stop, EventKind::BeforeAgent) => note_start(event, host),
             (Moment::Stop, EventKind::AfterAgent) => self.before_stop(event, host),
             (Moment::Waiting, EventKind::AfterAgent | EventKind::Notification | EventKind::Other) => {
                 self.notify(event, host)
@@ -108,16 +107,21 @@ impl Task {
 
     fn before_stop(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
         require_project(event)?;
-        if let Some(noted) = host.get_state(Scope::Session, TURN_START) {
-            let since = SystemTime::UNIX_EPOCH + Duration::from_micros(noted.parse()?);
-            if !changes::any_since(since, Path::new(&event.project_root), &|file| self.is_about(file)) {
-                return Ok(Outcome::pass());
+        let has_changed = match host.get_state(Scope::Session, UNCHECKED_SINCE) {
+            Some(noted) => {
+                let since = SystemTime::UNIX_EPOCH + Duration::from_micros(noted.parse()?);
+                changes::any_since(since, Path::new(&event.project_root), &|file| self.is_about(file))
+            }
+            None => true,
+        };
+        if has_changed {
+            let output = host.run(&self.run, &[] as &[&str], "");
+            if output.exit_code != 0 {
+                host.set_state(Scope::Session, HAS_FAILED, Some(""));
+                return Ok(report::failure(&format!("{MEND}: `{}` failed", self.run), &output));
             }
         }
-        let output = host.run(&self.run, &[] as &[&str], "");
-        if output.exit_code != 0 {
-            return Ok(report::failure(&format!("Mend this before you finish: `{}` failed", self.run), &output));
-        }
+        host.set_state(Scope::Session, UNCHECKED_SINCE, None);
         Ok(Outcome::pass())
     }
 
@@ -136,6 +140,19 @@ impl Task {
         }
         Ok(Outcome::pass())
     }
+}
+
+/// Changes stay due until they have been checked, since some agents keep a turn going with a new prompt.
+/// But a failure that the user has seen, and moved on from, does not hold up every later turn.
+fn note_start(event: &Event, host: &dyn Host) -> Result<Outcome> {
+    let is_continued = event.prompt.as_deref().is_some_and(|prompt| prompt.contains(MEND));
+    let has_moved_on = host.get_state(Scope::Session, HAS_FAILED).is_some() && !is_continued;
+    if has_moved_on || (!is_continued && host.get_state(Scope::Session, UNCHECKED_SINCE).is_none()) {
+        let now = SystemTime::UNIX_EPOCH.elapsed()?.as_micros();
+        host.set_state(Scope::Session, UNCHECKED_SINCE, Some(&now.to_string()));
+    }
+    host.set_state(Scope::Session, HAS_FAILED, None);
+    Ok(Outcome::pass())
 }
 
 /// A task that cannot see the project would find nothing to do, and so pass.

@@ -68,7 +68,11 @@ fn a_stop_task_runs_after_a_change_and_keeps_the_turn_going_until_it_passes() {
     let_time_pass();
     event(&world, "BeforeAgent");
     assert_eq!(verdict_after(&|| drop(world.write("node_modules/a", "x"))), "no-opinion");
+    event(&world, "BeforeAgent");
     assert_eq!(verdict_after(&|| std::fs::remove_file(world.project.join("src/spare")).unwrap()), "deny");
+    // Gemini CLI keeps a turn going by sending the reason as a prompt.
+    let reason = event(&world, "AfterAgent")["reason"].clone();
+    world.decide(&json!({"event": "BeforeAgent", "session": "s1", "prompt": reason}));
     assert_eq!(verdict_after(&|| ()), "deny");
     assert_eq!(verdict_after(&|| drop(world.write("src/state", "good"))), "no-opinion");
     assert_eq!(verdict_after(&|| drop(world.write("src/state", "bad"))), "deny");
