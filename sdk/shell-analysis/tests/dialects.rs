@@ -45,6 +45,8 @@ fn zsh_is_followed_and_never_exact() {
         ("x *(m+7) a/*(.om[1,3]) *.log(Lk+5)", "x ** a/** *.log"),
         ("x (#i)readme <1-9>.txt", "x readme [0-9]*.txt"),
         ("ls a*(e:'x $REPLY':)", "x a*"),
+        ("[[ $a = (#b)(b|c)# ]] && x", "x"),
+        ("a[(r)b]=(); y $a[(i)c]; x", "x"),
         ("ls *(+x)", "x"),
         ("ls *($(x))", "x"),
         ("setopt extended_glob; x ^a b/*~c *(N)", "x !(a) b/!(c) *"),

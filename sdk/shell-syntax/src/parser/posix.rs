@@ -261,9 +261,13 @@ impl<'a> Parser<'a> {
         self.note(BashSyntax::DoubleBrackets);
         let mut words = Vec::new();
         loop {
-            let operators = self.take_while(ends_word).trim_ascii();
-            if !operators.is_empty() {
-                words.push(vec![Part::Bare(operators)]);
+            let between = self.take_while(ends_word);
+            if !between.trim_ascii().is_empty() {
+                words.push(vec![Part::Bare(between.trim_ascii())]);
+            }
+            // A `#` next to a parenthesis is part of a pattern, and starts no comment.
+            if between.ends_with(['(', ')', '|']) && !self.take_while(|byte| byte == b'#').is_empty() {
+                continue;
             }
             if self.eat_keyword("]]") {
                 return Ok(Node::Test(words));
@@ -407,6 +411,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let name = self.take_while(is_name_byte);
         let indexed = self.eat("[") && {
+            self.skip_subscript_flags();
             self.take_while(|byte| !matches!(byte, b']' | b'`') && !ends_word(byte));
             self.eat("]")
         };

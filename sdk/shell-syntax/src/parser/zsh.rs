@@ -106,6 +106,14 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Skips the `(r)` of `name[(r)a]=b`.
+    pub(super) fn skip_subscript_flags(&mut self) {
+        if self.is_zsh() && self.eat("(") {
+            self.take_while(is_name_byte);
+            self.eat(")");
+        }
+    }
+
     /// Skips the `value` of `for key value in ...`, which is then unknown.
     pub(super) fn skip_further_loop_variables(&mut self) {
         self.skip_blanks();
@@ -152,7 +160,9 @@ impl<'a> Parser<'a> {
         }
         let length = balanced(self.rest())?;
         let inside = &self.rest()[1..length - 1];
-        let is_pattern = (inside.contains('|') || inside.starts_with('#')) && !inside.contains([' ', '\n', ';']);
+        // These are the flags of a subscript, as in `$a[(i)b]`, and a repeated part, as in `(../)#`.
+        let is_marked = self.text[..self.at].ends_with(['[', ',']) || self.peek_at(length) == Some(b'#');
+        let is_pattern = (is_marked || inside.contains('|') || inside.starts_with('#')) && !inside.contains([' ', '\n', ';']);
         let ends = self.peek_at(length).is_none_or(|next| ends_word(next) || next == b'}');
         let qualifies = ends && !word.is_empty() && Qualifiers::parse(inside).is_some();
         (is_pattern || qualifies).then(|| Part::Group(self.take(length)))
