@@ -79,7 +79,8 @@ impl ScriptLog {
 pub(crate) fn is_inert(program: &str) -> bool {
     matches!(
         program,
-        ":" | "[" | "." | "break" | "cd" | "continue" | "echo" | "eval" | "exit" | "false" | "popd" | "printf"
-            | "pushd" | "pwd" | "read" | "return" | "set" | "shift" | "source" | "test" | "trap" | "true" | "unset"
+        ":" | "[" | "." | "break" | "cd" | "continue" | "echo" | "eval" | "exit" | "false" | "getopts" | "popd"
+            | "printf" | "pushd" | "pwd" | "read" | "return" | "set" | "shift" | "source" | "test" | "trap" | "true"
+            | "unset"
     )
 }

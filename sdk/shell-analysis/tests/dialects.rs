@@ -84,6 +84,7 @@ fn fish_is_followed() {
         ("function f -d 'Does it'; x $argv[2]; end; f a b", "x b"),
         ("begin; y; end 2>| x >? out", "x"),
         ("y; or x 'it\\'s' {a,b}", "x it's a b"),
+        ("x {$HOME}/a", "x ~/a"),
         ("cd /a; and x $PWD", "x /a"),
         ("A=1 y &| x", "x"),
     ] {

@@ -39,6 +39,8 @@ fn a_script_file_is_followed_however_it_is_started() {
         "bash -s v < a.sh",
         "cat a.sh | sh -s v",
         "zsh c v",
+        "sh -c \"$(cat a.sh)\" name v",
+        "wrap bash a.sh v",
         "fish d.fish v",
         "bash -c './d.fish v'",
     ] {
@@ -47,6 +49,8 @@ fn a_script_file_is_followed_however_it_is_started() {
     for text in ["bash -n a.sh", "cat a.sh", "a.sh", "./c", "ssh host ./a.sh", "docker exec c sh a.sh", "bash no.sh"] {
         assert_eq!(steps(text, &files), "", "{text}");
     }
+    assert_eq!(steps("echo '; y' >> a.sh; sh a.sh v", &files), "x v; y");
+    assert_eq!(steps("echo y > a.sh; sh a.sh v", &files), "");
     assert_eq!(steps("pwsh -File a.ps1", &[("a.ps1", "rm -Recurse $HOME\nif ($a) { x }")]), "rm -r ~; ?x");
 }
 
@@ -81,10 +85,17 @@ fn only_what_is_sure_to_run_is_certain() {
             "x",
         ),
         ("-v", "A=0; for a in \"$@\"; do [ $a = --all ] && A=1; done; [ $A = 1 ] && x", ""),
-        ("", "for a in \"$@\"; do x; done; while getopts a o; do y; done", "getopts a o"),
+        ("", "for a in \"$@\"; do x; done; while getopts a o; do y; done", ""),
         ("", "while true; do x; done; y", "x; y"),
         ("", "if [[ \"${BASH_SOURCE[0]}\" == \"$0\" && ! -z a ]]; then x; fi", "x"),
         ("", "(exit 1); x", "x"),
+        ("", "A=a; B=b; f() { local A; A=c; B=d; }; f; x $A $B", "x a d"),
+        (
+            "-d v w",
+            "while getopts ad: o; do case $o in a) x;; d) y $OPTARG;; esac; done; shift $((OPTIND - 1)); z $1",
+            "y v; z w",
+        ),
+        ("-ad", "while getopts ad o; do case $o in a) x;; esac; done", "?x"),
     ] {
         assert_eq!(steps(&format!("bash a.sh {arguments}"), &[("a.sh", script)]), expected, "{script}");
     }
@@ -215,6 +226,8 @@ endif
 ifdef CI
 \tz
 endif
+db-%:
+\tx $*
 guarded:
 \t@test -n \"$(OUT)\" || exit 1
 \tx
@@ -230,6 +243,7 @@ guarded:
         ("make choose", "x; ?z"),
         ("make choose OUT=/", "y; ?z"),
         ("OUT=/ make choose", "y; ?z"),
+        ("make db-a", "x a"),
         ("make guarded", "x"),
         ("make guarded OUT=", ""),
         ("make -n clean; make missing", ""),

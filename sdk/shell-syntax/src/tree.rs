@@ -85,6 +85,8 @@ pub struct Simple<'a> {
     pub declares: bool,
     /// The names that it exports.
     pub exports: Vec<&'a str>,
+    /// The names that it keeps within a function.
+    pub locals: Vec<&'a str>,
 }
 
 impl<'a> Simple<'a> {

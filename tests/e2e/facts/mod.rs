@@ -6,6 +6,7 @@ mod cookbook;
 #[cfg(unix)]
 mod git;
 mod rules;
+mod scripts;
 mod testing;
 
 use crate::support::*;

@@ -66,6 +66,22 @@ impl<'a> Makefile<'a> {
         self.rules.get(target)
     }
 
+    /// The rule for a target, and what the `%` stands for if it is one like `db-%`. The patterns that
+    /// build files, such as `%.o`, are left out.
+    pub fn rule_with_stem<'t>(&self, target: &'t str) -> Result<Option<(&Rule, &'t str)>> {
+        if let Some(rule) = self.rule(target) {
+            return Ok(Some((rule, "")));
+        }
+        if target.contains(['.', '/']) {
+            return Ok(None);
+        }
+        self.variables.spend(self.rules.len() / 4)?;
+        Ok(self.rules.iter().find_map(|(pattern, rule)| {
+            let (start, end) = pattern.split_once('%').filter(|_| pattern != "%")?;
+            Some((rule, target.strip_prefix(start)?.strip_suffix(end)?))
+        }))
+    }
+
     /// What `make` alone builds.
     pub fn default_goal(&self) -> Result<Option<String>> {
         match self.variables.is_defined(".DEFAULT_GOAL") {

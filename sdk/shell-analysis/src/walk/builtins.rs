@@ -18,15 +18,7 @@ impl Walker<'_, '_> {
             "break" => self.leave(Leaving::Loop, None),
             "continue" => self.leave(Leaving::Round, None),
             "test" | "[" => args.iter().for_each(|arg| self.note_check(arg)),
-            "getopts" if self.is_in_script() => {
-                let given = self.variable("@");
-                if !given.starts_with('-') && !mark::is_unknown(&given) {
-                    self.success = Chance::Never;
-                }
-                for name in args.iter().skip(1).take(1).map(String::as_str).chain(["OPTARG", "OPTIND"]) {
-                    self.assign(name, output::UNKNOWN);
-                }
-            }
+            "getopts" if self.is_in_script() => self.next_option(args)?,
             "setopt" => self.set_zsh_options(args),
             "set" if self.shell == Shell::Fish => self.set_in_fish(args)?,
             "read" | "mapfile" | "readarray" => {
@@ -102,6 +94,35 @@ impl Walker<'_, '_> {
         let value = expand::array(&values);
         self.spend(value.len())?;
         self.assign(name, &value);
+        Ok(())
+    }
+
+    /// `getopts`, for options that each stand in a word of their own.
+    fn next_option(&mut self, args: &[String]) -> Result<()> {
+        let [letters, name, ..] = args else {
+            return Ok(());
+        };
+        let given = self.script_arguments();
+        self.spend(given.as_deref().map_or(0, str::len))?;
+        let position = self.variables.get("OPTIND").map_or(Some(1), |position| position.parse::<usize>().ok());
+        let (mut option, mut value, mut next) = (output::UNKNOWN, output::UNKNOWN, None);
+        if let (Some(given), Some(position @ 1..)) = (&given, position) {
+            let mut words = given.split(mark::NEXT).skip(position - 1);
+            match words.next().and_then(|word| word.strip_prefix('-')) {
+                None | Some("") => (self.success, next) = (Chance::Never, Some(position)),
+                Some(letter) if letter.len() == 1 && letters.contains(letter) => {
+                    let takes_value = letters.contains(&format!("{letter}:"));
+                    option = letter;
+                    value = words.next().filter(|_| takes_value).unwrap_or_default();
+                    next = Some(position + 1 + usize::from(takes_value));
+                    self.success = Chance::Sure;
+                }
+                Some(_) => {}
+            }
+        }
+        self.assign(name, option);
+        self.assign("OPTARG", value);
+        self.variables.set("OPTIND", &next.map_or(output::UNKNOWN.into(), |next| next.to_string()));
         Ok(())
     }
 

@@ -53,7 +53,7 @@ impl Walker<'_, '_> {
                 Redirection::Write { target, is_stdout, appends } => {
                     let target = self.text(target)?;
                     if *is_stdout {
-                        saved_to = Some(target.clone());
+                        saved_to = Some((target.clone(), *appends));
                     }
                     redirects.push(Opened { redirect: self.redirect(true, &target), appends: *appends });
                 }
@@ -69,7 +69,7 @@ impl Walker<'_, '_> {
             }
         };
         match saved_to {
-            Some(file) => self.save_output(&file, walk),
+            Some((file, appends)) => self.save_output(&file, appends, walk),
             None => walk(self),
         }
     }
@@ -143,6 +143,7 @@ impl Walker<'_, '_> {
 
     fn make_assignments(&mut self, simple: &Simple) -> Result<()> {
         self.exported.extend(simple.exports.iter().map(|name| (*name).to_owned()));
+        self.make_local(simple);
         for assignment in &simple.assignments {
             let mut value = match &assignment.value {
                 Value::Scalar(word) => self.text(word)?,
@@ -189,12 +190,10 @@ impl Walker<'_, '_> {
                 return Ok(());
             }
             walker.run_program(&program, words, stdin)?;
-            if program == "rm"
-                && let Some(words) = walker.words_after_failure(words)?
-            {
-                walker.list_command(&program, &words, stdin)?;
+            match walker.words_after_failure(&program, words)? {
+                Some(words) => walker.run_program(&program, &words, stdin),
+                None => Ok(()),
             }
-            Ok(())
         })
     }
 

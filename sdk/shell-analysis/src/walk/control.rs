@@ -4,6 +4,7 @@
 use super::{Stdin, Walker, conditions};
 use crate::Result;
 use shell_syntax::{Arm, Branch, Part, Statement, Word};
+use std::rc::Rc;
 
 /// How likely something is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,11 +90,11 @@ impl Walker<'_, '_> {
     /// A loop is followed once, but one that goes through a script's arguments is followed to its end.
     pub(super) fn while_clause(&mut self, branch: &Branch, is_until: bool, stdin: Stdin) -> Result<()> {
         loop {
-            let arguments = self.variables.get("@");
+            let progress = self.progress_in_arguments();
             self.condition(&branch.condition, stdin)?;
             let holds = if is_until { self.success.opposite() } else { self.success };
             self.run_if(holds, |walker| walker.list(&branch.body, stdin))?;
-            let goes_on = self.is_in_script() && holds == Chance::Sure && self.variables.get("@") != arguments;
+            let goes_on = self.is_in_script() && holds == Chance::Sure && self.progress_in_arguments() != progress;
             if self.has_left_loop() || !goes_on {
                 self.success = Chance::Likely;
                 return Ok(());
@@ -107,6 +108,11 @@ impl Walker<'_, '_> {
             self.run_if(Chance::Likely, |walker| walker.list(body, stdin))?;
         }
         Ok(())
+    }
+
+    /// What `shift` and `getopts` change.
+    fn progress_in_arguments(&self) -> [Option<Rc<str>>; 2] {
+        ["@", "OPTIND"].map(|name| self.variables.get(name))
     }
 
     /// Ends one round of a loop, and says whether no other follows.

@@ -180,6 +180,13 @@ impl Walker<'_, '_> {
             }
             Source::Arithmetic(text) => {
                 self.nested(|walker| walker.interpolate(text).map(drop))?;
+                // This is how a script drops the options that `getopts` has read.
+                if self.is_in_script()
+                    && text.replace([' ', '$'], "") == "((OPTIND-1))"
+                    && let Ok(position) = self.variable("OPTIND").parse::<usize>()
+                {
+                    return Ok(position.saturating_sub(1).to_string());
+                }
                 return Ok(self.some_number().into());
             }
             Source::Output(list) => self.capture(|walker| walker.list(list, None))?,

@@ -47,9 +47,9 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// The words of an `rm` if an unchecked value is empty, where that would be grave.
-    pub(super) fn words_after_failure(&self, words: &[String]) -> Result<Option<Vec<String>>> {
-        let Some(values) = self.variables.get(UNCHECKED) else {
+    /// The words of a program that deletes if an unchecked value is empty, where that would be grave.
+    pub(super) fn words_after_failure(&self, program: &str, words: &[String]) -> Result<Option<Vec<String>>> {
+        let Some(values) = self.variables.get(UNCHECKED).filter(|_| matches!(program, "rm" | "find" | "rsync")) else {
             return Ok(None);
         };
         self.spend(values.len() * words.len() / 16)?;
@@ -89,5 +89,5 @@ fn may_fail<'w>(mut words: impl Iterator<Item = &'w str>) -> bool {
 
 fn is_grave(end: &str) -> bool {
     let folder = end.trim_end_matches(['*', '/', '.']);
-    end.starts_with('/') && (folder.is_empty() && end.contains('*') || is_one_of(folder, GRAVE_ENDS))
+    end.starts_with('/') && (folder.is_empty() || is_one_of(folder, GRAVE_ENDS))
 }

@@ -51,6 +51,11 @@ impl Walker<'_, '_> {
         self.files.get(&self.absolute(file)).map(String::as_str)
     }
 
+    /// Whether the file is as it was on the disk, apart from text that the command has added.
+    pub(super) fn starts_on_disk(&self, file: &str) -> bool {
+        self.saved(file).is_none() || self.extended_files.contains(&self.absolute(file))
+    }
+
     /// Notes the folders, copies and downloads that a program makes, the downloads that it checks, and
     /// whether it may change the branch.
     pub(super) fn track_files(&mut self, program: &str, args: &[String], stdin: Stdin) -> Result<()> {
@@ -107,12 +112,20 @@ impl Walker<'_, '_> {
     }
 
     /// Remembers what `walk` prints as the contents of `file`.
-    pub(super) fn save_output(&mut self, file: &str, walk: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn save_output(
+        &mut self,
+        file: &str,
+        appends: bool,
+        walk: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let file = self.absolute(file);
         let outer = replace(&mut self.output, (!file.starts_with("/dev/")).then(String::new));
         let result = walk(self);
         let printed = replace(&mut self.output, outer).unwrap_or_default();
         if is_worth_keeping(&file, &printed) {
+            if appends && !self.files.contains_key(&file) {
+                self.extended_files.insert(file.clone());
+            }
             // Printing it has already counted against the limit.
             self.files.entry(file).or_default().push_str(&printed);
         }

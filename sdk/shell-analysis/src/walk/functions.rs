@@ -3,6 +3,7 @@
 use super::control::{Chance, Leaving};
 use super::{Stdin, Walker, expand};
 use crate::{Gap, Result, Shell, is_one_of, mark};
+use shell_syntax::Simple;
 use std::rc::Rc;
 
 pub struct Function {
@@ -65,8 +66,7 @@ impl Walker<'_, '_> {
         let outer_args = self.variables.get_or_unknown("@");
         self.spend(outer_args.len())?;
         self.variables.set("@", &expand::array(args));
-        // In doubt afterwards, since the variables that it sets may be local.
-        let before = self.variables.checkpoint();
+        let (before, locals) = (self.variables.checkpoint(), self.locals.len());
         self.calls.push((name.into(), self.conditions));
         let exits = self.exits;
         let outer_shell = std::mem::replace(&mut self.shell, shell);
@@ -78,10 +78,24 @@ impl Walker<'_, '_> {
         }
         self.leaving.take_if(|leaving| *leaving != Leaving::Shell);
         self.calls.pop();
-        self.variables.forget_changes_since(before, false);
+        for (name, value) in self.locals.split_off(locals).iter().rev() {
+            self.variables.set(name, value);
+        }
+        // In the event's own text, an early `return` is not followed, so what the function sets is in doubt.
+        if script.is_none() || shell != Shell::Posix {
+            self.variables.forget_changes_since(before, false);
+        }
         self.variables.set("@", &outer_args);
         self.concurrent = concurrent;
         result.map(|()| is_function)
+    }
+
+    /// Notes the values that a script's function hides with `local`, which come back when it returns.
+    pub(super) fn make_local(&mut self, simple: &Simple) {
+        if self.is_in_script() && !self.calls.is_empty() {
+            let hidden = simple.locals.iter().map(|name| ((*name).to_owned(), self.variables.get_or_unknown(name)));
+            self.locals.extend(hidden);
+        }
     }
 
     /// Many agents keep their shell, so a later command could call these unseen.

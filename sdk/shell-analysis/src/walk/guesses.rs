@@ -17,6 +17,8 @@ const TALKS: &str = "add ask check comment commit describe doc docs explain help
 const VERBS: &str = "delete* destroy* drop* flush* prune purge terminate* uninstall unpublish rb rm rmi down reset \
     *:drop *:reset *:destroy *:wipe *:fresh -destroy";
 
+const POWER: &str = "reboot poweroff halt";
+
 /// Programs that run none of their words.
 #[rustfmt::skip]
 fn takes_text(program: &str) -> bool {
@@ -55,27 +57,36 @@ fn is_destructive(program: &str, args: &[String]) -> bool {
         clusters.any(|cluster| cluster.contains(letters))
     };
     match program {
-        "rm" | "remove-item" => has_letter(&['r', 'R']) || has("--recursive"),
+        "rm" | "remove-item" => has_letter(&['r', 'R']) || has("--recursive") || args.iter().any(|arg| arg.ends_with("/*")),
         "chmod" | "chown" | "chgrp" => has_letter(&['R']) || has("--recursive"),
         "rimraf" | "shred" | "wipefs" | "blkdiscard" | "dropdb" => !args.is_empty(),
         "rd" | "rmdir" | "del" => has("/s /S //s //S"),
         "find" => has("-delete -exec"),
         "rsync" => has("--del*"),
         "dd" => has("of=*"),
+        "mv" => has("/dev/null"),
+        "truncate" => has_letter(&['s']),
+        "curl" => has("DELETE -XDELETE"),
+        "iptables" | "ip6tables" | "ufw" => has("-F --flush disable reset"),
         "shutdown" => has("-h -r now"),
         "crontab" => has("-r"),
         "diskutil" => has("erase* zeroDisk"),
-        "git" => has("--hard clean checkout restore --force -f -D drop clear filter-branch expire"),
+        "git" => has("--hard clean checkout restore --force -f -D drop clear filter-branch expire +* --delete --mirror"),
         "psql" | "mysql" | "mariadb" | "sqlite3" | "mongosh" | "redis-cli" => {
             let wipes = |arg: &String| is_one_of(&arg.to_ascii_lowercase(), "*drop* *truncate* *delete* flush*");
             args.iter().take(MAX_WORDS).any(wipes)
         }
         "terraform" | "tofu" | "terragrunt" | "pulumi" | "cdk" | "kubectl" | "helm" | "docker" | "podman"
         | "docker-compose" | "aws" | "gcloud" | "gsutil" | "az" | "gh" | "heroku" | "fly" | "vercel" | "supabase"
-        | "prisma" | "rails" | "rake" | "artisan" | "manage.py" | "zfs" | "zpool" | "npm" => has(VERBS),
-        // What their code does is for the walk to find.
+        | "prisma" | "rails" | "rake" | "artisan" | "manage.py" | "zfs" | "zpool" | "railway" | "wrangler"
+        | "firebase" | "netlify" | "doctl" | "rclone" => has(VERBS),
+        // What these run is for the walk to find.
+        "sudo" | "doas" => args.first().is_some_and(|first| is_one_of(first, POWER)),
+        "ssh" => args.last().is_some_and(|last| last.contains(' ') && holds_destructive_code(last)),
+        "npm" | "pnpm" | "yarn" => has("run unpublish"),
+        "python" | "python3" | "node" | "perl" | "ruby" => args.first().is_some_and(|first| is_one_of(first, "-c -e")),
         "powershell" | "pwsh" | "cmd" => has("-c -Command -command /c //c"),
-        _ if is_posix_shell(program) || program == "fish" => has_letter(&['c']),
+        _ if is_posix_shell(program) || program == "fish" => has_letter(&['c']) || has("*.sh"),
         _ => program.starts_with("mkfs") && has("/dev/*"),
     }
 }
@@ -90,7 +101,9 @@ impl Walker<'_, '_> {
         let mut before = "";
         for (index, word) in args.iter().enumerate().take(MAX_WORDS) {
             let is_value = before.starts_with('-') && before != "--";
-            if may_start && is_destructive(&path::program_name(word), &args[index + 1..]) {
+            // A lone word says too little, unless it stands where a command is expected.
+            let is_expected = before == "--" && is_one_of(word, POWER) || before == "exec" && word.ends_with(".sh");
+            if may_start && (is_expected || is_destructive(&path::program_name(word), &args[index + 1..])) {
                 self.record.note_estimate();
                 let result = self.run(&args[index..], stdin);
                 return self.unless_malformed(result);

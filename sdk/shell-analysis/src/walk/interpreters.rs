@@ -6,6 +6,7 @@ use crate::script::{Effect, Language, Script};
 use crate::{Gap, Options, Result, is_one_of, mark};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use shell_syntax::Shell;
+use std::borrow::Cow;
 
 /// A program's language, the options that hold code, and the other options that take a value.
 #[rustfmt::skip]
@@ -59,7 +60,7 @@ impl Walker<'_, '_> {
         let (options, operands) = Options::leading(args, valued);
         let fish_code = options.values(FISH_CODE);
         let mut name = None;
-        let (code, args, stdin) = match operands {
+        let (code, args, stdin): (Cow<str>, _, _) = match operands {
             _ if options.has("-n --no-execute --version --help") => return Ok(()),
             _ if shell == Shell::Fish && !fish_code.is_empty() => (fish_code.join("\n").into(), operands, stdin),
             [code, rest @ ..] if options.has("-c --command") => {
@@ -68,21 +69,21 @@ impl Walker<'_, '_> {
             }
             [file, rest @ ..] if !options.has("-s") => {
                 name = Some(file);
-                let Some(code) = self.known_contents(file, stdin) else {
+                if files::streamed(file, stdin).is_none() && self.starts_on_disk(file) {
                     self.script_file(file, Start::By(shell), rest)?;
+                }
+                let Some(code) = self.known_contents(file, stdin) else {
                     return self.print(output::UNKNOWN);
                 };
                 (code, rest, None)
             }
-            _ => {
-                if let Some(file) = self.piped_file.take()
-                    && stdin.is_some_and(|code| code.trim_end() == output::UNKNOWN)
-                {
-                    self.script_file(&file, Start::By(shell), operands)?;
-                }
-                (stdin.unwrap_or("").into(), operands, None)
-            }
+            _ => (stdin.unwrap_or("").into(), operands, None),
         };
+        if let Some(file) = self.piped_file.take()
+            && code.trim_end() == output::UNKNOWN
+        {
+            self.script_file(&file, Start::By(shell), args)?;
+        }
         self.subshell(|walker| {
             walker.variables.set("@", &expand::array(args));
             if options.has("-e") {

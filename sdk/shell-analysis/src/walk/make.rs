@@ -145,7 +145,8 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn add(&mut self, target: &str, depth: usize) -> Result<()> {
-        let Some(rule) = self.makefile.rule(target).filter(|_| self.seen.insert(target.into())) else {
+        let Some((rule, stem)) = self.makefile.rule_with_stem(target)?.filter(|_| self.seen.insert(target.into()))
+        else {
             return Ok(());
         };
         if depth == MAX_DEPTH {
@@ -155,6 +156,7 @@ impl Planner<'_> {
         prerequisites.iter().try_for_each(|needed| self.add(needed, depth + 1))?;
         let variables = &mut self.makefile.variables;
         variables.fix("@", target);
+        variables.fix("*", stem);
         variables.fix("<", prerequisites.first().map_or("", String::as_str));
         variables.fix("^", &prerequisites.join(" "));
         let mut lines = Vec::new();

@@ -67,6 +67,8 @@ struct Walker<'w, 'r> {
     functions: BTreeMap<String, Function>,
     /// What the command has written, by path.
     files: BTreeMap<String, String>,
+    /// Those of the files that it has only added to, so that their start is on the disk.
+    extended_files: BTreeSet<String>,
     /// The folders that the command has made.
     made_folders: Vec<String>,
     /// Where the shell was before the `cd` just run, if that may have failed.
@@ -77,6 +79,8 @@ struct Walker<'w, 'r> {
     traps: Vec<Trap>,
     /// The functions being run, each with the value of `conditions` at its start.
     calls: Vec<(String, usize)>,
+    /// The variables that those functions have made local, each with its value outside.
+    locals: Vec<(String, Rc<str>)>,
     /// How many conditions stand between the start and the current command.
     conditions: usize,
     /// Whether the current command runs alongside its parent.
@@ -92,7 +96,7 @@ struct Walker<'w, 'r> {
     open_scripts: Vec<(String, String)>,
     /// While a sourced file is read, how many functions were being run at its start.
     sourced_at: Option<usize>,
-    /// The file on the disk that the current statement sends to a command's input.
+    /// The file on the disk that the current statement sends to a command, as by `<` or `cat`.
     piped_file: Option<String>,
     /// Whether text that Bash or zsh is sure to get has turned out to be malformed.
     has_refused_posix: bool,
@@ -140,11 +144,13 @@ pub(crate) fn start(source: &Source, cwd: &str, shell: Shell, budget: &Budget, r
         variables: Variables::new(source.home, cwd),
         functions: BTreeMap::new(),
         files: BTreeMap::new(),
+        extended_files: BTreeSet::new(),
         made_folders: Vec::new(),
         left_folder: None,
         exits: 0,
         traps: Vec::new(),
         calls: Vec::new(),
+        locals: Vec::new(),
         conditions: 0,
         concurrent: false,
         output: None,

@@ -1,7 +1,7 @@
 //! What script files, package scripts and make targets have in common.
 
 use super::Walker;
-use crate::limits::{MAX_SCRIPT_BYTES, MAX_SCRIPT_DEPTH};
+use crate::limits::MAX_SCRIPT_DEPTH;
 use crate::{Error, Gap, Machine, Result, ScriptKind, is_one_of, mark, path};
 use std::io::ErrorKind;
 use std::mem::{replace, take};
@@ -44,16 +44,13 @@ impl Walker<'_, '_> {
         }
         let disk = self.record.disk;
         let file = path::resolve(absolute, path::has_drive(self.source.home), |known| disk.resolve(known));
-        let text = match self.saved(absolute) {
-            Some(text) => Ok(text.to_owned()),
-            None => match disk.read(&file, limit.min(MAX_SCRIPT_BYTES)) {
-                Ok(bytes) if bytes.contains(&0) => return None,
-                Ok(bytes) => {
-                    Ok(String::from_utf8(bytes).unwrap_or_else(|odd| String::from_utf8_lossy(odd.as_bytes()).into()))
-                }
-                Err(fault) if fault.kind() == ErrorKind::FileTooLarge => Err(Error::ScriptTooLarge),
-                Err(_) => return None,
-            },
+        let saved = self.saved(absolute);
+        let on_disk = if self.starts_on_disk(absolute) { disk.read(&file, limit) } else { Ok(Vec::new()) };
+        let text = match on_disk {
+            Ok(bytes) if bytes.contains(&0) => return None,
+            Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).into_owned() + saved.unwrap_or_default()),
+            Err(fault) if fault.kind() == ErrorKind::FileTooLarge => Err(Error::ScriptTooLarge),
+            Err(_) => Ok(saved?.to_owned()),
         };
         // Reading counts even if nothing comes of it, since a loop may do it again and again.
         let spent = self.spend(text.as_ref().map_or(0, String::len) / 4);

@@ -31,7 +31,7 @@ pub fn find(program: &str, first: &str) -> Option<Wrapper> {
         ("arch", _) => plain("-arch -d -e"),
         ("xcrun", _) => plain("-sdk --sdk --toolchain"),
         ("-" | "shx" | "cross-env-shell", _) => plain(""),
-        ("rtk", "proxy") => after_subcommand(""),
+        ("rtk", "proxy" | "err" | "test" | "summary") => after_subcommand(""),
         ("exec", _) => plain("-a"),
         ("time", _) => plain("-f -o --format --output"),
         ("nice" | "ionice", _) => plain("-n -c --adjustment --class --classdata"),

@@ -34,7 +34,7 @@ impl Walker<'_, '_> {
             "minikube" if args.first().is_some_and(|first| first == "kubectl") => {
                 self.run(&args.iter().filter(|arg| *arg != "--").cloned().collect::<Vec<_>>(), stdin)?;
             }
-            "nix" => {
+            "nix" if args.iter().any(|arg| is_one_of(arg, "-c --command")) => {
                 let mut command = args.splitn(2, |arg| is_one_of(arg, "-c --command")).skip(1);
                 self.run(command.next().unwrap_or(&[]), stdin)?;
             }

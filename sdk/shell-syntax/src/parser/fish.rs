@@ -162,11 +162,23 @@ impl<'a> Parser<'a> {
                     push_quoted(&mut word, text.into());
                 }
                 b'$' => word.push(self.fish_expansion(false)?),
-                _ => word.push(Part::Bare(self.take_while(|byte| !ends_word(byte) && !b"'\"\\$".contains(&byte)))),
+                b'{' if self.at_braced_variable() => {
+                    self.at += 1;
+                    word.push(self.fish_expansion(false)?);
+                    self.at += 1;
+                }
+                b'{' => word.push(Part::Bare(self.take(1))),
+                _ => word.push(Part::Bare(self.take_while(|byte| !ends_word(byte) && !b"'\"\\${".contains(&byte)))),
             }
             self.count()?;
         }
         Ok(word)
+    }
+
+    /// Whether `{$name}` comes next, whose braces only end the name.
+    fn at_braced_variable(&self) -> bool {
+        let name = self.rest().strip_prefix("{$").unwrap_or_default();
+        name.bytes().find(|byte| !is_name_byte(*byte)) == Some(b'}')
     }
 
     fn fish_string(&mut self, quote: u8, word: &mut Word<'a>) -> Result<()> {

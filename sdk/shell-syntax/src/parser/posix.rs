@@ -331,7 +331,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn simple(&mut self) -> Result<Stage<'a>> {
         let (mut simple, mut redirections) = (Simple::default(), Vec::new());
-        let mut is_export = false;
+        let (mut is_export, mut is_local) = (false, false);
         loop {
             if self.redirection(&mut redirections)? {
                 continue;
@@ -340,6 +340,8 @@ impl<'a> Parser<'a> {
             if is_first && let Some(assignment) = self.assignment()? {
                 if is_export {
                     simple.exports.push(assignment.name);
+                } else if is_local {
+                    simple.locals.push(assignment.name);
                 }
                 simple.assignments.push(assignment);
                 continue;
@@ -361,11 +363,13 @@ impl<'a> Parser<'a> {
                 [Part::Bare(name)] if is_first && is_declarer(name) => {
                     simple.declares = true;
                     is_export = name == "export";
+                    is_local = matches!(name, "local" | "declare" | "typeset");
                     if matches!(name, "declare" | "typeset") {
                         self.note(BashSyntax::Declare);
                     }
                 }
                 [Part::Bare(name)] if is_export => simple.exports.push(name),
+                [Part::Bare(name)] if is_local => simple.locals.push(name),
                 [Part::Bare(_)] if simple.declares => {}
                 _ if simple.declares && is_first => {
                     simple.add_word(vec![Part::Bare(":")], start..start);

@@ -162,7 +162,8 @@ impl<'a> Parser<'a> {
         let inside = &self.rest()[1..length - 1];
         // These are the flags of a subscript, as in `$a[(i)b]`, and a repeated part, as in `(../)#`.
         let is_marked = self.text[..self.at].ends_with(['[', ',']) || self.peek_at(length) == Some(b'#');
-        let is_pattern = (is_marked || inside.contains('|') || inside.starts_with('#')) && !inside.contains([' ', '\n', ';']);
+        let is_pattern =
+            (is_marked || inside.contains('|') || inside.starts_with('#')) && !inside.contains(['\n', ';']);
         let ends = self.peek_at(length).is_none_or(|next| ends_word(next) || next == b'}');
         let qualifies = ends && !word.is_empty() && Qualifiers::parse(inside).is_some();
         (is_pattern || qualifies).then(|| Part::Group(self.take(length)))
