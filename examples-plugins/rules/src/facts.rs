@@ -2,7 +2,7 @@
 
 use crate::check::Needs;
 use crate::doubt;
-use hookbox_sdk::shell::{Options, host_of, mark};
+use hookbox_sdk::shell::{host_of, mark};
 use hookbox_sdk::{Analysis, CallDetails, Checkout, Command, Event, Gap, Machine, Piece, Word};
 use serde_json::{Map, Value, json};
 
@@ -158,7 +158,7 @@ pub fn git_folders(event: &Event, analysis: &Analysis) -> (Vec<String>, bool) {
 
 /// Git moves to the folder of each `-C` in turn.
 fn folder_of_git(git: &Command) -> String {
-    let (options, _) = Options::leading(&git.args, "-C -c --git-dir --work-tree");
+    let (options, _) = git.git_options();
     let steps = options.values("-C").into_iter().chain(options.value("--git-dir"));
     steps.fold(git.cwd.marked().to_owned(), |folder, step| git.path_from(&folder, step))
 }

@@ -117,6 +117,11 @@ impl Command {
         programs::options(self.program.marked(), &self.args).0
     }
 
+    /// For `git`, its own options, and the words from its action on.
+    pub fn git_options(&self) -> (Options<'_>, &[Word]) {
+        Options::leading(&self.args, programs::GIT)
+    }
+
     /// Marked text as an absolute path with `/` between folders, unless its start is unknown.
     pub fn path(&self, word: &str) -> String {
         self.path_from(self.cwd.marked(), word)

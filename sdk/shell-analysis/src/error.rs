@@ -27,6 +27,7 @@ pub enum Error {
     TooManySteps,
     ScriptsTooDeep,
     ScriptTooLarge,
+    UnknownPackages,
 }
 
 impl Error {
@@ -64,6 +65,7 @@ impl fmt::Display for Error {
             Self::TooManyScripts => write!(f, "it runs more than {MAX_SCRIPTS} scripts"),
             Self::TooManySteps => f.write_str("its scripts run too many commands"),
             Self::ScriptsTooDeep => write!(f, "its scripts run each other more than {MAX_SCRIPT_DEPTH} levels deep"),
+            Self::UnknownPackages => f.write_str("it is not known in which packages it runs"),
             Self::ScriptTooLarge => write!(f, "the file is larger than {} KiB", MAX_SCRIPT_BYTES >> 10),
         }
     }

@@ -291,7 +291,7 @@ impl<'a> Uses<'a, '_> {
     fn git(&mut self) {
         let redirections = self.found.len();
         self.git_action();
-        let (own_options, _) = Options::leading(&self.command.args, programs::GIT);
+        let (own_options, _) = self.command.git_options();
         let folder =
             own_options.values("-C").into_iter().map(str::to_owned).reduce(|outer, inner| path::join(&outer, &inner));
         if let Some(folder) = folder {

@@ -259,6 +259,10 @@ fn a_limit_or_a_mistake_is_a_gap_of_its_script() {
     assert_eq!(gaps("./a.sh", &[("a.sh", &"x\n".repeat(MAX_STEPS + 1))]), [unread(Error::TooManySteps)]);
     assert_eq!(gaps(&"./a.sh;".repeat(MAX_SCRIPTS + 1), &[("a.sh", "")]), [unread(Error::TooManyScripts)]);
     assert_eq!(gaps("npm test", &[("package.json", "{")]), [unread(Error::Expected("JSON"))]);
+    for text in ["pnpm -r test", "yarn workspace other test"] {
+        assert_eq!(gaps(text, &[("package.json", PACKAGE)]), [unread(Error::UnknownPackages)], "{text}");
+        assert_eq!(steps(text, &[("package.json", PACKAGE)]), "", "{text}");
+    }
     assert_eq!(gaps("make", &[("Makefile", "A = $(A)\nall:\n\t$(A)")]), [unread(Error::TooDeep)]);
 
     let chain: Vec<_> = (0..20).map(|number| (format!("{number}.sh"), format!("./{}.sh", number + 1))).collect();

@@ -30,7 +30,10 @@ fn a_pipe_is_not_waited_for_and_a_link_hides_no_file_of_secrets() {
     for (target, link) in [(".env", "secret.sh"), ("real.sh", "link.sh")] {
         std::os::unix::fs::symlink(target, world.project.join(link)).unwrap();
     }
-    assert_eq!(world.decide(&shell("sh pipe.sh; npm test; make; sh secret.sh"))["reason"], Value::Null);
+    assert_eq!(world.decide(&shell("sh pipe.sh; npm test; make"))["reason"], Value::Null);
+    // Had the file been opened, shell-guard would name the delete.
+    let decision = world.decide(&shell("sh secret.sh"));
+    assert!(!decision.to_string().contains("delete-protected"), "{decision}");
     assert_eq!(world.decide(&shell("sh link.sh"))["verdict"], "deny");
 }
 

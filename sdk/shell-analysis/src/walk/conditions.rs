@@ -3,6 +3,9 @@
 use super::control::Chance;
 use crate::{is_one_of, mark, path};
 
+/// Matching longer text against a longer pattern could take a while.
+const MAX_LENGTH: usize = 256;
+
 /// Gives nothing for the builtins that pass on the result of something else.
 #[rustfmt::skip]
 pub(super) fn success_of(program: &str, args: &[String]) -> Option<Chance> {
@@ -85,7 +88,7 @@ pub(super) fn matches(pattern: &str, text: &str) -> Chance {
         return Chance::Sure;
     }
     let is_plain = !mark::is_in(pattern) && !pattern.contains(['(', '{', '\\']) && !pattern.starts_with('!');
-    if !is_plain || is_vague(text) || pattern.contains("[:") || text.len().max(pattern.len()) > path::MAX_LENGTH {
+    if !is_plain || is_vague(text) || pattern.contains("[:") || text.len().max(pattern.len()) > MAX_LENGTH {
         return Chance::Unknown;
     }
     // Here a wildcard matches a slash too.

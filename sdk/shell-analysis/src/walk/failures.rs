@@ -7,6 +7,9 @@ use shell_syntax::{Node, Part, Simple, Source, Stage, Statement, Value};
 /// No real variable can have this name. It lists the values that nothing has checked.
 pub(super) const UNCHECKED: &str = "(values that may be empty)";
 
+/// Each test and each delete looks through those values, so only the newest are kept.
+const MAX_BYTES: usize = 512;
+
 /// With nothing before them, these ends of a path name the whole disk or one of the system's folders.
 const GRAVE_ENDS: &str = "/bin /boot /etc /home /lib /opt /root /usr /var /Users /Applications /Library";
 
@@ -27,17 +30,16 @@ impl Walker<'_, '_> {
             _ => false,
         };
         let value = self.variable(assignment.name);
-        (may_fail && !mark::is_in(&value) && value.len() <= path::MAX_LENGTH).then_some(value)
+        (may_fail && !mark::is_in(&value) && value.len() < MAX_BYTES).then_some(value)
     }
 
     /// Notes that the commands go on whether or not `value` was printed.
-    pub(super) fn ignore_failed_assignment(&mut self, value: String) -> Result<()> {
+    pub(super) fn ignore_failed_assignment(&mut self, value: String) {
         if !self.exits_on_error() {
-            let values = expand::array(&[self.variable(UNCHECKED), value]);
-            self.spend(values.len())?;
-            self.variables.set(UNCHECKED, &values);
+            let values = expand::array(&[value, self.variable(UNCHECKED)]);
+            let start = &values[..values.floor_char_boundary(MAX_BYTES)];
+            self.variables.set(UNCHECKED, start);
         }
-        Ok(())
     }
 
     /// Notes that the text tests a value, which is taken to rule out that it is empty.

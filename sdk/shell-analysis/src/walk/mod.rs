@@ -275,7 +275,7 @@ impl Walker<'_, '_> {
         if statement.then == Then::Next
             && let Some(value) = chain.fallible_value.take()
         {
-            self.ignore_failed_assignment(value)?;
+            self.ignore_failed_assignment(value);
         }
         // The other shells' `&&` is not told from their `;`.
         if let Some(folder) = self.left_folder.take()

@@ -26,12 +26,21 @@ struct Request<'a> {
     workspace: Option<&'a str>,
     /// Whether the scripts `preNAME` and `postNAME` are left out.
     is_alone: bool,
+    /// Whether it is for each package of the repository.
+    is_for_all: bool,
 }
 
 struct Package {
     folder: String,
     file: String,
-    json: Result<Value>,
+    manifest: Result<Manifest>,
+}
+
+/// The one part of a `package.json` that is kept.
+#[derive(serde::Deserialize)]
+struct Manifest {
+    #[serde(default)]
+    scripts: Value,
 }
 
 fn request<'a>(program: &str, args: &'a [String]) -> Option<Request<'a>> {
@@ -97,8 +106,9 @@ fn manager_request<'a>(program: &str, args: &'a [String]) -> Option<Request<'a>>
     if options.has("--help -h --version -g --global") || is_alone && names == INSTALL_SCRIPTS {
         return None;
     }
+    let is_for_all = options.has("-r --recursive --workspaces --ws");
     let workspace = workspace.or(options.value(workspaces));
-    Some(Request { names, args: passed, folder: options.value(FOLDER_OPTIONS), workspace, is_alone })
+    Some(Request { names, args: passed, folder: options.value(FOLDER_OPTIONS), workspace, is_alone, is_for_all })
 }
 
 impl Walker<'_, '_> {
@@ -111,14 +121,14 @@ impl Walker<'_, '_> {
             return Ok(false);
         }
         let Some(package) = self.find_package(&request) else {
-            // The root's script of that name is not the one that runs.
-            return Ok(request.workspace.is_some());
+            return Ok(false);
         };
-        let scripts = match &package.json {
-            Ok(json) => json["scripts"].as_object(),
+        let scripts = match &package.manifest {
+            Ok(manifest) => manifest.scripts.as_object(),
             Err(error) => {
                 self.enter_script(ScriptKind::PackageScript, &package.file, request.names[0], |_| Err(*error))?;
-                return Ok(false);
+                // The root's script of that name is not the one that runs.
+                return Ok(request.workspace.is_some());
             }
         };
         for wanted in &request.names {
@@ -140,20 +150,26 @@ impl Walker<'_, '_> {
             folder.rsplit_once('/').filter(|_| *folder != self.source.project_root).map(|(parent, _)| parent)
         });
         let nearest = above.take(MAX_LEVELS).find_map(|folder| self.package_in(folder))?;
-        let Some(workspace) = request.workspace else {
-            return Some(nearest);
+        let found = match request.workspace {
+            Some(workspace) => self.workspace_in(&nearest.folder, workspace),
+            None if request.is_for_all => None,
+            None => return Some(nearest),
         };
+        found.or(Some(Package { manifest: Err(Error::UnknownPackages), ..nearest }))
+    }
+
+    fn workspace_in(&self, root: &str, workspace: &str) -> Option<Package> {
         // A workspace is named by its folder or by its package, whose folder mostly has the same name.
         let by_name = PACKAGE_FOLDERS.iter().map(|folder| path::join(folder, path::split(workspace).1));
         let mut folders = std::iter::once(workspace.to_owned()).chain(by_name);
-        folders.find_map(|folder| self.package_in(&path::normalize(&path::join(&nearest.folder, &folder))))
+        folders.find_map(|folder| self.package_in(&path::normalize(&path::join(root, &folder))))
     }
 
     fn package_in(&self, folder: &str) -> Option<Package> {
         let Opened { file, text } = self.open(&path::join(folder, "package.json"), MAX_SCRIPT_BYTES)?;
         let parse = |text: String| serde_json::from_str(text.trim_start_matches('\u{feff}'));
-        let json = text.and_then(|text| parse(text).map_err(|_| Error::Expected("JSON")));
-        Some(Package { folder: folder.into(), file, json })
+        let manifest = text.and_then(|text| parse(text).map_err(|_| Error::Expected("JSON")));
+        Some(Package { folder: folder.into(), file, manifest })
     }
 
     fn with_hooks(&mut self, package: &Package, name: &str, request: &Request) -> Result<()> {
@@ -188,6 +204,6 @@ impl Walker<'_, '_> {
 
 impl Package {
     fn script(&self, name: &str) -> Option<&str> {
-        self.json.as_ref().ok()?["scripts"][name].as_str()
+        self.manifest.as_ref().ok()?.scripts[name].as_str()
     }
 }

@@ -73,7 +73,12 @@ impl Walker<'_, '_> {
                 }
             }
             // The variable in `$SUDO rm` may well be empty.
-            output::UNKNOWN if !args.is_empty() => self.run(args, stdin)?,
+            output::UNKNOWN if !args.is_empty() => {
+                // A file that a script has written is as likely to be given to `$EDITOR`.
+                if !self.is_in_script() || self.saved(&args[0]).is_none() {
+                    self.run(args, stdin)?;
+                }
+            }
             _ => return self.listed_wrapper(program, args, stdin),
         }
         Ok(true)
