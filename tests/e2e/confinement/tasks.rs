@@ -88,6 +88,19 @@ fn a_stop_task_that_missed_the_turns_start_runs() {
 }
 
 #[test]
+fn a_projects_task_runs_in_the_worktree_where_git_can_read_but_not_write() {
+    let world = bare_world();
+    let run = ["sh", "-c", "git status --short; git commit --allow-empty -m planted; exit 1"];
+    world.project_settings(json!({"tasks": [{"on": "stop", "run": run}]}));
+    let set_up = "git init -q && git config user.name Test && git config user.email test@example.org && git add . \
+                  && git commit -qm First && git worktree add -q ../second && mkdir ../second/src && touch ../second/src/new";
+    finish(world.program("sh").args(["-c", set_up]), b"").succeeds();
+    world.hookbox(&["trust", "--yes"]).succeeds();
+    let decision = world.decide(&json!({"event": "AfterAgent", "cwd": world.home.join("second/src")}));
+    assert_verdict(&decision, "deny", &["?? src/", "Permission denied"]);
+}
+
+#[test]
 fn a_waiting_task_is_told_unless_the_turn_goes_on() {
     let world = World::new();
     let notifier = json!({"on": "waiting", "run": ["tee", "-a", "../told/lines"], "grants": {"write": ["~/told"]}});

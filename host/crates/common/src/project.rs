@@ -4,6 +4,7 @@ mod head;
 mod repository;
 
 pub use head::Head;
+pub use repository::shared_git_folder;
 
 use crate::paths;
 use repository::Checkout;

@@ -196,7 +196,8 @@ impl Scanner<'_> {
     }
 
     fn add(&mut self, item: Item, position: &Position) {
-        if position.is_in_other && item.is_at_stake() && !matches!(position.reach, Reach::Contents | Reach::Uncommitted) {
+        if position.is_in_other && item.is_at_stake() && !matches!(position.reach, Reach::Contents | Reach::Uncommitted)
+        {
             self.found.widen(Stake::OtherRepository);
         }
         self.found.items.push(item);

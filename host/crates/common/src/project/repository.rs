@@ -56,7 +56,7 @@ impl Checkout {
 
 /// The git folder of which `root` is a linked worktree. Anyone can write a `.git` file, so the
 /// repository's record of the worktree must lead back to it.
-fn shared_git_folder(root: &Path) -> Option<PathBuf> {
+pub fn shared_git_folder(root: &Path) -> Option<PathBuf> {
     let record = path_in(&root.join(".git"), "gitdir:")?;
     let records = record.parent()?;
     if !records.ends_with("worktrees") || recorded_root(&record)? != root {

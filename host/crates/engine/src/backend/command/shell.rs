@@ -13,7 +13,7 @@ pub(super) fn process(
     text: &str,
     start: impl FnOnce(&Path) -> Result<Process>,
 ) -> Result<Process> {
-    let (program, options): (PathBuf, &[&str]) = match hook.entry().shell {
+    let (program, options): (PathBuf, &[&str]) = match stated(hook, call) {
         None => return usual(hook, call, text, start),
         Some(HookShell::Bash) => (bash()?, &["-c"]),
         Some(HookShell::Powershell) => {
@@ -24,6 +24,15 @@ pub(super) fn process(
     let mut process = start(&program)?;
     process.command.args(options).arg(text);
     Ok(process)
+}
+
+/// `shell` is about `command`. The command for Windows is read as its own agent would read it.
+fn stated(hook: &Hook, call: &Call) -> Option<HookShell> {
+    if !cfg!(windows) || hook.entry().command_windows.is_none() {
+        return hook.entry().shell;
+    }
+    let is_for_powershell = hook.definition.agent.is_some() && call.agent().runs_windows_commands_in_powershell();
+    is_for_powershell.then_some(HookShell::Powershell)
 }
 
 fn missing(shell: &str) -> hookbox_common::Error {

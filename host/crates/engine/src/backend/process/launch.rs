@@ -2,6 +2,7 @@
 
 use crate::backend::folders::Folders;
 use crate::settings::{Grants, Hook};
+use hookbox_common::project::shared_git_folder;
 use hookbox_common::{Result, paths};
 use hookbox_confine::{Access, Confinement};
 use std::path::{Path, PathBuf};
@@ -39,6 +40,10 @@ pub(in crate::backend) fn access(folders: &Folders, project: &Path, words: &[Str
         } else if !folder.is_write {
             access.readable.push(folder.real.clone());
         }
+    }
+    // What a main checkout has in `.git`, a linked worktree has elsewhere.
+    if folders.each.iter().any(|folder| project.starts_with(&folder.real)) {
+        access.readable.extend(shared_git_folder(project));
     }
     access.writable.folders.retain(|folder| !access.sockets.contains(folder));
     let is_code = |(place, word): &(usize, &String)| Hook::is_script_name(word) || (*place == 0 && word.contains('/'));
