@@ -5,9 +5,13 @@
 #![deny(unsafe_code)]
 
 mod aliases;
+mod consent;
+mod env_files;
 mod filters;
+mod hook_folders;
 mod judge;
 mod rules;
+mod stakes;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -16,7 +20,7 @@ mod uses;
 use aliases::UsualPlaces;
 use guard_common::policy::{self, Levels};
 use hookbox_sdk::shell::path;
-use hookbox_sdk::{Event, Host, Outcome, Plugin, Result};
+use hookbox_sdk::{Event, EventKind, Host, Outcome, Plugin, Result};
 use judge::Judge;
 use table::Table;
 
@@ -57,6 +61,10 @@ impl Plugin for Guard {
     }
 
     fn on_event(&self, event: &Event, host: &dyn Host) -> Result<Outcome> {
+        if event.kind == EventKind::AfterTool {
+            consent::note_result(event, host);
+            return Ok(Outcome::pass());
+        }
         let mut judge = Judge::new(self, event, host);
         match event.tool.as_ref().map_or("", |tool| &tool.name) {
             // These show the names of files and nothing of their contents.

@@ -29,6 +29,14 @@ pub static CREDENTIAL_READ: Rule = Rule {
     safer: "Read an example file such as `.env.example`, or ask the user for the one fact that you need",
 };
 
+/// What would pass if secret-guard could redact the file's values from the output.
+pub static UNREDACTED_READ: Rule = Rule {
+    id: CREDENTIAL_READ.id,
+    level: Level::Ask,
+    loss: "could show its secrets, which cannot be redacted from the output here",
+    safer: "Let the program load the file itself, as with `--env-file`, or ask the user for the one fact that you need",
+};
+
 pub static CREDENTIAL_WRITE: Rule = Rule {
     id: "credential-write",
     level: Level::Ask,
@@ -94,6 +102,9 @@ pub static READ_ONLY: Rule = Rule {
 
 pub const CREDENTIALS: &str = "
     .env$ .env.*$ .env-*$ .env_*$ .env~$ *.env$ .flaskenv$ .dev.vars$ .streamlit/secrets.toml
+    secrets.json secrets.yaml secrets.yml secrets.toml secrets.ini secrets.properties secrets.*.json secrets.*.yaml
+    secrets.*.yml .secrets$ .secrets.json .secrets.yaml .secrets.yml .secrets.toml credentials.yaml credentials.yml
+    .htpasswd .htdigest .vault_pass* .vault-pass* .dockercfg .passwd-s3fs *.keytab
     .ssh id_rsa*$ id_dsa*$ id_ecdsa*$ id_ed25519*$ *.ppk$ /etc/ssh/ssh_host_*_key
     .gnupg .password-store library/keychains .local/share/keyrings
     ~/.aws .aws/credentials ~/.azure .config/gcloud appdata/roaming/gcloud ~/.oci .config/doctl .config/hcloud .boto$ .s3cfg$
@@ -126,6 +137,8 @@ pub const PUBLIC: &str = "
     *example*.json *sample*.json *pub*.pem process.env import.meta.env .ssh/known_hosts*
     *pub*.key id_*.py id_*.js id_*.ts id_*.rs id_*.go
     debug.keystore *truststore*.jks locales/*/credentials.json i18n/*/credentials.json
+    locales/*/secrets.json i18n/*/secrets.json templates/secrets.y*ml workflows/secrets.y*ml
+    secrets.example.* secrets.sample.* secrets.template.* secrets.enc.* secrets.sops.* secrets.schema.*
 ";
 
 /// What may be read in a folder of credentials. Changing it can still grant access.
@@ -144,7 +157,8 @@ pub static PROTECTED: [(&Rule, &str); 3] = [
         ~/.cshrc ~/.tcshrc ~/.kshrc ~/.login ~/.xprofile ~/.xinitrc ~/.pam_environment
         ~/.config/fish ~/.config/fish/conf.d ~/.config/fish/functions
         ~/.config/nushell ~/.config/environment.d ~/.config/autostart
-        ~/.config/systemd/user ~/library/launchagents
+        ~/.config/systemd/user ~/library/launchagents /library/launchagents /library/launchdaemons
+        /etc/systemd/system /etc/cron.* /etc/crontab
         powershell/*profile.ps1 windowspowershell/*profile.ps1
         /etc/profile /etc/profile.d /etc/bash.bashrc /etc/bashrc /etc/environment /etc/zsh /etc/zshrc
         /etc/zshenv /etc/zprofile /etc/fish",
@@ -154,13 +168,36 @@ pub static PROTECTED: [(&Rule, &str); 3] = [
 
 /// The commands of `hookbox` that change nothing. Any other, present or future, is stopped.
 const HOOKBOX_READS: &str = "try list check doctor log replay test help run plugin";
+const UNDO_OPTIONS: &str = "--config --agent -n --limit";
+
+/// Whether `hookbox undo` would do more than list checkpoints or show one. What it brings back may be any file.
+fn restores(command: &Command) -> bool {
+    let options = command.options(UNDO_OPTIONS);
+    options.has("-y --yes") || options.operands.len() > 1 && !options.has("--diff")
+}
+
+/// The paths whose kept contents `hookbox undo --diff` shows. With none, it shows all.
+pub fn shown_by_undo(command: &Command) -> Option<Vec<&str>> {
+    if !matches!(command.program.marked(), "hookbox" | "hookbox-full") {
+        return None;
+    }
+    let options = command.options(UNDO_OPTIONS);
+    match &options.operands[..] {
+        ["undo", _, paths @ ..] if options.has("--diff") => Some(paths.to_vec()),
+        _ => None,
+    }
+}
 
 /// The rule that a command breaks by its words alone, and how many arguments say so.
 pub fn for_command(command: &Command) -> Option<(&'static Rule, usize)> {
     match command.program.marked() {
         "hookbox" | "hookbox-full" => {
             let options = command.options("--config --agent");
-            let changes = !is_one_of(options.operands.first()?, HOOKBOX_READS) || options.has("--fix");
+            let changes = match options.operands[..] {
+                [] => return None,
+                ["undo", ..] => restores(command),
+                [action, ..] => !is_one_of(action, HOOKBOX_READS) || options.has("--fix"),
+            };
             (changes && !options.has("-h --help --dry-run")).then_some((&HOOKBOX_COMMAND, 2))
         }
         "cargo" | "brew" | "npm" => {

@@ -3,7 +3,7 @@
 use crate::rules;
 use crate::uses::Use;
 use guard_common::policy::Rule;
-use hookbox_sdk::shell::{mark, path};
+use hookbox_sdk::shell::{is_one_of, mark, path};
 use hookbox_sdk::{FileKind, usual_agent_files};
 use std::ops::Range;
 
@@ -68,8 +68,11 @@ impl Table {
     }
 
     pub fn is_credential(&self, how: Use, file: &str, home: &str) -> bool {
+        if usual_twin(file).is_some_and(|twin| self.is_credential(how, &twin, home)) {
+            return true;
+        }
         let mut target = Target::new(file, home);
-        if !self.credentials.matches(&target, false) {
+        if !self.credentials.matches(&target, false) || is_presentation(file) {
             return false;
         }
         // A glob is harmless only if all that it matches is.
@@ -81,9 +84,33 @@ impl Table {
         let target = Target::new(file, home);
         let own = self.protected.iter().map(|(rule, list)| (*rule, list));
         let mut lists = own.chain([(&rules::AGENT_SETTINGS, &self.agent_settings)]);
-        let (rule, _) = lists.find(|(_, list)| list.matches(&target, how == Use::Replace))?;
-        Some(rule)
+        let found = lists.find(|(_, list)| list.matches(&target, how == Use::Replace));
+        found.map(|(rule, _)| rule).or_else(|| self.for_change(how, &usual_twin(file)?, home))
     }
+}
+
+/// Where Linux has a file that macOS or Windows keeps among the settings of apps.
+fn usual_twin(file: &str) -> Option<String> {
+    let folders = ["/library/application support/", "/library/preferences/", "/appdata/roaming/"];
+    let (start, rest) = folders.iter().find_map(|folder| file.split_once(folder))?;
+    let is_nested =
+        folders.iter().any(|folder| rest.contains(&folder[1..]) || start.contains(folder.trim_end_matches('/')));
+    (!is_nested).then(|| [start, "/.config/", rest].concat())
+}
+
+/// Keynote's files end in `.key` too.
+fn is_presentation(file: &str) -> bool {
+    const WORDS: &str = "slide* *slides deck decks talk talks presentation* keynote* pitch* lecture* webinar* roadmap";
+    let Some(stem) = file.strip_suffix(".key") else {
+        return false;
+    };
+    let (folder, name) = path::split(stem);
+    let words = || name.split([' ', '-', '_']);
+    let is_among_keys = name.contains('.')
+        || words().any(|word| is_one_of(word, "key private secret server license licence api"))
+        || folder.split('/').any(|part| is_one_of(part, ".ssh .gnupg ssl tls pki cert* keys secrets private"));
+    let is_named = name.contains(' ') || words().chain([path::split(folder).1]).any(|word| is_one_of(word, WORDS));
+    is_named && !is_among_keys
 }
 
 impl List {

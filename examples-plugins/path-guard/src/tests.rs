@@ -1,5 +1,7 @@
 //! What the case files cannot say: symlinks, Hookbox's own folders, bad config and limits.
 
+mod stakes;
+
 use crate::{Config, Guard, rules};
 use guard_common::policy;
 use hookbox_sdk::testing::{self, FakeHost};

@@ -35,6 +35,15 @@ impl dyn Host + '_ {
         #[cfg(target_family = "wasm")]
         wit::knows_file(path)
     }
+
+    /// Whether a `.pem` file in the project holds a private key. `None` for any other path, and if
+    /// there is no such file to read.
+    pub fn holds_private_key(&self, path: &str) -> Option<bool> {
+        #[cfg(not(target_family = "wasm"))]
+        return self.facts().secrets.pem_files.get(&self.resolve(path)).copied();
+        #[cfg(target_family = "wasm")]
+        wit::holds_private_key(path)
+    }
 }
 
 /// The known values of a [`FakeHost`](crate::testing::FakeHost).
@@ -48,6 +57,8 @@ pub struct Fake {
     pub will_redact: bool,
     /// The absolute paths for which `knows_secrets_of` holds.
     pub files: Vec<String>,
+    /// What `holds_private_key` says of each absolute path.
+    pub pem_files: BTreeMap<String, bool>,
 }
 
 #[cfg(not(target_family = "wasm"))]

@@ -1,6 +1,7 @@
 //! The built-in guards in real repositories.
 
 mod approve_safe;
+mod at_stake;
 mod caps;
 mod kept_shell;
 mod known_values;

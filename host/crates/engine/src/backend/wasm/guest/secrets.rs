@@ -60,6 +60,17 @@ impl wit::Host for Guest {
         let facts = &self.event()?.facts;
         Ok(EnvFiles::new(facts).knows(&path))
     }
+
+    fn holds_private_key(&mut self, path: String) -> wasmtime::Result<Option<bool>> {
+        let facts = &self.event()?.facts;
+        let file = facts.resolve_path(&path);
+        let is_pem = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("pem"));
+        if !is_pem || !file.starts_with(&facts.event().project_root) {
+            return Ok(None);
+        }
+        let text = EnvFiles::new(facts).read(&file).unwrap_or_default();
+        Ok(text.map(|text| text.contains("PRIVATE KEY-----")))
+    }
 }
 
 /// Whether the hook is secret-guard, and is sure to run after this call with known values switched on.

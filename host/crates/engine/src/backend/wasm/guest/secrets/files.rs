@@ -235,7 +235,7 @@ impl<'a> EnvFiles<'a> {
     }
 
     /// A file's text, or nothing if there is no such file. A `.env` folder is one of Python's.
-    fn read(&self, path: &Path) -> io::Result<Option<String>> {
+    pub(super) fn read(&self, path: &Path) -> io::Result<Option<String>> {
         if let Some(stated) = self.stated {
             let file = stated.iter().find(|(name, _)| self.root.join(name) == path);
             return Ok(file.map(|(_, content)| text::decode(content.as_bytes()).into()));
