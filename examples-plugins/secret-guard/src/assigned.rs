@@ -95,6 +95,10 @@ pub fn value_of(text: &[u8], anchor: &Range<usize>) -> Option<Value> {
         [b':' | b'?' | b'+', b'=', ..] | [b'=', b'>', ..] => Some(after_blanks(sign + 2)),
         [b':', b'-', ..] if before.ends_with(b"${") => Some(Value::at(text, sign + 2, Syntax::Tight)),
         [b'=', next, ..] if sign == end && next != b' ' => Some(Value::at(text, sign + 1, Syntax::Tight)),
+        // The name is that of an object, as among the parameters of Azure and the variables of Terraform.
+        [b':', b' ', b'{', b' ' | b'\r' | b'\n', ..] | [b':', b'{', b'"', ..] | [b'{', b'\r' | b'\n', ..] => {
+            field(text, sign, "value").or_else(|| field(text, sign, "default"))?.if_quoted()
+        }
         [b'=', ..] => Some(after_blanks(sign + 1)),
         [b':', ..] => Some(after_type(text, sign + 1).unwrap_or_else(|| after_colon(text, sign + 1))),
         [b'>', ..] if sign == end && !text[before.len()..].starts_with(b"/") => {
@@ -175,13 +179,14 @@ fn apart(text: &[u8], before: &[u8], name_end: usize) -> Option<Value> {
     if signs.iter().all(|byte| *byte == b' ') || !ends_with(label, "name") && !ends_with(label, "key") {
         return None;
     }
-    value_field(text, name_end)
+    field(text, name_end, "value")
 }
 
-/// The value of the next field `value`, unless another entry starts before it.
-pub fn value_field(text: &[u8], from: usize) -> Option<Value> {
+/// The value of the next field with this label, unless another entry starts before it.
+pub fn field(text: &[u8], from: usize, label: &str) -> Option<Value> {
     let near = &text[from..text.len().min(from + WIDEST_GAP)];
-    let gap = &near[..position(near, "value")?];
+    let place = position(near, label)?;
+    let gap = &near[..place];
     let gap = gap.strip_prefix(b"</name").or(gap.strip_prefix(b"</key")).unwrap_or(gap);
     let lines = gap.iter().filter(|byte| **byte == b'\n').count();
     let starts_word = gap.last().is_some_and(|last| !is_name_byte(*last));
@@ -189,7 +194,7 @@ pub fn value_field(text: &[u8], from: usize) -> Option<Value> {
     {
         return None;
     }
-    let end = from + position(near, "value")? + "value".len();
+    let end = from + place + label.len();
     let sign = end + span(text, end, b"\"'\\ ");
     let syntax = match text.get(sign)? {
         b':' | b'=' => Syntax::Spaced,

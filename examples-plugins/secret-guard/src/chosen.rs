@@ -5,7 +5,7 @@ use crate::placeholder::is_chosen_stand_in;
 use crate::unmarked;
 use std::ops::Range;
 
-const SHORTEST: usize = 6;
+pub const SHORTEST: usize = 6;
 const LONGEST: usize = 200;
 const GROUPS_LENGTH: usize = 19;
 
@@ -74,13 +74,21 @@ pub fn find(text: &[u8], anchor: Range<usize>, cursor: &mut usize) -> Option<Ran
         Syntax::Blank | Syntax::Prose if is_bare => strength > Strength::Words && ends_line(after, name, before),
         Syntax::Blank | Syntax::Prose | Syntax::Option => strength > Strength::Words,
         Syntax::Element => after.trim_ascii_start().starts_with(b"</"),
-        // A bare word is more likely a variable's name, except in an environment.
+        // A bare word may be a variable's name, except in an environment, an option or a connection string.
         _ if strength == Strength::Words && is_bare && !password.contains(&b'-') => {
-            is_variable && value.syntax == Syntax::Tight || password.len() >= 12 && is_lower_letters(password)
+            let is_in_list = is_variable || name[0] == b'-' || before.ends_with(b";");
+            let is_name = password.contains(&b'_') || !is_lower_letters(password) && !is_several_words(password);
+            value.syntax == Syntax::Tight && is_in_list || !is_name && matches!(after, [] | [b'\r' | b'\n', ..])
         }
         _ => true,
     };
-    let is_long_enough = strength > Strength::Words || password.len() >= if is_variable { 8 } else { 12 };
+    // One word with a capital is a label, perhaps in another language.
+    let shortest_word = match (is_variable, is_lower_letters(password)) {
+        (true, _) => 8,
+        (false, true) => 10,
+        (false, false) => 12,
+    };
+    let is_long_enough = strength > Strength::Words || password.len() >= shortest_word;
     (strength >= least && fits_syntax && is_long_enough).then_some(place)
 }
 
@@ -200,6 +208,11 @@ fn has_name_word(value: &[u8]) -> bool {
     // "Monkey" has no key in it.
     let starts_word = |place: usize| place == 0 || !value[place - 1..=place].iter().all(u8::is_ascii_lowercase);
     NAME_WORDS.iter().any(|word| position(value, word).is_some_and(|place| word.len() > 4 || starts_word(place)))
+}
+
+/// Whether it is three words or more, each with a capital.
+fn is_several_words(value: &[u8]) -> bool {
+    value[0].is_ascii_uppercase() && value.iter().filter(|byte| byte.is_ascii_uppercase()).count() >= 3
 }
 
 fn is_joined_words(value: &[u8]) -> bool {

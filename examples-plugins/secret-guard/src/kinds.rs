@@ -199,11 +199,12 @@ pub const KINDS: &[Kind] = &[
         "_KEY", "_auth", "\"auth\"", "access_key", "auth_key", "master_key", "encryption_key", "signing_key",
     ], Unmarked),
     kind("password", &[
-        "password", "passwd", "passphrase", "pass", "pwd", "_pw", "psk", "secret", "masterauth", "token", "key", "salt",
+        "password", "passwd", "passphrase", "pass", "pwd", "_pw", "psk", "secret", "masterauth", "bindpw", "rootpw", "token", "key", "salt",
     ], Chosen),
     kind("login", &[
         " -u", "--user", "--proxy-user", " --auth", " -p", " -a", " -w", "identified by", "convertto-securestring",
         "chpasswd", "htpasswd -b", "htpasswd -cb", "htpasswd -nb", "cookie: ",
+        "net user ", "@tcp(", "sqlplus ", "oracle:thin:", ":5432:",
         "\"secretstring\":", "\"securestring\"", "\"sensitive\": true", "\"sensitive\":true", "\"keyname\"",
         ".login(", "auth=(", "basicauth(", "basic_auth(", "auth.basic(", "mysqli(", "mysqli_connect(", "new pdo(",
         "getconnection(", "credential(", "credentials(", "new sequelize(",

@@ -1,7 +1,7 @@
 //! Passwords that have no name beside them, but stand where a program, a statement or a call takes one.
 
-use crate::assigned::{Syntax, Value, position, span, value_field};
-use crate::chosen::{Strength, certain};
+use crate::assigned::{Syntax, Value, field, position, span};
+use crate::chosen::{SHORTEST, Strength, certain, strength};
 use crate::unmarked::looks_random;
 use std::ops::Range;
 
@@ -23,6 +23,25 @@ pub fn find(text: &[u8], anchor: Range<usize>, cursor: &mut usize) -> Option<Ran
     let value = Value::at(text, start, Syntax::Option);
     match &found.to_ascii_lowercase()[..] {
         b" -u" | b"--user" | b"--proxy-user" | b" --auth" => after_user(text, value),
+        b"net user " => {
+            let user = text[start..].iter().take(REACH).position(|byte| *byte == b' ')?;
+            certain(text, Value::at(text, start + user + 1, Syntax::Option), Strength::Digits)
+        }
+        // Go's drivers take `user:password@tcp(host)`, and Oracle's tools `user/password@host`.
+        b"@tcp(" => {
+            let login = line_before(text, anchor.start).rsplit(|byte| b" \"'`=".contains(byte)).next()?;
+            between(text, anchor.start - login.len() + position(login, ":")? + 1..anchor.start)
+        }
+        b"sqlplus " | b"oracle:thin:" => {
+            let login = text[start..text.len().min(start + REACH)].split(u8::is_ascii_whitespace).next()?;
+            between(text, start + position(login, "/")? + 1..start + login.iter().rposition(|byte| *byte == b'@')?)
+        }
+        // A line of `.pgpass` ends in its database, its user and the password.
+        b":5432:" => {
+            let mut fields = line_after(text, anchor.end, cursor).splitn(3, |byte| *byte == b':');
+            let password = fields.nth(2)?;
+            between(text, *cursor - password.len()..*cursor)
+        }
         [b' ', b'-', _] => {
             let (_, programs) = OPTIONS.iter().find(|(option, _)| option.as_bytes() == found)?;
             // After a blank, MySQL's `-p` is followed by a database.
@@ -38,7 +57,7 @@ pub fn find(text: &[u8], anchor: Range<usize>, cursor: &mut usize) -> Option<Ran
             if matches!(value.quote, Some(b'"' | b'\'')) { certain(text, value, least) } else { None }
         }
         b"\"sensitive\": true" | b"\"sensitive\":true" | b"\"securestring\"" | b"\"keyname\"" => {
-            certain(text, value_field(text, anchor.end + span(text, anchor.end, b": \"key12"))?, Strength::Words)
+            certain(text, field(text, anchor.end + span(text, anchor.end, b": \"key12"), "value")?, Strength::Words)
         }
         b"chpasswd" => {
             let line = line_before(text, anchor.start);
@@ -55,6 +74,11 @@ pub fn find(text: &[u8], anchor: Range<usize>, cursor: &mut usize) -> Option<Ran
     }
 }
 
+fn between(text: &[u8], place: Range<usize>) -> Option<Range<usize>> {
+    let password = text.get(place.clone()).filter(|password| (SHORTEST..REACH).contains(&password.len()))?;
+    strength(password, false).map(|_| place)
+}
+
 fn line_before(text: &[u8], end: usize) -> &[u8] {
     text[end.saturating_sub(REACH)..end].rsplit(|byte| *byte == b'\n').next().unwrap_or_default()
 }
@@ -69,11 +93,11 @@ fn line_after<'a>(text: &'a [u8], start: usize, cursor: &mut usize) -> &'a [u8] 
     line
 }
 
-/// The password in `user:password`.
+/// The password in `user:password`, or in the `user%password` of Samba.
 fn after_user(text: &[u8], login: Value) -> Option<Range<usize>> {
     let is_user = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-.@".contains(byte);
     let colon = login.start + text[login.start..].iter().take(REACH).take_while(is_user).count();
-    if colon == login.start || text.get(colon) != Some(&b':') {
+    if colon == login.start || !matches!(text.get(colon), Some(b':' | b'%')) {
         return None;
     }
     let place = certain(text, Value { start: colon + 1, ..login }, Strength::Words)?;
