@@ -6,7 +6,7 @@ use hookbox_sdk::shell::{Options, is_one_of, path};
 
 /// These start another program with the file's variables.
 const LOADERS: &str = "source . env-cmd godotenv honcho foreman nf dotenv-run with-env";
-const IN_EXPORT_LOOP: &str = "read export [ [[ test continue true";
+const IN_EXPORT_LOOP: &str = "read export : [ [[ test continue true";
 /// These hand on lines or parts of them.
 const FILTERS: &str = "cat sort uniq head tail tr grep egrep fgrep rg sed gsed awk gawk cut xargs paste column nl";
 /// Parts of the names of variables that hold a secret, or an address with one in it.
