@@ -60,7 +60,8 @@ pub fn find(text: &str, output: &str, host: &dyn Host) -> Vec<Range<usize>> {
     let mut has_other_output = false;
     for (index, command) in commands.iter().enumerate() {
         let written = command.place.and_then(|place| text.get(place.start..place.end)).unwrap_or_default();
-        let own_signs = signs_of(command, written);
+        let mut own_signs = signs_of(command, written);
+        own_signs.extend(sign_of_pipeline(text, &commands, index));
         if own_signs.is_empty() {
             has_other_output |= is_noisy(command) && !matches!(flow::of(text, &commands, index), Flow::Captured(_));
         } else if is_shown(text, &commands, index) {
@@ -121,6 +122,28 @@ fn signs_of<'a>(command: &Command, written: &'a str) -> Vec<Sign<'a>> {
     Vec::new()
 }
 
+/// The sign of a command that prints more than a secret, when the commands after it pick that out or decode it.
+fn sign_of_pipeline(text: &str, commands: &[Command], first: usize) -> Option<Sign<'static>> {
+    let next = |index: &usize| match flow::of(text, commands, *index) {
+        Flow::Piped(next) => Some(next),
+        _ => None,
+    };
+    let leads_to = |programs| {
+        let mut later = std::iter::successors(next(&first), next).take(5);
+        later.any(|index| is_one_of(commands[index].program.marked(), programs))
+    };
+    let mut args = commands[first].args.iter().map(Word::marked);
+    match commands[first].program.marked() {
+        "kubectl" | "oc" if args.any(|arg| arg.starts_with("secret")) && leads_to("base64") => {
+            Some(Sign::Line { is_certain: true })
+        }
+        "grep" | "rg" if args.any(|arg| is_secret_name(arg.trim_matches(['^', '=', ':']))) && leads_to("cut awk") => {
+            Some(Sign::Line { is_certain: false })
+        }
+        _ => None,
+    }
+}
+
 fn first_name(text: &str) -> &str {
     let is_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
     text.trim_start_matches(['.', '[', '(', '{', '"', '\'']).split(|next| !is_name(next)).next().unwrap_or_default()
@@ -157,10 +180,13 @@ fn echoed(written: &str) -> Vec<Sign<'_>> {
 /// Whether a variable, a setting's key or a file is named as a secret is.
 fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    let name = name.trim_end_matches(".txt").trim_end_matches("_base");
+    let name = name.trim_end_matches(".txt").trim_end_matches("_base").trim_end_matches("_b64");
     let last = name.rsplit(['_', '-', '.', '/', ':']).next().unwrap_or_default();
     let is_key = last.ends_with("key") && name != "key" && !name.ends_with(".key");
-    let is_harmless = is_one_of(name, "pwd *public* *pub_key *cache* *signingkey *next*token *page*token");
+    let is_harmless = is_one_of(
+        name,
+        "pwd *public* *pub_key *cache* *issue* *project_key *object* *s3_key *signingkey *next*token *page*token",
+    );
     (is_key || is_one_of(last, "*password *passwd *passphrase *secret *token pass pwd pw pat")) && !is_harmless
 }
 

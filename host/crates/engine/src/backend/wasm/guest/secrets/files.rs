@@ -131,7 +131,7 @@ impl<'a> EnvFiles<'a> {
         self.want_folders_of(command);
         // Following a command takes longer than all the rest, so it is done only if it may name a file.
         let lower = command.to_ascii_lowercase();
-        if !lower.contains("env") && !lower.contains(".dev.vars") {
+        if ![".env", ".flaskenv", ".dev.vars"].iter().any(|name| lower.contains(name)) {
             return;
         }
         let facts = self.facts;
