@@ -44,6 +44,9 @@ pub fn find(text: &[u8], anchor: Range<usize>, cursor: &mut usize) -> Option<Ran
         }
         [b' ', b'-', _] => {
             let (_, programs) = OPTIONS.iter().find(|(option, _)| option.as_bytes() == found)?;
+            if value.quote.is_none() && text.get(start..start + SHORTEST)?.contains(&b' ') {
+                return None;
+            }
             // After a blank, MySQL's `-p` is followed by a database.
             let is_apart = |program: &str| start > anchor.end && matches!(program, "mysql" | "mariadb");
             let command = command_before(text, anchor.start + 1);
