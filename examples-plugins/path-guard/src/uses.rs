@@ -52,8 +52,7 @@ fn mode(command: &Command) -> &str {
 
 /// Each path that the command could expose or harm.
 pub fn of(command: &Command) -> impl Iterator<Item = (Use, &CommandPath)> {
-    let is_harmless = !command.paths.is_empty() && has_harmless_operands(command);
-    let is_output = !command.paths.is_empty() && writes_operand(command);
+    let is_harmless = has_harmless_operands(command);
     let brought = brought_folders(command);
     let redirected: BTreeSet<_> = command.redirects.iter().map(|redirect| &redirect.target).collect();
     let paths = command.paths.iter().filter(move |path| !is_harmless || redirected.contains(&path.written));
@@ -63,13 +62,7 @@ pub fn of(command: &Command) -> impl Iterator<Item = (Use, &CommandPath)> {
     paths.map(move |path| {
         let name = path::split(path.written.marked()).1;
         let is_replaced = path.access == Access::Write && brought.contains(name);
-        if is_replaced {
-            (Use::Replace, path)
-        } else if is_output && !path.is_guess && command.redirects.is_empty() {
-            (Use::Write, path)
-        } else {
-            (path.access.into(), path)
-        }
+        (if is_replaced { Use::Replace } else { path.access.into() }, path)
     })
 }
 
@@ -83,39 +76,15 @@ fn has_harmless_operands(command: &Command) -> bool {
             is_one_of(mode(command), "400 600 700 644 0400 0600 0700 0644 go-* og-*")
         }
         "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => sets_up_from_template(command),
-        _ => takes_text(command),
+        // These take the names of processes, hosts and entries, which may end in `.key` or `.env` too.
+        "pgrep" | "pkill" | "lsof" | "fuser" | "mdfind" | "dig" | "nslookup" | "ping" | "redis-cli" | "defaults" => {
+            true
+        }
+        "terraform" | "tofu" => {
+            command.args.iter().take(2).any(|arg| is_one_of(arg.marked(), "show rm mv taint import"))
+        }
+        _ => false,
     }
-}
-
-/// The first words after a program that has actions, as in `gh search code`.
-fn actions(command: &Command) -> impl Iterator<Item = &str> {
-    let words = command.args.iter().map(Word::marked);
-    let is_action = |word: &&str| word.starts_with(char::is_lowercase) && !word.contains(['.', '/', '=']);
-    // The operands of these are files, whatever they are named.
-    let takes_files =
-        is_one_of(command.program.marked(), "cat head tail less more diff tar zip base64 xxd strings bat");
-    words.take(if takes_files { 0 } else { 3 }).take_while(is_action)
-}
-
-/// Whether its operands are words to look for or the names of things, and no files that it opens.
-fn takes_text(command: &Command) -> bool {
-    const PROGRAMS: &str = "pgrep pkill lsof fuser mdfind whereis apropos say notify-send dig nslookup host ping whois";
-    const TOOLS: &str = "gh glab npm pnpm yarn pip pip3 cargo brew apt apt-cache gem helm terraform tofu pulumi hg svn jj \
-        redis-cli defaults heroku vercel netlify wrangler";
-    const ACTIONS: &str = "search list ls view info why ignore untrack forget status state";
-    let program = command.program.marked();
-    let is_only_read = command.paths.iter().all(|path| path.access == Access::Read);
-    let has_action = |listed| actions(command).any(|action| is_one_of(action, listed));
-    let is_lookup = is_one_of(program, TOOLS) && has_action(ACTIONS) && !has_action("push")
-        || is_one_of(program, "redis-cli defaults pulumi") && has_action("get read");
-    is_only_read && (is_one_of(program, PROGRAMS) || is_lookup)
-}
-
-/// Whether the file that it names is where it puts something, as in `vercel env pull .env`.
-fn writes_operand(command: &Command) -> bool {
-    let is_known = matches!(command.program.marked(), "git" | "adb" | "cp" | "mv" | "scp" | "rsync" | "lxc" | "incus");
-    let has_one_file = command.paths.iter().filter(|path| !path.is_guess).count() == 1;
-    !is_known && has_one_file && actions(command).any(|action| is_one_of(action, "pull *:pull download"))
 }
 
 fn is_search(command: &Command) -> bool {

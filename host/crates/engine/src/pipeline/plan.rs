@@ -4,7 +4,7 @@ use super::Hookbox;
 use crate::backend::Runner;
 use crate::facts::{Facts, Git, KeptShell, StatedFiles, StatedGit};
 use crate::policy::Policy;
-use crate::settings::{Hook, Standing};
+use crate::settings::{Hook, Standing, defaults};
 use crate::store::memo::Note;
 use hookbox_agents::Call;
 use hookbox_common::{Error, ErrorKind, Result, without_panic};
@@ -68,7 +68,7 @@ impl Plan {
             self.notice(format!("Hookbox: {} has mistakes. Run `hookbox check` to see them.", file.display()));
         }
         for (index, hook) in policy.hooks.iter().enumerate() {
-            if !hook.listens_to(&self.call) {
+            if !hook.listens_to(&self.call) || defaults::is_idle(hook, self.call.event()) {
                 continue;
             }
             // Nothing that the repository wrote is shown or even compiled, not a name nor a matcher.

@@ -4,6 +4,7 @@ use super::hook::{Hook, Layer, Origin, Standing};
 use super::parse::Listed;
 use super::types::{Defaults, Definition, Entry, EntryKind, OnFailure, Root};
 use super::{Grants, UndoSettings};
+use hookbox_agents::{Event, EventKind};
 use hookbox_common::{Context, Error, Result, error, text};
 use serde_json::Value;
 use std::path::Path;
@@ -17,7 +18,7 @@ const KEEPER: &str = "undo";
 /// Each built-in that `defaults` can name, with the events and the matcher that it runs on.
 pub const GUARDS: [(&str, &[&str], &str); 5] = [
     ("shell-guard", &["BeforeTool"], "run_shell_command|.+__.+"),
-    ("path-guard", &["BeforeTool"], ""),
+    ("path-guard", &["BeforeTool", "AfterTool"], ""),
     ("secret-guard", &["BeforeTool", "AfterTool"], ""),
     (KEEPER, &["BeforeAgent", "BeforeTool"], "write_file|delete_file"),
     (APPROVER, &["BeforeTool"], "run_shell_command"),
@@ -76,6 +77,29 @@ pub(crate) fn hooks(files: &[Keys], on_by_default: bool, warnings: &mut Vec<Erro
     hooks
 }
 
+/// Whether a default guard can have nothing to do, and so need not be started. After a tool,
+/// path-guard only notes that a change in a hook folder was allowed.
+pub(crate) fn is_idle(hook: &Hook, event: &Event) -> bool {
+    let is_path_guard =
+        hook.origin.layer == Layer::BuiltIn && hook.entry().module.as_deref() == Some("builtin:path-guard");
+    if !is_path_guard || event.kind != EventKind::AfterTool {
+        return false;
+    }
+    let paths = event.tool.iter().flat_map(|tool| &tool.paths).flat_map(|path| [&*path.written, &*path.resolved]);
+    let mut texts = paths.chain(event.command()).chain([&*event.cwd]);
+    let names_hook_folder = |text: &str| {
+        let mut words = text.split_whitespace();
+        text.contains(".husky")
+            || text.contains("hooks") && words.any(|word| word.contains("hooks") && has_dot_name(word))
+    };
+    !texts.any(names_hook_folder)
+}
+
+/// Each tool's folder starts with a dot, unlike the `src/hooks` of a web app.
+fn has_dot_name(path: &str) -> bool {
+    path.split(['/', '\\', '"', '\'', '>', '=']).any(|name| name.starts_with('.') && !matches!(name, "." | ".."))
+}
+
 /// What a file says of one built-in: `true`, `false` or its config.
 fn choice(keys: &Root, name: &str) -> Option<Value> {
     match keys.defaults.as_ref()? {
@@ -99,7 +123,7 @@ fn grants(name: &str, event: &str) -> Grants {
     Grants {
         approve: name == APPROVER,
         undo: name == KEEPER || name == "shell-guard",
-        modify_output: event == "AfterTool",
+        modify_output: name == "secret-guard" && event == "AfterTool",
         ..Grants::default()
     }
 }

@@ -180,13 +180,12 @@ impl Role {
         let last = parts.clone().next_back().unwrap_or_default();
         let is_secret_part =
             |part: &str| SECRET_PARTS.contains(&part) || SECRET_ENDINGS.iter().any(|ending| part.ends_with(ending));
+        let has_secret_part = name != "PWD" && (last == "AUTH" || parts.any(is_secret_part));
         let is_public_key = ["PUBLIC_KEY", "PUBLISHABLE_KEY", "SITE_KEY"].iter().any(|end| name.ends_with(end));
         // Python's images name the key that signs its releases `GPG_KEY`.
         if is_public_key || name == "GPG_KEY" || name.starts_with("GIT_CONFIG_KEY_") {
             Self::Public
-        } else if name.ends_with("SECRET_ID") {
-            Self::Secret
-        } else if !SETTING_PARTS.contains(&last) && name != "PWD" && (last == "AUTH" || parts.any(is_secret_part)) {
+        } else if has_secret_part && !SETTING_PARTS.contains(&last) || name.ends_with("SECRET_ID") {
             Self::Secret
         } else if name.contains("PUBLIC_") {
             Self::Public
