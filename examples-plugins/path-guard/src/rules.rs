@@ -6,7 +6,7 @@
 
 use guard_common::policy::{Level, Rule, UNCHECKED};
 use hookbox_sdk::Command;
-use hookbox_sdk::shell::is_one_of;
+use hookbox_sdk::shell::{Options, is_one_of};
 
 pub static ALL: &[&Rule] = &[
     &CREDENTIAL_READ,
@@ -205,7 +205,7 @@ pub fn for_command(command: &Command) -> Option<(&'static Rule, usize)> {
             removes.then_some((&HOOKBOX_COMMAND, 3))
         }
         "git" => {
-            let options = command.options("-C -c");
+            let options = Options::anywhere(command.git_options().1, "-f --file");
             let ["config", words @ ..] = &options.operands[..] else {
                 return None;
             };

@@ -34,7 +34,7 @@ fn a_guessed_command_is_judged_where_it_is_plainly_shell() {
     ] {
         check(&world, &guessed(command), expected);
     }
-    check(&world, &shell("open the user's page"), Some("[unchecked]"));
+    check(&world, &shell("open the user's page"), Some("[syntax-error]"));
 }
 
 #[test]

@@ -264,10 +264,13 @@ fn is_placeholder(value: &str) -> bool {
     };
     let predictable = value.as_bytes().windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) <= 1).count();
     let lower = value.to_ascii_lowercase();
+    // However weak `MySecret123!` is, it does not occur by chance.
+    let is_one_long_word = value.len() >= SHORTEST_PHRASE && !value.contains(['-', '_', ' ']);
+    let is_dressed_up = value.bytes().any(|byte| byte.is_ascii_digit()) && (has_both_cases(value) || is_one_long_word);
     is_reference
         || predictable * 4 >= value.len() * 3
         || !value.contains('\n') && value.len() < 100 && PLACEHOLDER_WORDS.iter().any(|word| lower.contains(word))
-        || is_common_words(&lower)
+        || is_common_words(&lower) && !is_dressed_up
 }
 
 /// Whether it is only common words, with a short number at most.
@@ -335,6 +338,7 @@ mod tests {
     fn a_secret_is_found_under_any_name() {
         for (file, secret) in [
             ("DB_PASSWORD=otter7", "otter7"),
+            ("DB_PASSWORD=MySecret123!", "MySecret123!"),
             ("SMTP_PASS='lamp river oak seven'", "lamp river oak seven"),
             ("UPSTREAM=q8Zr2LmX0vTb", "q8Zr2LmX0vTb"),
             ("UPSTREAM=MapleGate42!", "MapleGate42!"),
