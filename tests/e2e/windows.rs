@@ -178,3 +178,25 @@ fn an_approval_holds_in_any_letter_case_and_covers_the_script() {
     assert_has(world.decide(&event).to_string(), &["has changed"]);
     assert!(!world.has("marker"));
 }
+
+#[test]
+fn a_command_with_grants_runs_only_if_it_is_unconfined() {
+    let world = world();
+    let hook = with(command("exit 0"), json!({"commandWindows": "echo x> ran", "grants": {"write": ["."]}}));
+    world.only("BeforeTool", std::slice::from_ref(&hook));
+    assert_verdict(&world.decide(&shell("ls")), "deny", &["cannot be confined", "\"unconfined\": true"]);
+    assert!(!world.has("ran"));
+    world.only("BeforeTool", &[with(hook, json!({"grants": {"unconfined": true}, "async": true}))]);
+    assert_verdict(&world.decide(&shell("ls")), "no-opinion", &[]);
+    eventually(|| world.has("ran"));
+}
+
+#[test]
+fn an_unconfined_task_runs_after_an_edit() {
+    let world = world();
+    let task = json!({"on": "edit", "run": ["cmd", "/C", "exit", "3"], "grants": {"unconfined": true}});
+    world.user_settings(json!({"defaults": false, "tasks": [task]}));
+    world.write("src/a.ts", "");
+    let edit = with(tool("write_file", json!({"file_path": "src/a.ts", "content": ""})), json!({"event": "AfterTool"}));
+    assert_verdict(&world.decide(&edit), "deny", &["exit code 3"]);
+}
