@@ -23,7 +23,6 @@ impl Default for Config {
 struct BranchGuard {
     branches: Vec<String>,
     commit: Pattern,
-    switch: Pattern,
 }
 
 impl Plugin for BranchGuard {
@@ -31,14 +30,13 @@ impl Plugin for BranchGuard {
 
     fn configure(config: Config) -> Result<Self> {
         let commit = Pattern::parse("git commit")?;
-        let switch = Pattern::parse("git switch *")?;
-        Ok(Self { branches: config.branches, commit, switch })
+        Ok(Self { branches: config.branches, commit })
     }
 
     fn on_event(&self, _: &Event, host: &dyn Host) -> Result<Outcome> {
         let mut switched_to = None;
         for command in host.commands() {
-            if let Some(branch) = self.new_branch(&command) {
+            if let Some(branch) = new_branch(&command) {
                 switched_to = Some(branch);
             } else if command.program == "git" && self.commit.test(&command) != Match::No {
                 let branch = switched_to.clone().or_else(|| host.git(&folder(&command))?.branch);
@@ -54,16 +52,18 @@ impl Plugin for BranchGuard {
     }
 }
 
-impl BranchGuard {
-    /// The branch that the command switches to.
-    fn new_branch(&self, command: &Command) -> Option<String> {
-        if self.switch.matches(command) {
-            return command.known_options().operands.get(1).map(|branch| (*branch).to_owned());
-        }
-        let options = command.options("-b -B");
-        let is_checkout = command.program == "git" && options.operands.contains(&"checkout");
-        options.value("-b -B").filter(|_| is_checkout).map(String::from)
+/// The branch that the command switches to.
+fn new_branch(command: &Command) -> Option<String> {
+    if command.program != "git" {
+        return None;
     }
+    let options = hookbox_sdk::shell::Options::anywhere(command.git_options().1, "-b -B -c -C --create");
+    let branch = match options.operands[..] {
+        ["switch", ref named @ ..] => options.value("-c -C --create").or(named.first().copied()),
+        ["checkout", ..] => options.value("-b -B"),
+        _ => None,
+    };
+    branch.map(String::from)
 }
 
 /// The folder that a git command works on, which may be another worktree.

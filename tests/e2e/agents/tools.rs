@@ -60,7 +60,7 @@ fn a_guess_stays_quiet_on_what_is_no_command_or_file() {
         ("evaluate", json!({"script": "document.querySelector('a').click();"})),
         ("create_issue", json!({"title": "Stop `rm -rf ~`", "body": "cat .env shows too much"})),
         ("move_card", json!({"from": "To do", "to": "Done"})),
-        ("delete_branch", json!({"repo_path": ".", "branch": "old"})),
+        ("delete_comment", json!({"repo_path": ".", "comment": 7})),
         ("str_replace_editor", json!({"command": "view", "path": ".git/hooks/pre-commit"})),
         ("edit_file", json!({"path": "a.txt", "edits": [{"oldText": ".env", "newText": "~/.bashrc"}]})),
     ];

@@ -19,7 +19,8 @@ fn every_example_plugin_passes_its_cases() {
     let mut tested = 0;
     for folder in repository("examples-plugins").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let name = folder.file_name().unwrap().to_str().unwrap();
-        if !folder.join("plugin.json").exists() {
+        // A case cannot start a program, so `tasks` is tested under `confinement`.
+        if !folder.join("plugin.json").exists() || name == "tasks" {
             continue;
         }
         let is_builtin = hookbox_engine::settings::module::BUILTINS.iter().any(|builtin| builtin.name == name);

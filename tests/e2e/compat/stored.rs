@@ -29,7 +29,7 @@ fn assert_agents_have_their_files_back(machine: &Upgraded) {
 #[test]
 fn the_settings_of_every_layer_are_in_force() {
     let machine = Upgraded::new();
-    assert_has(machine.hookbox(&["check"]).succeeds().stdout, &["19 hooks, 0 errors"]);
+    assert_has(machine.hookbox(&["check"]).succeeds().stdout, &["22 hooks, 0 errors"]);
     assert_eq!(machine.decide(&shell("ls")), json!({"verdict": "no-opinion"}));
     assert_verdict(&machine.decide(&shell("publish")), "deny", &["CI publishes."]);
     assert_verdict(&machine.decide(&tool("write_file", json!({"file_path": "vendor/a.c"}))), "deny", &["vendor"]);

@@ -62,7 +62,7 @@ fn adds_at_the_same_time_all_arrive() {
         }
     });
     let report = world.hookbox(&["sync", "--json"]).succeeds().json();
-    assert_eq!((report["ready"].as_array().unwrap().len(), &report["unapproved"]), (3 + 4, &json!([])));
+    assert_eq!((report["ready"].as_array().unwrap().len(), &report["unapproved"]), (4 + 4, &json!([])));
 }
 
 #[test]

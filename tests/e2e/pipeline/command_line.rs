@@ -91,7 +91,7 @@ fn check_passes_good_settings_and_warns_of_odd_ones() {
     let world = World::new();
     assert_eq!(
         world.hookbox(&["check", "--json"]).succeeds().json(),
-        json!({"hooks": 4, "errors": [], "warnings": []})
+        json!({"hooks": 7, "errors": [], "warnings": []})
     );
     world.user_settings(with(
         settings("BeforeTool", &[with(command("true"), json!({"timeout": 30}))]),

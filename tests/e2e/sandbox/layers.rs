@@ -66,9 +66,9 @@ fn a_project_cannot_disable_or_replace_a_guard() {
 #[test]
 fn defaults_switches_guards_off_unless_the_system_has_switched_them_on() {
     let world = World::new();
-    assert_eq!(listed(&world, "name"), ["shell-guard", "path-guard", "secret-guard"]);
+    assert_eq!(listed(&world, "name"), ["shell-guard", "path-guard", "secret-guard", "undo"]);
     world.user_settings(json!({"defaults": {"secret-guard": false}}));
-    assert_eq!(listed(&world, "name"), ["shell-guard", "path-guard"]);
+    assert_eq!(listed(&world, "name"), ["shell-guard", "path-guard", "undo"]);
     world.user_settings(json!({"defaults": false}));
     assert_eq!(told(&world, DESTRUCTIVE), "");
     world.system_settings(json!({"defaults": {"shell-guard": true}}));

@@ -1,7 +1,7 @@
 //! The shape of a settings file. The doc comments here become the JSON Schema's descriptions.
 
 use super::grants::{AllowedGrants, CommandHooks, Grants};
-use super::undo::UndoSettings;
+use super::undo::{self, UndoSettings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -38,6 +38,8 @@ pub struct Root {
     /// The decision log.
     pub log: Option<LogSettings>,
     /// The copies that `hookbox undo` restores.
+    #[serde(deserialize_with = "undo::switch_or_settings")]
+    #[schemars(with = "Option<undo::UndoKey>")]
     pub undo: Option<UndoSettings>,
 }
 

@@ -3,7 +3,8 @@
 use super::types::Root;
 use hookbox_undo::Limits;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
@@ -26,6 +27,24 @@ impl Default for UndoSettings {
     fn default() -> Self {
         let (max_mib, max_days) = const { (NonZeroU32::new(2048).unwrap(), NonZeroU32::new(14).unwrap()) };
         Self { enabled: true, max_mib, max_days }
+    }
+}
+
+/// The root key as it is written.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[allow(dead_code, reason = "it only describes the key in the schema")]
+pub(super) enum UndoKey {
+    /// Whether copies are kept.
+    Enabled(bool),
+    Settings(UndoSettings),
+}
+
+/// `"undo": false` is short for `{ "enabled": false }`.
+pub(super) fn switch_or_settings<'de, D: Deserializer<'de>>(key: D) -> Result<Option<UndoSettings>, D::Error> {
+    match Value::deserialize(key)? {
+        Value::Bool(enabled) => Ok(Some(UndoSettings { enabled, ..UndoSettings::default() })),
+        settings => Option::deserialize(settings).map_err(serde::de::Error::custom),
     }
 }
 

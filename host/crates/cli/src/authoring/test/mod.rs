@@ -16,6 +16,7 @@ use hookbox_agents::Agent;
 use hookbox_common::project::{self, Project};
 use hookbox_engine::RunResult;
 use hookbox_engine::facts::StatedFiles;
+use hookbox_engine::settings::Layer;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -173,7 +174,8 @@ impl Tally {
                 continue;
             }
             let logs = report.runs.iter().flat_map(|run| run.log.lines().map(|line| format!("{}: {line}", run.name)));
-            let unmatched = report.runs.is_empty().then(|| format!("No hook matches this {} event.", sent.name));
+            let is_unmatched = report.runs.iter().all(|run| run.layer == Layer::BuiltIn && run.name == "undo");
+            let unmatched = is_unmatched.then(|| format!("No hook matches this {} event.", sent.name));
             self.failed += 1;
             self.failures.push(Failure {
                 file: path.display().to_string(),
