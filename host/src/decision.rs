@@ -43,7 +43,7 @@ pub struct Decision {
     /// Text for the user, warnings included.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub message: String,
-    /// The id that `hookbox allow` takes, where an ask had to become a deny.
+    /// The id that `hookbox allow` takes, for a deny that the user can lift.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allow_id: Option<String>,
     /// The parts of the decision that this agent cannot enforce.

@@ -1,6 +1,9 @@
 //! Publishing and fetching against Docker's own registry, `oras` and `minisign`. Start it with `tests/registry/run`.
 
+#[allow(dead_code, reason = "shared with the end-to-end tests")]
+mod pack_sources;
 mod registry_server;
+mod registry_story;
 #[allow(dead_code, reason = "shared with the end-to-end tests")]
 mod releases;
 #[allow(dead_code, unused_imports, reason = "shared with the end-to-end tests")]

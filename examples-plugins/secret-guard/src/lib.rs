@@ -2,25 +2,13 @@
 
 #![deny(unsafe_code)]
 
-mod assigned;
-mod chosen;
 mod config;
-mod format;
-mod kinds;
-mod logins;
-mod manifest;
-mod placeholder;
 mod places;
 mod printed;
-mod private_key;
 mod redact;
 mod rules;
-mod scan;
 #[cfg(test)]
 mod tests;
-mod token;
-mod unmarked;
-mod url_password;
 
 use config::{Config, Level};
 use fast_glob::glob_match;
@@ -29,6 +17,7 @@ use hookbox_sdk::{Access, Event, EventKind, Host, Outcome, Plugin, Result, Rewri
 use kinds::{KINDS, KNOWN_VALUE, PRINTED_SECRET};
 use rules::Rule;
 use scan::{Finding, Scanner};
+use secret_scan::{chosen, format, kinds, placeholder, scan, unmarked};
 
 struct SecretGuard {
     config: Config,

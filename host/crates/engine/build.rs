@@ -39,7 +39,7 @@ fn digest_of_folder(folder: &Path) -> String {
 
 fn compile(root: &Path, out: &Path) -> PathBuf {
     let sdk = ["sdk/rust/src", "sdk/rust/Cargo.toml", "sdk/shell-analysis", "sdk/shell-syntax"];
-    for source in sdk.into_iter().chain(["wit", "examples-plugins"]) {
+    for source in sdk.into_iter().chain(["sdk/secret-scan", "wit", "examples-plugins"]) {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
     install_target();

@@ -57,7 +57,7 @@ fn approvals_still_notice_a_change() {
     assert_eq!(machine.decide(&search())["reason"], r#"{"from":"project"}"#, "the approved copy runs");
     machine.world.write("rules.txt", "Changed.\n");
     let decision = machine.decide(&shell("migrate"));
-    assert_has(text(&decision["message"]), &["`check`", "did not run", "rules.txt has changed"]);
+    assert_verdict(&decision, "ask", &["`check`", "rules.txt has changed"]);
     assert_has(machine.hookbox(&["trust", "--show"]).all(), &["Covered by the approval.", "Changed."]);
 }
 

@@ -157,7 +157,7 @@ fn trust_shows_the_grants_and_an_approved_script_cannot_be_rewritten() {
     assert_has(text(&world.decide(&shell("ls"))["message"]), &["`check.sh`, which is protected"]);
     // Dropping the grants would lift the confinement.
     world.project_settings(settings("BeforeTool", &[command("./check.sh")]));
-    assert_has(text(&world.decide(&shell("ls"))["message"]), &["hookbox trust"]);
+    assert_verdict(&world.decide(&shell("ls")), "ask", &["hookbox trust"]);
     assert!(world.read("check.sh").ends_with("exit 2\n"));
 }
 

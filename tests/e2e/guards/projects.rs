@@ -116,20 +116,20 @@ fn a_projects_approved_hooks_hold_in_a_new_worktree() {
 }
 
 #[test]
-fn a_worktrees_copy_of_an_approved_rule_is_said_to_be_skipped_only_if_it_differs() {
+fn a_worktrees_copy_of_an_approved_rule_is_mentioned_only_if_it_differs() {
     let world = repository_world();
     let settings = |pattern: &str| json!({"rules": [{"when": format!("runs('{pattern}')"), "verdict": "deny"}]});
     world.project_settings(settings("npm publish"));
     trust(&world, &world.project);
     let worktree = add_worktree(&world, world.home.join("fix"));
-    for (pattern, is_skipped) in [("npm publish", false), ("npm unpublish", true)] {
+    for (pattern, differs) in [("npm publish", false), ("npm unpublish", true)] {
         world.write(worktree.join(".hookbox/settings.json"), settings(pattern).to_string());
         let mut command = world.command(&["run", "--agent", "generic"]);
         command.current_dir(&worktree);
         let event = with(shell("npm publish"), json!({"cwd": worktree}));
         let decision = finish(&mut command, event.to_string().as_bytes()).json();
         assert_eq!(decision["verdict"], "deny");
-        assert_eq!(decision.to_string().contains("skipped the unapproved"), is_skipped, "{decision}");
+        assert_eq!(decision.to_string().contains("has changed"), differs, "{decision}");
     }
 }
 

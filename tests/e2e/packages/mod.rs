@@ -1,7 +1,9 @@
-//! Adding, updating and fetching plugins. What needs a real registry is in `tests/registry`.
+//! Adding, updating and fetching plugins and packs. What needs a real registry is in `tests/registry`.
 
 mod adding;
 mod fetching;
+mod packing;
+mod packs;
 mod server;
 mod signing;
 mod updating;

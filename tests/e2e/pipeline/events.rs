@@ -23,7 +23,9 @@ fn any_encoding_or_string_that_an_agent_can_produce_is_judged_like_a_clean_one()
     let odd = [r"\ud800", r"\udc00\ud800", r"\\ud800", r"\u0000", r"\ud83d\ude00", "\u{2028}"]
         .map(|odd| clean.replace("NOTE", odd).into_bytes());
     for bytes in [format!("\u{feff}{clean}").into_bytes(), utf16].iter().chain(&odd) {
-        assert_eq!(send(&world, "generic", bytes).json(), expected);
+        let decision = send(&world, "generic", bytes).json();
+        let reason = text(&decision["reason"]).replace(text(&decision["allow_id"]), text(&expected["allow_id"]));
+        assert_eq!(with(decision, json!({"reason": reason, "allow_id": expected["allow_id"]})), expected);
     }
 }
 

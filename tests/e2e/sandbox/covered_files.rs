@@ -133,7 +133,7 @@ fn every_way_of_changing_what_is_covered_is_noticed() {
         world.write("unrelated.sh", "");
         assert_eq!(told(&world, "ls"), "ran");
         change(&world);
-        assert_has(told(&world, "ls"), &["did not run", "has changed since it was approved"]);
+        assert_verdict(&world.decide(&shell("ls")), "ask", &["has changed since it was approved"]);
     }
 }
 

@@ -120,7 +120,7 @@ fn a_changed_command_does_not_run_in_either_form() {
     let world = project_with(&[with(command("touch first"), json!({"name": "marker"}))]);
     approve(&world);
     world.project_settings(settings("BeforeTool", &[with(command("touch later"), json!({"name": "marker"}))]));
-    assert_has(told(&world, "ls"), &["its entry has changed", "skipped the unapproved hooks"]);
+    assert_verdict(&world.decide(&shell("ls")), "ask", &["its entry has changed"]);
     assert!(!world.has("first") && !world.has("later"));
     assert_has(
         review(&world),
@@ -273,7 +273,7 @@ fn only_a_yes_approves_and_only_what_was_shown() {
     assert_has(told(&world, "ls"), &["skipped"]);
 
     assert_has(answer_on_a_terminal(&world, "y", || write("swapped")), &["changed while it was being reviewed"]);
-    assert_has(told(&world, "ls"), &["hook.sh has changed", "skipped"]);
+    assert_verdict(&world.decide(&shell("ls")), "ask", &["hook.sh has changed"]);
     assert!(!world.has("swapped"));
 
     assert_has(answer_on_a_terminal(&world, "y", || ()), &["Approved 2 hooks"]);

@@ -21,18 +21,6 @@ fn repository_world() -> World {
 }
 
 #[track_caller]
-fn git(world: &World, args: &str) {
-    let mut command = world.program("git");
-    command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(args.split(' '));
-    finish(command.env("GIT_CONFIG_NOSYSTEM", "1"), b"").succeeds();
-}
-
-fn commit_all(world: &World) {
-    git(world, "add -A");
-    git(world, "commit -m work");
-}
-
-#[track_caller]
 fn assert_passes(world: &World, command: &str) -> Value {
     let decision = world.decide(&shell(command));
     assert_eq!(decision["verdict"], "no-opinion", "{command}: {decision}");

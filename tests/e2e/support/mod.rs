@@ -2,10 +2,12 @@
 
 mod events;
 mod guests;
+mod repositories;
 mod world;
 
 pub(crate) use events::*;
 pub(crate) use guests::*;
+pub(crate) use repositories::*;
 pub(crate) use world::*;
 
 use std::path::{Path, PathBuf};

@@ -22,6 +22,7 @@ mod place;
 pub mod setup;
 mod slot;
 mod tools;
+pub mod transcript;
 
 // This says what an agent, a profile and a call are.
 mod agent;

@@ -4,13 +4,16 @@ mod authoring;
 mod completions;
 mod concerns;
 mod confinement;
+mod describe;
 mod disk;
 mod edit;
+mod lines;
 mod loaded;
 mod log;
 mod man;
 mod packages;
 mod policy;
+mod report;
 mod runtime;
 mod serve;
 mod setup;
@@ -32,6 +35,7 @@ enum Cli {
     #[command(flatten)]
     Setup(setup::Command),
     Log(log::Args),
+    Report(report::Args),
     Undo(undo::Args),
     #[command(flatten)]
     Packages(packages::Command),
@@ -64,6 +68,7 @@ pub fn main() -> ExitCode {
         Cli::Policy(command) => command.run(),
         Cli::Setup(command) => command.run(),
         Cli::Log(args) => log::run(&args),
+        Cli::Report(args) => report::run(&args),
         Cli::Undo(args) => undo::run(&args),
         Cli::Packages(command) => command.run(),
         Cli::Authoring(command) => command.run(),

@@ -35,8 +35,7 @@ impl Settings {
 
     /// Reads them for the project around the working folder.
     pub(crate) fn load(&self) -> Loaded {
-        let (host, project) = (Hookbox::new(self.options()), Project::here());
-        Loaded { policy: host.policy(&project), host, project }
+        Loaded::new(self.options(), Project::here())
     }
 }
 
@@ -47,6 +46,11 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
+    pub(crate) fn new(options: Options, project: Project) -> Self {
+        let host = Hookbox::new(options);
+        Self { policy: host.policy(&project), host, project }
+    }
+
     pub(crate) fn dirs(&self) -> &Dirs {
         self.host.dirs()
     }

@@ -54,6 +54,21 @@ fn create_private(path: &Path, options: &OpenOptions) -> io::Result<File> {
 
 /// Replaces a file in one step, for the owner alone. A crash or a power cut leaves the old or the new content.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let file = stage(path, bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    // This makes the new name last. Not every system can sync a folder.
+    _ = File::open(path.parent().unwrap_or(path)).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+/// Like [`write_private`], and far quicker, for a file that need not outlast a power cut.
+pub fn write_short_lived(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    stage(path, bytes)?.persist(path)?;
+    Ok(())
+}
+
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     let mut file = despite_root(folder, || {
         create_private_folder(folder)?;
@@ -61,11 +76,7 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     })?;
     owner::give_to_folder_owner(file.as_file(), path);
     file.write_all(bytes)?;
-    file.as_file().sync_data()?;
-    file.persist(path)?;
-    // This makes the new name last. Not every system can sync a folder.
-    _ = File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
+    Ok(file)
 }
 
 /// Tries once more if root had left something in the way.

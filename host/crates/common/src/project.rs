@@ -73,8 +73,12 @@ impl Project {
 
     /// The project around this process's working folder.
     pub fn here() -> Self {
-        let folder = paths::resolve(&paths::working_folder());
-        Self::find(None, &folder, &folder, &paths::resolve_near(&paths::home(), &folder))
+        Self::around(&paths::resolve(&paths::working_folder()))
+    }
+
+    /// The project around a resolved folder.
+    pub fn around(folder: &Path) -> Self {
+        Self::find(None, folder, folder, &paths::resolve_near(&paths::home(), folder))
     }
 
     /// The same settings for a copy of the project at the resolved `root`, as if that were a worktree.
@@ -101,6 +105,15 @@ pub fn in_every_checkout(folder: &Path, home: &Path) -> Vec<PathBuf> {
         folders.extend(others.filter_map(|other| moved(folder, &checkout.root, &other)));
     }
     folders
+}
+
+/// The name that the resolved `folder` has in every checkout of its repository. That is its place in the
+/// main checkout, or in a bare repository's own folder.
+pub fn in_repository(folder: &Path, home: &Path) -> PathBuf {
+    let Some(checkout) = Checkout::around(folder, home) else {
+        return folder.into();
+    };
+    moved(folder, &checkout.root, checkout.repository()).unwrap_or(folder.into())
 }
 
 /// The folders at or above any of `starts` that hold settings.

@@ -1,11 +1,13 @@
 //! From an agent's call to a decision: settings, approvals, the pipeline, its two back ends and the
 //! log. It never prints or exits.
 
+pub mod allow;
 pub mod audit;
 mod backend;
 mod description;
 pub mod facts;
 pub mod fuzzing;
+pub mod pack;
 mod pipeline;
 pub mod plugin;
 mod policy;
@@ -19,5 +21,5 @@ pub mod undo;
 pub use backend::wasm::{TICK, tls_client};
 pub use hookbox_confine as confine;
 pub use pipeline::{Hookbox, Options, Plan};
-pub use policy::Policy;
-pub use report::{HookRun, Report, RunResult};
+pub use policy::{Digests, PlacedException, Policy, ProjectFile};
+pub use report::{Allowed, AllowedBy, HookRun, Report, RunResult, SkipCause, Skipped};

@@ -1,22 +1,34 @@
 //! Adds the layers of settings up to one list of hooks.
 
+mod digests;
+mod exceptions;
+mod projects;
+
+pub use digests::Digests;
+pub use exceptions::PlacedException;
+pub use projects::ProjectFile;
+
+use crate::pack;
 use crate::settings::parse::{Listed, SettingsFile};
 use crate::settings::{Hook, InMemory, Layer, LogSettings, Origin, PAUSE, Root, Standing, defaults, read};
+use crate::store::Dirs;
 use crate::store::files::Stamp;
-use crate::store::{Dirs, owner};
-use crate::trust::Approvals;
-use hookbox_common::project::{self, Project};
-use hookbox_common::{Error, Result, error, paths, text};
+use hookbox_common::project::Project;
+use hookbox_common::{Error, error, paths, text};
 use std::fmt::Write;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Everything that the settings say for one project.
 #[derive(Debug, Default)]
 pub struct Policy {
     /// Every hook, in running order.
     pub hooks: Vec<Hook>,
+    /// The calls that pass a built-in guard.
+    pub exceptions: Vec<PlacedException>,
+    /// The folders whose project settings count.
+    pub projects: Vec<PathBuf>,
     /// Files that count but cannot be read. Nothing can be judged until they are mended.
     pub faults: Vec<Error>,
     /// Mistakes that belong to no hook. The user is told on every event.
@@ -33,6 +45,7 @@ pub struct Policy {
     watched: Vec<(PathBuf, Option<Stamp>)>,
     /// The digest of the settings that came from memory, which have no stamp.
     in_memory_digest: String,
+    digests: OnceLock<Digests>,
 }
 
 impl Policy {
@@ -41,8 +54,8 @@ impl Policy {
     pub fn load(dirs: &Dirs, project: &Project, config: Option<&Path>, in_memory: Option<&InMemory>) -> Self {
         let mut policy = Self::default();
         let user_path = in_memory.map_or_else(|| dirs.user_settings(), |settings| settings.path.clone());
-        let system = policy.read_trusted(&dirs.system_settings, false);
-        let user = match in_memory {
+        let mut system = policy.read_trusted(&dirs.system_settings, false);
+        let mut user = match in_memory {
             Some(settings) => {
                 policy.in_memory_digest.clone_from(&settings.digest);
                 settings.file.clone()
@@ -51,32 +64,58 @@ impl Policy {
         };
         policy.check_environment(dirs);
 
-        let mut keys = vec![(&system.root, &*dirs.system_settings)];
+        policy.include_packs(&mut system, &dirs.system_settings, Layer::System, dirs);
+        let system_keys: Vec<_> = system.roots().filter_map(|root| root.trusted_keys.clone()).collect();
+        policy.watched.extend(pack::include(&mut user, &user_path, Layer::User, &system_keys, dirs));
+        let mut keys: Vec<_> = system.roots().map(|root| (root, &*dirs.system_settings)).collect();
         if config.is_none() {
-            keys.push((&user.root, &*user_path));
+            keys.extend(user.roots().map(|root| (root, &*user_path)));
         }
         policy.hooks = defaults::hooks(&keys, config.is_none(), &mut policy.warnings);
         policy.log = system.root.log.or(user.root.log).unwrap_or_default();
         policy.add(Layer::System, &dirs.system_settings, system);
         if let Some(config) = config {
-            policy.roots.push((user_path, user.root));
+            policy.roots.extend(user.roots().map(|root| (user_path.clone(), root.clone())));
             let config = std::path::absolute(config).unwrap_or_else(|_| config.into());
-            let file = policy.read_trusted(&config, true);
+            let mut file = policy.read_trusted(&config, true);
+            policy.include_packs(&mut file, &config, Layer::Config, dirs);
             policy.add(Layer::Config, &config, file);
         } else {
             policy.add(Layer::User, &user_path, user);
-            for root in &project.layers {
-                policy.add_project(dirs, root);
-            }
-            policy.drop_hooks_that_the_worktree_repeats(project);
+            policy.add_projects(dirs, project);
         }
         policy
     }
 
+    fn include_packs(&mut self, file: &mut SettingsFile, path: &Path, layer: Layer, dirs: &Dirs) {
+        self.watched.extend(pack::include(file, path, layer, &self.trusted_keys(), dirs));
+    }
+
+    fn trusted_keys(&self) -> Vec<Vec<String>> {
+        self.roots.iter().filter_map(|(_, keys)| keys.trusted_keys.clone()).collect()
+    }
+
+    /// Whether the system's settings have put this hook in force, so that no other layer can excuse a call from it.
+    pub fn is_fixed(&self, hook: &Hook) -> bool {
+        self.system_file().is_some_and(|file| *file == *hook.origin.file)
+    }
+
+    fn system_file(&self) -> Option<&Path> {
+        self.roots.first().map(|(file, _)| file.as_path())
+    }
+
+    /// What tells this policy from another machine's.
+    pub fn digests(&self) -> &Digests {
+        self.digests.get_or_init(|| Digests::of(self))
+    }
+
     /// What the approvals of command hooks cover, resolved.
     pub(crate) fn approved_files(&self) -> impl Iterator<Item = PathBuf> {
-        let approved = self.hooks.iter().filter_map(|hook| Some((hook.origin.root.as_deref()?, hook.pins()?)));
-        approved.flat_map(|(root, pins)| pins.files.keys().map(|name| paths::resolve_near(&root.join(name), root)))
+        let approved = self.hooks.iter().filter_map(|hook| Some((hook.origin.root.as_deref()?, hook.pins())));
+        approved.flat_map(|(root, pins)| {
+            let names = pins.iter().flat_map(|pins| pins.files.keys());
+            names.map(|name| paths::resolve_near(&root.join(name), root))
+        })
     }
 
     /// Whether loading again would give the same policy.
@@ -162,104 +201,10 @@ impl Policy {
 
     fn add(&mut self, layer: Layer, path: &Path, file: SettingsFile) {
         self.warn_of_ignored_keys(layer, path, &file);
-        self.roots.push((path.into(), file.root));
+        self.roots.extend(file.roots().map(|root| (path.into(), root.clone())));
         self.problems.extend(file.problems);
+        self.add_exceptions(layer, path, file.exceptions, |_| true);
         self.add_hooks(layer, path, None, file.hooks.into_iter().map(|listed| (listed, Standing::Trusted)));
-    }
-
-    fn add_project(&mut self, dirs: &Dirs, root: &Path) {
-        let path = root.join(project::SETTINGS);
-        let file = if self.watch(&path) { read(&path, Some(root)) } else { Ok(SettingsFile::default()) };
-        let (mut file, fault) = match file {
-            Ok(file) => (file, None),
-            Err(fault) => (SettingsFile::default(), Some(fault)),
-        };
-        self.warn_of_ignored_keys(Layer::Project, &path, &file);
-        if self.trusts(root) {
-            self.faults.extend(fault);
-            self.problems.append(&mut file.problems);
-            let hooks = file.hooks.into_iter().map(|listed| (listed, Standing::Trusted));
-            return self.add_hooks(Layer::Project, &path, Some(root), hooks);
-        }
-        let problems = file.problems.into_iter().chain(fault);
-        self.unapproved_problems.extend(problems.map(|problem| (path.clone(), problem)));
-        let approvals = self.approvals(dirs, root);
-        self.add_hooks(Layer::Project, &path, Some(root), approvals.reconcile(file.hooks).into_iter());
-    }
-
-    /// The main checkout's hooks stand in for those of a worktree beside it, until those are approved.
-    fn drop_hooks_that_the_worktree_repeats(&mut self, project: &Project) {
-        let is_repeated = |hook: &Hook| {
-            let Some(root) = hook.origin.root.as_deref() else {
-                return false;
-            };
-            let in_worktree = project.in_this_checkout(root);
-            !in_worktree.starts_with(root)
-                && self.hooks.iter().any(|other| {
-                    other.origin.root.as_deref() == Some(&in_worktree)
-                        && !matches!(other.standing, Standing::Waiting)
-                        && other.definition == hook.definition
-                })
-        };
-        if project.layers.len() > 1 {
-            self.hooks = self.hooks.iter().filter(|hook| !is_repeated(hook)).cloned().collect();
-        }
-    }
-
-    /// Whether a worktree's waiting hook is a built-in that runs all the same, approved in the main checkout.
-    /// Any other hook could name files that differ between the two.
-    pub(crate) fn has_stand_in(&self, waiting: &Hook, project: &Project) -> bool {
-        let is_built_in = waiting.entry().module.as_deref().is_some_and(|module| module.starts_with("builtin:"));
-        is_built_in
-            && self.hooks.iter().any(|other| {
-                matches!(other.standing, Standing::Approved(_) | Standing::Outdated(_))
-                    && other.definition == waiting.definition
-                    && other.origin.root.as_deref().map(|root| project.in_this_checkout(root)).as_deref()
-                        == waiting.origin.root.as_deref()
-            })
-    }
-
-    fn approvals(&mut self, dirs: &Dirs, root: &Path) -> Approvals {
-        let path = Approvals::path(dirs, root);
-        if !self.watch(&path) {
-            return Approvals::default();
-        }
-        let fault = match Approvals::load(dirs, root) {
-            Ok(approvals) => return approvals,
-            Err(fault) => fault,
-        };
-        // A folder that root has made for itself holds none of this user's approvals.
-        let folder = path.parent().unwrap_or(&path);
-        if owner::left_by_root(folder).is_none() || std::fs::read_dir(folder).is_ok() {
-            self.faults.push(fault);
-            return Approvals::default();
-        }
-        owner::move_aside(folder);
-        if owner::left_by_root(folder).is_some() {
-            self.problems.push(error!("nothing can be kept in {}{}", dirs.state.display(), owner::advice(folder)));
-        }
-        Approvals::default()
-    }
-
-    /// The hooks in a project's file as it is now, each waiting for approval.
-    pub fn project_file(&self, root: &Path) -> Result<Vec<Hook>> {
-        let path = root.join(project::SETTINGS);
-        let listed = if path.exists() { read(&path, Some(root))?.hooks } else { Vec::new() };
-        Ok(self.restricted(
-            Layer::Project,
-            &path,
-            Some(root),
-            listed.into_iter().map(|listed| (listed, Standing::Waiting)),
-        ))
-    }
-
-    /// Whether the project is among the `trustedProjects`.
-    pub fn trusts(&self, root: &Path) -> bool {
-        let mut folders =
-            self.roots.iter().flat_map(|(file, keys)| keys.trusted_projects.iter().map(move |folder| (file, folder)));
-        folders.any(|(file, folder)| {
-            root.starts_with(paths::resolve(&paths::absolute(folder, file.parent().unwrap_or(file), &paths::home())))
-        })
     }
 
     /// A layer's hooks under the restrictions of its own file and all earlier ones.
@@ -270,12 +215,8 @@ impl Policy {
         root: Option<&Path>,
         hooks: impl Iterator<Item = (Listed, Standing)>,
     ) -> Vec<Hook> {
-        let origin = Arc::new(Origin {
-            layer,
-            file: file.into(),
-            root: root.map(Box::from),
-            trusted_keys: self.roots.iter().filter_map(|(_, keys)| keys.trusted_keys.clone()).collect(),
-        });
+        let origin =
+            Arc::new(Origin { layer, file: file.into(), root: root.map(Box::from), trusted_keys: self.trusted_keys() });
         let restrict = |(listed, standing)| {
             let mut hook = Hook::new(listed, &origin, standing);
             hook.fault = hook.fault.take().or_else(|| self.restriction_on(&hook));
@@ -305,14 +246,10 @@ impl Policy {
     }
 
     fn warn_of_ignored_keys(&mut self, layer: Layer, path: &Path, file: &SettingsFile) {
+        self.warnings.extend(file.warnings.iter().cloned());
         for (key, line) in &file.keys {
-            let is_ignored = match layer {
-                Layer::Project => Root::KEYS.contains(&key.as_str()),
-                Layer::Config => matches!(key.as_str(), "defaults" | "trustedProjects" | "log" | "undo"),
-                _ => false,
-            };
             let known = Root::KEYS.into_iter().chain(Root::HOOK_KEYS);
-            let warning = if is_ignored {
+            let warning = if !Root::counts_in(key, layer) {
                 format!("`{key}` is ignored here; it counts only in the system and user settings")
             } else if known.clone().any(|known| known == key) {
                 continue;

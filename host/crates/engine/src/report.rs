@@ -1,9 +1,11 @@
 //! What happened to one call.
 
 use crate::facts::Facts;
+use crate::policy::Policy;
 use crate::settings::{Hook, Layer};
 use hookbox_agents::{Answer, Call, Decision, Outcome};
 use hookbox_common::Error;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,6 +20,12 @@ pub struct Report {
     pub decision: Decision,
     /// Each run of a hook, in order. After a rewrite, a hook may appear again.
     pub runs: Vec<HookRun>,
+    /// The project hooks on this event that did not run as the project's file has them.
+    pub skipped: Vec<Skipped>,
+    /// The stops that a person has lifted.
+    pub allowed: Vec<Allowed>,
+    /// The policy that judged it.
+    pub policy: Arc<Policy>,
     /// Why Hookbox itself could not judge the call.
     pub fault: Option<Error>,
     /// The time from planning to deciding.
@@ -29,6 +37,49 @@ impl Report {
     pub fn answer(&self) -> Answer {
         crate::recover::answer(&self.call, &self.decision)
     }
+}
+
+/// A project hook that did not run as the project's file has it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    /// Its name, which the user may not have approved.
+    pub name: String,
+    /// Why it did not.
+    pub cause: SkipCause,
+}
+
+/// Why a project hook did not run as the project's file has it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SkipCause {
+    /// It waits for its first approval.
+    Waiting,
+    /// It has changed since it was approved.
+    Changed,
+    /// The user has refused the project's hooks.
+    Refused,
+}
+
+/// A stop that a person has lifted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Allowed {
+    /// The name of the hook that stopped the call.
+    pub hook: String,
+    /// The id of the rule that it named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    /// How it was lifted.
+    pub by: AllowedBy,
+}
+
+/// The ways in which a person lifts a stop.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AllowedBy {
+    /// With `hookbox allow`, for one call.
+    Once,
+    /// With an exception in the settings.
+    Exception,
 }
 
 /// One run of one hook.

@@ -100,6 +100,11 @@ impl Call {
         self.event.kind == EventKind::AfterAgent || self.is_named("SubagentStop") || self.is_named("subagentStop")
     }
 
+    /// Whether a message on this event reaches the user, and not the model.
+    pub fn can_tell_user_alone(&self) -> bool {
+        self.can(Ability::Message) && !self.agent.0.model_reads_messages
+    }
+
     /// Whether the agent says that a hook has already kept this turn going.
     pub fn was_continued(&self) -> bool {
         self.payload["stop_hook_active"] == true

@@ -55,6 +55,8 @@ pub(crate) struct Profile {
     pub exit_2_blocks: bool,
     /// Whether hooks are shown all of a tool's output, and not only its start.
     pub shows_whole_output: bool,
+    /// Whether the model also reads a hook's message for the user.
+    pub model_reads_messages: bool,
     /// How it runs the hooks in Claude Code's settings, if it does.
     pub borrower: Option<Borrower>,
     /// Whether a saved payload looks like this agent's.

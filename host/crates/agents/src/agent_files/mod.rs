@@ -6,6 +6,7 @@ mod plugin;
 pub use layout::Layout;
 pub use plugin::{Plugin, Switches};
 
+use crate::transcript::Transcripts;
 use hookbox_common::paths;
 use std::path::{Path, PathBuf};
 
@@ -27,10 +28,19 @@ pub struct Files {
     pub logins: &'static [&'static str],
     /// The variables that put those elsewhere.
     pub further_moves: &'static [Move],
+    /// Its records of past sessions, if Hookbox can read them.
+    pub transcripts: Option<Transcripts>,
 }
 
-pub(crate) const NO_FILES: Files =
-    Files { folder: "", moved_by: None, hooks: &[], further_settings: &[], logins: &[], further_moves: &[] };
+pub(crate) const NO_FILES: Files = Files {
+    folder: "",
+    moved_by: None,
+    hooks: &[],
+    further_settings: &[],
+    logins: &[],
+    further_moves: &[],
+    transcripts: None,
+};
 
 /// An environment variable that moves a file or folder.
 #[derive(Debug, Clone, Copy)]

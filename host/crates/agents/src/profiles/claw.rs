@@ -20,6 +20,7 @@ pub(crate) static CLAW: Profile = Profile {
         further_settings: &[],
         logins: &[".claw/credentials.json"],
         further_moves: &[moves("CLAUDE_CONFIG_HOME", "~/.claude")],
+        transcripts: None,
     },
     setup: Setup {
         // claw has no timeout, and an imported hook needs one.
@@ -43,6 +44,7 @@ pub(crate) static CLAW: Profile = Profile {
     events: EVENTS,
     tools: TOOLS,
     hook_shell: &["sh", "-lc"],
+    model_reads_messages: true,
     recognises,
     tool_fields,
     localise,

@@ -30,6 +30,7 @@ pub(crate) static CLINE: Profile = Profile {
             moves("CLINE_GLOBAL_SETTINGS_PATH", "~/.cline/data/settings/global-settings.json"),
             moves("CLINE_PROVIDER_SETTINGS_PATH", "~/.cline/data/settings/providers.json"),
         ],
+        transcripts: None,
     },
     setup: Setup { obstacles, unmovable: hook_files, ..BRIDGE.setup },
     events: &[

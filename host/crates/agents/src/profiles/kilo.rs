@@ -27,6 +27,7 @@ pub(crate) static KILO: Profile = Profile {
         ],
         logins: &[".local/share/kilo/auth.json", ".local/share/kilo/mcp-auth.json", ".local/share/kilo/kilo*.db*"],
         further_moves: &[moves("KILO_CONFIG_DIR", "~/.config/kilo"), moves("KILO_CONFIG", "~/.config/kilo/kilo.json")],
+        transcripts: None,
     },
     setup: Setup { obstacles: |_| Vec::from_iter(Obstacle::of_variable("KILO_PURE")), ..OPENCODE.setup },
     tools: TOOLS,

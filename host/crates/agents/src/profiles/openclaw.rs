@@ -24,6 +24,7 @@ pub(crate) static OPENCLAW: Profile = Profile {
             ".openclaw/state/openclaw.sqlite*",
         ],
         further_moves: &[moves(SETTINGS_VARIABLE, "~/.openclaw/openclaw.json")],
+        transcripts: None,
     },
     // OpenClaw waits 600 s for a handler at most, and the plugin has to answer before that.
     setup: Setup { longest_timeouts: &[("*", 590)], obstacles, ..BRIDGE.setup },

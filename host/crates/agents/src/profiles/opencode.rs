@@ -32,6 +32,7 @@ pub(crate) static OPENCODE: Profile = Profile {
             moves("OPENCODE_CONFIG_DIR", "~/.config/opencode"),
             moves("OPENCODE_CONFIG", "~/.config/opencode/opencode.json"),
         ],
+        transcripts: None,
     },
     setup: Setup { obstacles, ..BRIDGE.setup },
     events: &[

@@ -20,6 +20,7 @@ pub(super) const USUAL: Profile = Profile {
     keeps_shell_folder: false,
     exit_2_blocks: true,
     shows_whole_output: true,
+    model_reads_messages: false,
     borrower: None,
     recognises: |_| false,
     event_name: |payload| payload["hook_event_name"].as_str().or(payload["hookEventName"].as_str()),

@@ -1,6 +1,7 @@
 //! The commands for writing plugins and settings, and for trying them before an agent depends on them.
 
 mod init;
+mod pack;
 mod plugin;
 mod rehearsal;
 mod replay;
@@ -17,6 +18,8 @@ pub(crate) enum Command {
     Schema,
     Test(test::Args),
     Replay(replay::Args),
+    Pack(pack::Args),
+    Inspect(plugin::inspect::Args),
 }
 
 impl Command {
@@ -26,6 +29,8 @@ impl Command {
             Self::Schema => crate::ui::json(&schema::generate()?).map(|()| ExitCode::SUCCESS),
             Self::Test(args) => test::run(&args),
             Self::Replay(args) => replay::run(&args),
+            Self::Pack(args) => pack::run(&args),
+            Self::Inspect(args) => plugin::inspect::run(&args).map(|()| ExitCode::SUCCESS),
         }
     }
 }

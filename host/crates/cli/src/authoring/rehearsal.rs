@@ -2,7 +2,6 @@
 
 use crate::ui;
 use hookbox_engine::Policy;
-use hookbox_engine::settings::Standing;
 use std::collections::BTreeSet;
 
 /// Warnings, each given once.
@@ -18,14 +17,12 @@ impl Caveats {
     pub(super) fn add_policy(&mut self, policy: &Policy) -> hookbox_common::Result<()> {
         policy.faults.first().cloned().map_or(Ok(()), Err)?;
         self.0.extend(policy.problems.iter().map(ToString::to_string));
-        let unapproved = policy.hooks.iter().filter(|hook| {
-            matches!(hook.standing, Standing::Waiting | Standing::Outdated(_)) || hook.change().is_some()
-        });
+        let unapproved = policy.hooks.iter().filter(|hook| hook.is_skipped() || hook.change().is_some());
         let files = unapproved.map(|hook| &*hook.origin.file);
         for file in files.chain(policy.unapproved_problems.iter().map(|(file, _)| file.as_path())) {
             self.add(format!(
-                "{} is not approved as it stands, so only what was approved ran. Run `hookbox trust`, or name it \
-                 with --config",
+                "{} is not approved as it stands, so only its rules and what was approved ran. Run `hookbox trust`, or \
+                 name it with --config",
                 file.display()
             ));
         }

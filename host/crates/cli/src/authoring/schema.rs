@@ -4,7 +4,7 @@ use anyhow::Result;
 use hookbox_agents::{Agent, event_names};
 use hookbox_engine::plugin;
 use hookbox_engine::settings::module::BUILTINS;
-use hookbox_engine::settings::{GUARDS, Group, Root, Task};
+use hookbox_engine::settings::{Exception, GUARDS, Group, Include, Root, Task};
 use schemars::SchemaGenerator;
 use serde_json::{Map, Value, json};
 
@@ -12,10 +12,12 @@ pub(super) fn generate() -> Result<Value> {
     let mut generator = SchemaGenerator::default();
     let group = generator.subschema_for::<Group>();
     let task = generator.subschema_for::<Task>();
+    let include = generator.subschema_for::<Include>();
+    let exception = generator.subschema_for::<Exception>();
     let mut schema = generator.into_root_schema_for::<Root>().to_value();
     schema["title"] = "Hookbox settings".into();
     schema["description"] =
-        "Keys other than `hooks`, `rules` and `tasks` count only in the system and user files.".into();
+        "Keys other than `hooks`, `rules`, `tasks`, `include` and `exceptions` count only in the system and user files.".into();
     // VS Code reads these two.
     (schema["allowComments"], schema["allowTrailingCommas"]) = (true.into(), true.into());
     let events: Map<_, _> = event_names().map(|event| (event.into(), reference("Groups"))).collect();
@@ -30,6 +32,18 @@ pub(super) fn generate() -> Result<Value> {
         "description": "Formatters, tests and notifiers, which run confined and with no shell.",
         "type": "array",
         "items": task,
+    });
+
+    schema["properties"]["include"] = json!({
+        "description": "Packs, whose settings count as if they were written here. `hookbox add` writes these.",
+        "type": "array",
+        "items": include,
+    });
+
+    schema["properties"]["exceptions"] = json!({
+        "description": "Calls that pass a built-in guard. `hookbox allow --always` writes these.",
+        "type": "array",
+        "items": exception,
     });
 
     let types = &mut schema["$defs"];

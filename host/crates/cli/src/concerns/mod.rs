@@ -3,6 +3,7 @@
 mod commands;
 mod concern;
 mod conditions;
+mod exceptions;
 mod matchers;
 
 pub(crate) use concern::{Concern, Severity};
@@ -23,10 +24,11 @@ const PLAUSIBLE_TIMEOUT_MS: u128 = 100;
 pub(crate) fn all(loaded: &Loaded, called_tools: &[&str]) -> Vec<Concern> {
     let mut concerns = bad_keys(loaded);
     concerns.extend(misnamed_files(loaded));
+    concerns.extend(exceptions::concerns(&loaded.policy));
     for hook in loaded.policy.hooks.iter().filter(|hook| hook.fault.is_none()) {
         let mut of_hook = Vec::from_iter(short_timeout(hook));
         of_hook.extend(event_of_another_agent(hook));
-        of_hook.extend(changed_command(hook));
+        of_hook.extend(changed_hook(hook));
         of_hook.extend(changed_plugin_file(loaded, hook));
         of_hook.extend(matchers::concerns(hook, called_tools));
         of_hook.extend(conditions::concern(hook, called_tools));
@@ -88,10 +90,10 @@ fn event_of_another_agent(hook: &Hook) -> Option<Concern> {
     Some(Concern::new(Severity::Error, format!("it never runs, since {agent} has no event `{event}`"), fix))
 }
 
-/// A changed plugin runs on as it was approved, but a changed command cannot.
-fn changed_command(hook: &Hook) -> Option<Concern> {
+/// A plugin that nothing is waiting to replace runs on as it was approved.
+fn changed_hook(hook: &Hook) -> Option<Concern> {
     let text = format!("{} has changed since you approved it", hook.change()?);
-    let severity = if hook.is_wasm() { Severity::Warning } else { Severity::FaultHere };
+    let severity = if hook.is_only_outdated() { Severity::Warning } else { Severity::FaultHere };
     Some(Concern::new(severity, text, "see `hookbox trust`"))
 }
 

@@ -1,12 +1,11 @@
 //! Picks lines from the log.
 
 use super::history::History;
-use super::summary;
 use anyhow::{Result, anyhow};
-use hookbox_agents::{Agent, EventKind};
+use hookbox_agents::{Agent, EventKind, Verdict};
 use hookbox_common::paths;
 use hookbox_common::project::Project;
-use hookbox_engine::audit::{FORMAT_VERSION, Line};
+use hookbox_engine::audit::{FORMAT_VERSION, HookLine, Line};
 use jiff::{Span, SpanRelativeTo, Timestamp};
 use memchr::memmem::Finder;
 
@@ -30,6 +29,9 @@ pub(super) struct Filters {
     /// Events that this hook ran on
     #[arg(long, value_name = "NAME")]
     hook: Option<String>,
+    /// Events on which a hook named this rule
+    #[arg(long, value_name = "ID")]
+    rule: Option<String>,
     /// Events on which a hook or Hookbox failed, or the agent could not enforce the decision
     #[arg(long)]
     failed: bool,
@@ -48,6 +50,10 @@ impl Filters {
     pub(super) fn of_agent(agent: Agent) -> Self {
         Self { agent: Some(agent), ..Self::default() }
     }
+
+    pub(super) fn wants_no_opinion(&self) -> bool {
+        self.verdict.as_deref() == Some(Verdict::NoOpinion.word())
+    }
 }
 
 fn portable_tool(name: &str) -> Result<String> {
@@ -62,7 +68,8 @@ fn portable_event(typed: &str) -> Result<String> {
     Ok(EventKind::parse(name).or(own).and_then(EventKind::name).unwrap_or(name).into())
 }
 
-fn moment(text: &str) -> Result<Timestamp> {
+/// Reads the value of `--since`.
+pub(crate) fn moment(text: &str) -> Result<Timestamp> {
     if let Ok(span) = text.parse::<Span>() {
         return Ok(Timestamp::now().checked_sub(span.abs().to_duration(SpanRelativeTo::days_are_24_hours())?)?);
     }
@@ -71,7 +78,7 @@ fn moment(text: &str) -> Result<Timestamp> {
 }
 
 /// Logs that earlier versions wrote can hold a whole line straight after half of one.
-fn line_behind_a_torn_one(text: &[u8]) -> Option<Line<'_>> {
+pub(crate) fn line_behind_a_torn_one(text: &[u8]) -> Option<Line<'_>> {
     let start = memchr::memmem::rfind(text, br#"{"v":"#)?;
     serde_json::from_slice(&text[start..]).ok()
 }
@@ -87,8 +94,9 @@ pub(super) struct Selection<'a> {
 impl<'a> Selection<'a> {
     pub(super) fn new(filters: &'a Filters) -> Self {
         let root = filters.project.then(|| paths::portable(&Project::here().root));
-        let values = [&filters.event, &filters.tool, &filters.verdict, &filters.hook, &filters.session, &root];
-        let values = values.into_iter().flatten().map(String::as_str).chain(filters.agent.map(Agent::name));
+        let values = [&filters.event, &filters.tool, &filters.verdict, &filters.hook, &filters.rule, &filters.session];
+        let values =
+            values.into_iter().chain([&root]).flatten().map(String::as_str).chain(filters.agent.map(Agent::name));
         let unclosed = |value| {
             let quoted = serde_json::json!(value).to_string();
             Finder::new(&quoted[..quoted.len() - 1]).into_owned()
@@ -110,15 +118,16 @@ impl<'a> Selection<'a> {
     }
 
     fn admits(&self, line: &Line) -> bool {
-        let Filters { agent, event, tool, verdict, hook, failed, session, since, .. } = self.filters;
+        let Filters { agent, event, tool, verdict, hook, rule, failed, session, since, .. } = self.filters;
         let is = |wanted: &Option<String>, value: &str| wanted.as_ref().is_none_or(|wanted| wanted == value);
         let has_verdict = match hook {
             Some(name) => line.hooks.iter().any(|hook| hook.name == *name && is(verdict, &hook.outcome)),
             None => is(verdict, line.verdict.word()),
         };
         let has_failed =
-            || line.fault.is_some() || !line.not_enforced.is_empty() || line.hooks.iter().any(summary::has_failed);
+            || line.fault.is_some() || !line.not_enforced.is_empty() || line.hooks.iter().any(HookLine::has_failed);
         has_verdict
+            && (rule.is_none() || line.rule == *rule || line.hooks.iter().any(|hook| hook.rule == *rule))
             && agent.is_none_or(|agent| agent.name() == line.agent)
             && is(event, &line.event)
             && is(tool, line.tool.as_deref().unwrap_or_default())

@@ -2,18 +2,22 @@
 
 mod filters;
 mod history;
+mod rules;
 mod summary;
 
-use crate::ui::{self, BAD, DIM, PLAIN};
+use crate::ui::{self, BAD, BOLD, CAUTION, DIM, GOOD, PLAIN};
 use anyhow::Result;
 use filters::{Filters, Selection};
 use hookbox_agents::{Agent, Verdict};
 use hookbox_engine::audit::{HookLine, Line};
 use hookbox_engine::store::Dirs;
+use hookbox_engine::{AllowedBy, SkipCause};
 use std::process::ExitCode;
 use std::time::Duration;
 
+pub(crate) use filters::{line_behind_a_torn_one, moment};
 pub(crate) use history::History;
+pub(crate) use rules::{RuleCounts, lifted_by, stops};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const BATCH_LINES: usize = 500;
@@ -27,7 +31,10 @@ pub(crate) struct Args {
     /// Go on to show decisions as they are made
     #[arg(short, long)]
     follow: bool,
-    /// Sum up by verdict, hook and day
+    /// Also show the events on which nothing happened, as --json always does
+    #[arg(short, long)]
+    all: bool,
+    /// Sum up by day, hook and rule
     #[arg(long, conflicts_with_all = ["follow", "limit"])]
     summary: bool,
     /// Print one JSON object for each decision, or the summary as JSON
@@ -43,8 +50,11 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
         summary::show(selection.newest_first(&history), args.json)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let shown = show_last(&history, &selection, args.limit, args.json)?;
-    if shown == 0 && !args.json && !args.follow {
+    let Listed { shown, hidden } = show_last(&history, &selection, args.limit, args)?;
+    if hidden > 0 {
+        let events = ui::count(hidden, "event");
+        ui::line(&[(DIM, &format_args!("Not shown: {events} on which nothing happened. --all shows them."))]);
+    } else if shown == 0 && !args.json && !args.follow {
         ui::say(match history.newest_first().next() {
             None => "Nothing has been logged yet. `hookbox doctor` shows whether the agents call Hookbox.",
             Some(_) => "No decision passes the filters.",
@@ -56,7 +66,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     loop {
         std::thread::sleep(POLL_INTERVAL);
         history.advance()?;
-        show_last(&history, &selection, 0, args.json)?;
+        show_last(&history, &selection, 0, args)?;
     }
 }
 
@@ -66,11 +76,28 @@ pub(crate) fn last_call(history: &History, agent: Agent, ignored: &str) -> Optio
     Selection::new(&filters).newest_first(history).find(|line| line.session != ignored).map(|line| line.time)
 }
 
-fn show_last(history: &History, selection: &Selection, limit: usize, as_json: bool) -> Result<usize> {
-    let passing = selection.newest_first(history);
-    let lines: Vec<Line> = passing.take(if limit == 0 { usize::MAX } else { limit }).collect();
+/// How many lines were printed, and how many among and after them were left out as uneventful.
+struct Listed {
+    shown: usize,
+    hidden: usize,
+}
+
+fn show_last(history: &History, selection: &Selection, limit: usize, args: &Args) -> Result<Listed> {
+    let shows_all = args.all || args.json || args.filters.wants_no_opinion();
+    let mut lines = Vec::new();
+    let mut hidden = 0;
+    for line in selection.newest_first(history) {
+        if !shows_all && line.is_uneventful() {
+            hidden += 1;
+            continue;
+        }
+        lines.push(line);
+        if lines.len() == limit {
+            break;
+        }
+    }
     let print = |line: &Line| -> Result<()> {
-        match as_json {
+        match args.json {
             true => ui::json_text(&serde_json::to_string(line)?),
             false => show(line),
         }
@@ -79,7 +106,7 @@ fn show_last(history: &History, selection: &Selection, limit: usize, as_json: bo
     for some in lines.rchunks(BATCH_LINES) {
         ui::batch(|| some.iter().rev().try_for_each(print))?;
     }
-    Ok(lines.len())
+    Ok(Listed { shown: lines.len(), hidden })
 }
 
 fn show(line: &Line) {
@@ -91,15 +118,34 @@ fn show(line: &Line) {
         (ui::verdict_style(if line.halt { Verdict::Deny } else { line.verdict }), &format_args!("{verdict:10}")),
         (DIM, &format_args!("  {:.1} ms", line.ms)),
     ]);
+    if let Some(input) = &line.input {
+        ui::line(&[(PLAIN, &"    "), (BOLD, input)]);
+    }
     if let Some(fault) = &line.fault {
         ui::line(&[(BAD, &"    Hookbox failed: "), (PLAIN, fault)]);
     }
-    line.hooks
-        .iter()
-        .filter(|hook| hook.outcome != Verdict::NoOpinion.word() || !hook.effects.is_empty())
-        .for_each(show_hook);
+    line.hooks.iter().filter(|hook| !hook.is_uneventful()).for_each(show_hook);
+    for stop in &line.allowed {
+        let how = match stop.by {
+            AllowedBy::Once => "allowed once by the user",
+            AllowedBy::Exception => "allowed by an exception",
+        };
+        ui::line(&[(GOOD, &format_args!("    {how}: ")), (PLAIN, stop.rule.as_ref().unwrap_or(&stop.hook))]);
+    }
+    for hook in &line.skipped {
+        ui::line(&[(CAUTION, &"    skipped: "), (PLAIN, &format_args!("{} ({})", hook.name, in_words(hook.cause)))]);
+    }
     if !line.not_enforced.is_empty() {
         ui::line(&[(BAD, &"    not enforced: "), (PLAIN, &line.not_enforced.join(", "))]);
+    }
+}
+
+/// Why a hook was skipped, to follow its name.
+pub(crate) fn in_words(cause: SkipCause) -> &'static str {
+    match cause {
+        SkipCause::Waiting => "waits for approval",
+        SkipCause::Changed => "changed since it was approved",
+        SkipCause::Refused => "refused by the user",
     }
 }
 

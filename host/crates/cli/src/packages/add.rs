@@ -5,6 +5,7 @@ use super::package::Package;
 use crate::edit::Document;
 use crate::ui::{self, BOLD, CAUTION, GOOD, PLAIN};
 use anyhow::{Context, Result, bail};
+use clap::builder::styling::Style;
 use hookbox_agents::{EventKind, matcher};
 use hookbox_engine::plugin::Description;
 use hookbox_engine::settings::module::Source;
@@ -12,34 +13,34 @@ use hookbox_engine::settings::{Grants, Hook, Limits, parse};
 use serde_json::{Value, json};
 use std::process::ExitCode;
 
-/// Review a plugin, pin it in the settings and compile it
+/// Review a plugin or a pack, pin it in the settings and compile it
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A .wasm file, builtin:NAME, or an https:// or oci:// address
-    source: String,
+    /// A .wasm or .hookpack file, builtin:NAME, or an https:// or oci:// address
+    pub(super) source: String,
     #[command(flatten)]
     choice: Choice,
-    /// The hook's name [default: the plugin's own]
+    /// The hook's or pack's name [default: its own]
     #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    name: Option<String>,
+    pub(super) name: Option<String>,
     /// An event to run on; may be repeated [default: those that the plugin names, or BeforeTool]
     #[arg(long, value_delimiter = ',')]
-    event: Vec<String>,
+    pub(super) event: Vec<String>,
     /// The tools to run on [default: those that the plugin names]
     #[arg(long, value_name = "REGEX")]
-    matcher: Option<String>,
+    pub(super) matcher: Option<String>,
     /// The plugin's config
     #[arg(long, value_name = "JSON", value_parser = parse_config)]
-    plugin_config: Option<Value>,
-    /// Accept only the plugin with this digest
+    pub(super) plugin_config: Option<Value>,
+    /// Accept only the bytes with this digest
     #[arg(long, value_name = "HEX", value_parser = parse_digest)]
     sha256: Option<String>,
     /// The largest plugin to accept
     #[arg(long, value_name = "MIB", default_value_t = Limits::default().module_mib)]
     module_mib: u32,
-    /// Agree to the plugin and its grants without being asked
+    /// Agree to it and its grants without being asked
     #[arg(long, short)]
-    yes: bool,
+    pub(super) yes: bool,
 }
 
 fn parse_config(text: &str) -> Result<Value> {
@@ -60,6 +61,9 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let package = Package::fetch(&source, args.sha256.as_deref(), args.module_mib)?;
     if let Some(wanted) = args.sha256.as_ref().filter(|wanted| **wanted != package.sha256) {
         bail!("{} has the sha256 {}, not {wanted}", args.source, package.sha256);
+    }
+    if package.is_pack() {
+        return super::add_pack::run(args, &destination, package);
     }
     let about = package.description().with_context(|| args.source.clone())?;
     // A built-in changes with Hookbox, so a pin would break it at the next upgrade.
@@ -157,21 +161,9 @@ fn is_there(destination: &Destination, document: &Document, hook: &Hook) -> Resu
 fn show(about: &Description, package: &Package, hooks: &[Hook]) {
     let (hook, definition) = (&hooks[0], &hooks[0].definition);
     ui::line(&[(BOLD, &hook.name()), (PLAIN, &" "), (PLAIN, &about.version)]);
-    let fact = |style, text: &str| ui::line(&[(PLAIN, &"    "), (style, &text)]);
-    if !about.description.is_empty() {
-        fact(PLAIN, &format!("About: {}", about.description));
-    }
     let module = definition.entry.module.as_deref().unwrap_or_default();
-    fact(PLAIN, &format!("From: {module}"));
-    if definition.entry.sha256.is_some() {
-        fact(PLAIN, &format!("Digest: sha256 {}", package.sha256));
-        let signature = match &package.signature {
-            None => "none",
-            Some(_) if hook.origin.trusted_keys.is_empty() => "not checked, as the settings name no `trustedKeys`",
-            Some(_) => "by one of the `trustedKeys`",
-        };
-        fact(PLAIN, &format!("Signature: {signature}"));
-    }
+    let pinned = definition.entry.sha256.is_some().then_some(package);
+    show_origin(&about.description, module, pinned, &hook.origin.trusted_keys);
     let events: Vec<_> = hooks.iter().map(|hook| hook.definition.event.as_str()).collect();
     let tools = if definition.matcher.is_empty() { String::new() } else { format!(", for `{}`", definition.matcher) };
     fact(PLAIN, &format!("When: {}{tools}", events.join(", ")));
@@ -179,4 +171,25 @@ fn show(about: &Description, package: &Package, hooks: &[Hook]) {
     for grant in definition.entry.grants().each() {
         fact(CAUTION, &format!("May: {}", ui::grant(grant)));
     }
+}
+
+/// Says where a plugin or a pack comes from. Its signature has been checked against any `trusted_keys`.
+pub(super) fn show_origin(description: &str, source: &str, pinned: Option<&Package>, trusted_keys: &[Vec<String>]) {
+    if !description.is_empty() {
+        fact(PLAIN, &format!("About: {description}"));
+    }
+    fact(PLAIN, &format!("From: {source}"));
+    if let Some(package) = pinned {
+        fact(PLAIN, &format!("Digest: sha256 {}", package.sha256));
+        let signature = match &package.signature {
+            None => "none",
+            Some(_) if trusted_keys.is_empty() => "not checked, as the settings name no `trustedKeys`",
+            Some(_) => "by one of the `trustedKeys`",
+        };
+        fact(PLAIN, &format!("Signature: {signature}"));
+    }
+}
+
+fn fact(style: Style, text: &str) {
+    ui::line(&[(PLAIN, &"    "), (style, &text)]);
 }

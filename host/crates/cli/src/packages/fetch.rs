@@ -6,7 +6,6 @@ use super::registry::Repository;
 use crate::disk;
 use anyhow::{Context, Result, bail};
 use hookbox_common::text;
-use hookbox_engine::plugin;
 use hookbox_engine::settings::Hook;
 use hookbox_engine::settings::module::{self, Module, Source};
 use hookbox_engine::store::{Dirs, files};
@@ -23,9 +22,10 @@ impl Package {
         match source {
             Source::Builtin(builtin) => Ok(Self::new(builtin.bytes.into(), None)),
             Source::File(path) => Self::read(path, limit_mib),
+            Source::Packed(module) => bail!("{module} comes only with its pack"),
             Source::Remote(address) => {
                 if address.parse().is_ok_and(|url: Url| url.password().is_some()) {
-                    bail!("a plugin's address must not hold a password, since it goes into the settings");
+                    bail!("an address must not hold a password, since it goes into the settings");
                 }
                 let fetching = async {
                     match address.strip_prefix("oci://") {
@@ -45,16 +45,18 @@ impl Package {
         Ok(Self::new(bytes.with_context(|| disk::cannot_read(path))?, module::read_signature(path)))
     }
 
-    /// Reads a file or a built-in for its author, without running it.
-    pub(crate) fn inspect(source: &Source) -> Result<(Self, plugin::Inspection)> {
+    /// Reads a file or a built-in for its author, and what `open` makes of it. Nothing runs.
+    pub(crate) fn inspect<T>(source: &Source, open: fn(&Self) -> Result<T>) -> Result<(Self, T)> {
         let name = match source {
             Source::Builtin(builtin) => builtin.name.into(),
             Source::File(path) => path.to_string_lossy(),
-            Source::Remote(address) => bail!("{address} is an address, and this takes a file or `builtin:NAME`"),
+            Source::Remote(address) | Source::Packed(address) => {
+                bail!("{address} is an address, and this takes a file or `builtin:NAME`")
+            }
         };
         let package = Self::fetch(source, None, AUTHOR_LIMIT_MIB)?;
-        let inspection = plugin::inspect(&package.bytes).with_context(|| name.into_owned())?;
-        Ok((package, inspection))
+        let opened = open(&package).with_context(|| name.into_owned())?;
+        Ok((package, opened))
     }
 
     async fn download(url: Url, limit_mib: u32) -> Result<Self> {

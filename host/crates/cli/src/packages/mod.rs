@@ -1,11 +1,13 @@
-//! Getting plugins onto a machine and into its settings, and publishing them.
+//! Getting plugins and packs onto a machine and into its settings, and publishing them.
 
 mod add;
+mod add_pack;
 mod destination;
 mod download;
 mod fetch;
 mod keygen;
 mod keys;
+mod pack;
 mod package;
 mod push;
 mod registry;
@@ -13,9 +15,12 @@ mod remove;
 mod sign;
 mod sync;
 mod update;
+mod update_pack;
 
+pub(crate) use destination::Destination;
 pub(crate) use fetch::fetch_pinned;
-pub(crate) use package::Package;
+pub(crate) use pack::{CASES, Pack, Resolved, Summary, fetch_packs};
+pub(crate) use package::{Contents, Package};
 
 use std::process::ExitCode;
 
@@ -25,6 +30,8 @@ pub(crate) enum Command {
     Remove(remove::Args),
     Update(update::Args),
     Sync(sync::Args),
+    Sign(sign::Args),
+    Push(push::Args),
 }
 
 impl Command {
@@ -34,6 +41,8 @@ impl Command {
             Self::Remove(args) => remove::run(&args),
             Self::Update(args) => update::run(&args),
             Self::Sync(args) => sync::run(&args),
+            Self::Sign(args) => sign::run(&args),
+            Self::Push(args) => push::run(&args),
         }
     }
 }

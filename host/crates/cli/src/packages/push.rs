@@ -1,4 +1,4 @@
-//! `hookbox plugin push`.
+//! `hookbox push`.
 
 use super::keys;
 use super::package::Package;
@@ -11,10 +11,10 @@ use serde_json::json;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Publish a plugin, with its signature if it has one, to an OCI registry
+/// Publish a plugin or a pack, with its signature if it has one, to an OCI registry
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The .wasm file
+    /// The .wasm or .hookpack file
     file: PathBuf,
     /// Where to, as oci://REGISTRY/NAME:TAG
     address: String,
@@ -24,14 +24,14 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
-    let (package, inspection) = Package::inspect(&Source::File(args.file.clone()))?;
+    let (package, contents) = Package::inspect(&Source::File(args.file.clone()), Package::contents)?;
     keys::check_fresh(&package).with_context(|| args.file.display().to_string())?;
     let name = args.address.trim_start_matches("oci://");
     let file_name = args.file.file_name().unwrap_or_default().to_string_lossy();
     let pushing = async {
         let repository = Repository::open(name, RegistryOperation::Push).await?;
         let _spinner = ui::busy(format_args!("Pushing {file_name}"));
-        repository.push(&package, &inspection, &file_name).await
+        repository.push(&package, &contents, &file_name).await
     };
     let manifest = crate::runtime::block_on(pushing)?.with_context(|| format!("cannot push to {}", args.address))?;
     let (address, is_signed) = (format!("oci://{name}"), package.signature.is_some());

@@ -1,16 +1,16 @@
-//! Plugins in an OCI registry, in the CNCF's Wasm artifact layout: a config and one layer.
+//! Plugins in an OCI registry, in the CNCF's Wasm artifact layout: a config and one layer. A pack is
+//! laid out alike, with types of its own.
 //!
 //! The signature is an annotation of the layer, since a second layer would break that layout.
 //! Each manifest also gets a tag made of the plugin's digest, so that the plugin and its signature
 //! can be found, and are not collected as garbage, after the usual tag has moved on.
 
 use super::download;
-use super::package::Package;
+use super::package::{Contents, Package};
 use crate::ui;
 use anyhow::{Context, Result, anyhow, bail};
 use docker_credential::{CredentialRetrievalError, DockerCredential};
 use hookbox_common::{paths, text};
-use hookbox_engine::plugin::Inspection;
 use oci_client::client::{ClientConfig, ClientProtocol};
 use oci_client::errors::OciDistributionError;
 use oci_client::manifest::{
@@ -26,6 +26,8 @@ use std::path::PathBuf;
 
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
+const PACK_CONFIG_TYPE: &str = "application/vnd.hookbox.pack.config.v1+json";
+const PACK_LAYER_TYPE: &str = "application/vnd.hookbox.pack.v1.tar";
 const SIGNATURE: &str = "hookbox.signature.minisign";
 /// A registry answers "not found" for a manifest of a type that was not asked for.
 const MANIFEST_TYPES: [&str; 4] =
@@ -97,35 +99,45 @@ impl Repository {
     }
 
     /// Returns the manifest's digest.
-    pub(super) async fn push(&self, package: &Package, inspection: &Inspection, file_name: &str) -> Result<String> {
+    pub(super) async fn push(&self, package: &Package, contents: &Contents, file_name: &str) -> Result<String> {
         if self.reference.digest().is_some() {
             bail!("push to a tag, not to a digest");
         }
         let digest = |bytes: &[u8]| format!("sha256:{}", text::sha256(bytes));
-        // With a fixed time, pushing the same plugin again gives the same manifest.
-        let config = serde_json::to_vec(&json!({
-            "created": "1970-01-01T00:00:00Z",
-            "architecture": "wasm",
-            "os": "wasip2",
-            "layerDigests": [digest(&package.bytes)],
-            "component": {"imports": inspection.imports, "exports": ["configure", "on-event"]},
-        }))?;
+        let (config_type, layer_type, config, version, description) = match contents {
+            Contents::Plugin(inspection) => {
+                // With a fixed time, pushing the same plugin again gives the same manifest.
+                let config = json!({
+                    "created": "1970-01-01T00:00:00Z",
+                    "architecture": "wasm",
+                    "os": "wasip2",
+                    "layerDigests": [digest(&package.bytes)],
+                    "component": {"imports": inspection.imports, "exports": ["configure", "on-event"]},
+                });
+                let about = inspection.description.clone().unwrap_or_default();
+                (CONFIG_TYPE, LAYER_TYPE, config, about.version, about.description)
+            }
+            Contents::Pack(pack) => {
+                let about = &pack.about;
+                (PACK_CONFIG_TYPE, PACK_LAYER_TYPE, json!(about), about.version.clone(), about.description.clone())
+            }
+        };
+        let config = serde_json::to_vec(&config)?;
         let describe =
             |kind: &str, bytes: &[u8]| json!({"mediaType": kind, "digest": digest(bytes), "size": bytes.len()});
-        let mut layer = describe(LAYER_TYPE, &package.bytes);
+        let mut layer = describe(layer_type, &package.bytes);
         layer["annotations"]["org.opencontainers.image.title"] = file_name.into();
         if let Some(signature) = &package.signature {
             layer["annotations"][SIGNATURE] = signature.as_str().into();
         }
-        let about = inspection.description.clone().unwrap_or_default();
         let manifest = serde_json::to_vec(&json!({
             "schemaVersion": 2,
             "mediaType": OCI_IMAGE_MEDIA_TYPE,
-            "config": describe(CONFIG_TYPE, &config),
+            "config": describe(config_type, &config),
             "layers": [layer],
             "annotations": {
-                "org.opencontainers.image.version": about.version,
-                "org.opencontainers.image.description": about.description,
+                "org.opencontainers.image.version": version,
+                "org.opencontainers.image.description": description,
             },
         }))?;
         for blob in [&package.bytes, &config] {
@@ -186,13 +198,14 @@ impl Repository {
                 }
             }
         }
-        layers.retain(|layer| [LAYER_TYPE, WASM_LAYER_MEDIA_TYPE].contains(&layer.media_type.as_str()));
+        layers
+            .retain(|layer| [LAYER_TYPE, WASM_LAYER_MEDIA_TYPE, PACK_LAYER_TYPE].contains(&layer.media_type.as_str()));
         layers.dedup_by(|one, other| one.digest == other.digest);
         match layers.len() {
             1 => Ok(layers.pop()),
             0 if is_index => bail!("it is an index that lists no Wasm artifact, with a layer of the type {LAYER_TYPE}"),
             _ if is_index => bail!("it is an index of several plugins; name one manifest, as NAME@sha256:DIGEST"),
-            _ => bail!("it is not a Wasm artifact, which has one layer of the type {LAYER_TYPE}"),
+            _ => bail!("it is not a Wasm artifact, which has one layer of the type {LAYER_TYPE}, nor a pack"),
         }
     }
 

@@ -6,10 +6,10 @@ use anyhow::Result;
 use hookbox_engine::settings::Hook;
 use std::process::ExitCode;
 
-/// Take a hook out of the user's settings, or else out of the project's
+/// Take a hook or a pack out of the user's settings, or else out of the project's
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The hook's name or module
+    /// The hook's name or module, or the pack's name or source
     name: String,
     #[command(flatten)]
     choice: Choice,
@@ -29,8 +29,30 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             return Ok(ExitCode::SUCCESS);
         }
         known.extend(listed.iter().map(|placed| placed.hook.name()));
+        let packs = destination::packs_in(&destination.open()?)?;
+        if packs.iter().any(|placed| placed.is_called(&args.name, &destination.file)) {
+            remove_pack(destination, &args.name)?;
+            ui::line(&[(GOOD, &format_args!("Removed the pack `{}` from {}.", args.name, destination.file.display()))]);
+            return Ok(ExitCode::SUCCESS);
+        }
+        known.extend(packs.iter().map(|placed| placed.include.name()));
     }
     Err(destination::not_found(&args.name, &destinations, &known))
+}
+
+fn remove_pack(destination: &Destination, word: &str) -> Result<()> {
+    let mut names = Vec::new();
+    destination.change(|document| {
+        for placed in destination::packs_in(document)?.iter().rev() {
+            if placed.is_called(word, &destination.file) {
+                document.remove(&["include", &placed.index])?;
+                names.push(Some(placed.include.name()));
+            }
+        }
+        Ok(())
+    })?;
+    destination.drop_empty_folder();
+    destination.change_approvals(|approvals| approvals.retain(|approval| !names.contains(&approval.definition.pack)))
 }
 
 fn remove(destination: &Destination, word: &str) -> Result<()> {
@@ -49,7 +71,9 @@ fn remove(destination: &Destination, word: &str) -> Result<()> {
         for hook in &removed {
             approvals.retain(|approval| {
                 let approved = Hook { definition: approval.definition.clone(), ..hook.clone() };
-                approved.definition.event != hook.definition.event || approved.name() != hook.name()
+                approved.definition.pack.is_some()
+                    || approved.definition.event != hook.definition.event
+                    || approved.name() != hook.name()
             });
         }
     })

@@ -1,4 +1,4 @@
-//! `hookbox plugin sign`.
+//! `hookbox sign`.
 
 use super::keys::{DIGEST_LABEL, KeyFile, password, show_setting};
 use super::package::Package;
@@ -15,17 +15,17 @@ use std::process::ExitCode;
 
 const KEY_LIMIT: usize = 16 << 10;
 
-/// Sign a plugin. The signature goes beside it, as FILE.minisig
+/// Sign a plugin or a pack. The signature goes beside it, as FILE.minisig
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The .wasm file
+    /// The .wasm or .hookpack file
     file: PathBuf,
     #[command(flatten)]
     key: KeyFile,
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
-    let (package, _) = Package::inspect(&Source::File(args.file.clone()))?;
+    let (package, _) = Package::inspect(&Source::File(args.file.clone()), Package::contents)?;
     let path = args.key.path()?;
     let secret = read_key(&path).with_context(|| format!("cannot use the secret key {}", path.display()))?;
     let public = PublicKey::from_secret_key(&secret)?;

@@ -1,6 +1,7 @@
 //! `hookbox update`.
 
 use super::destination::{self, Choice, Destination, Placed};
+use super::pack::Difference;
 use super::package::{self, Package};
 use crate::edit::Document;
 use crate::ui::{self, BOLD, CAUTION, GOOD, PLAIN};
@@ -13,14 +14,14 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
-/// Review what pinned plugins' sources hold now, and pin that
+/// Review what the sources of pinned plugins and packs hold now, and pin that
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A hook's name or module [default: every pinned plugin of the user and the project]
+    /// A hook's or pack's name or source [default: every pinned plugin and pack of the user and the project]
     name: Option<String>,
-    /// Take the hook from another source, such as a new tag
+    /// Take it from another source, such as a new tag
     #[arg(long, value_name = "SOURCE", requires = "name")]
-    to: Option<String>,
+    pub(super) to: Option<String>,
     #[command(flatten)]
     choice: Choice,
     /// Agree to new versions without being asked, unless they want more grants
@@ -34,27 +35,30 @@ pub(crate) struct Args {
     dry_run: bool,
     /// Print the changes as JSON. Without --yes, none is made
     #[arg(long)]
-    json: bool,
+    pub(super) json: bool,
 }
 
-/// How a plugin's source differs from its pin.
+/// How the source of a plugin or a pack differs from its pin.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Change {
-    name: String,
-    file: String,
-    before: Release,
-    now: Release,
-    new_grants: BTreeSet<String>,
-    dropped_grants: BTreeSet<String>,
-    is_applied: bool,
+pub(super) struct Change {
+    pub name: String,
+    pub file: String,
+    pub before: Release,
+    pub now: Release,
+    pub new_grants: BTreeSet<String>,
+    pub dropped_grants: BTreeSet<String>,
+    /// A pack's hooks and root keys that differ.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub differences: Vec<Difference>,
+    pub is_applied: bool,
 }
 
 #[derive(Serialize, PartialEq)]
-struct Release {
-    module: String,
-    sha256: String,
-    version: String,
+pub(super) struct Release {
+    pub module: String,
+    pub sha256: String,
+    pub version: String,
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
@@ -62,6 +66,17 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let destinations = args.choice.destinations(&loaded)?;
     let (mut known, mut changes, mut is_found, mut is_fine) = (Vec::new(), Vec::new(), false, true);
     for destination in &destinations {
+        for placed in destination::packs_in(&destination.open()?)? {
+            let name = placed.include.name();
+            if args.name.as_ref().is_none_or(|word| placed.is_called(word, &destination.file)) {
+                is_found = true;
+                if let Err(fault) = super::update_pack::run(args, destination, &placed.include, &mut changes) {
+                    ui::error(format_args!("`{name}` was not updated: {fault:#}"));
+                    is_fine = false;
+                }
+            }
+            known.push(name);
+        }
         let mut listed = destination.hooks()?;
         known.extend(listed.iter().map(|placed| placed.hook.name()));
         listed.retain(|placed| args.name.as_ref().is_none_or(|name| placed.is_called(name)));
@@ -78,7 +93,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     match &args.name {
         Some(name) if !is_found => return Err(destination::not_found(name, &destinations, &known)),
         _ if args.json => ui::json(&changes)?,
-        _ if changes.is_empty() && is_fine => ui::say("There is no pinned plugin to update."),
+        _ if changes.is_empty() && is_fine => ui::say("There is no pinned plugin or pack to update."),
         _ => {}
     }
     Ok(ui::exit_code(is_fine))
@@ -114,6 +129,7 @@ fn update(args: &Args, destination: &Destination, entries: &[Placed], changes: &
         now: Release { module, sha256: package.sha256.clone(), version: about.version.clone() },
         new_grants: BTreeSet::new(),
         dropped_grants: BTreeSet::new(),
+        differences: Vec::new(),
         is_applied: false,
     };
     let mut revised = Vec::new();
@@ -122,7 +138,11 @@ fn update(args: &Args, destination: &Destination, entries: &[Placed], changes: &
         revised.push(change.revise(destination, placed, &grants)?);
     }
     if !args.json {
-        change.show(&old_about, &about);
+        let matchers = [&old_about, &about].map(|about| about.matcher.clone().unwrap_or_default());
+        change.show(&[
+            ("Made for (your settings keep their events)", &old_about.events.join(", "), &about.events.join(", ")),
+            ("Made for (your settings keep their matcher)", &matchers[0], &matchers[1]),
+        ]);
     }
     let mut apply = || {
         revised.iter().try_for_each(|revision| destination.admit(&revision.hook, &package))?;
@@ -165,7 +185,7 @@ fn regrant(held: &Grants, wanted_before: &Grants, wanted: &Grants) -> Result<Gra
 }
 
 impl Args {
-    fn agrees(&self, change: &Change) -> Result<bool> {
+    pub(super) fn agrees(&self, change: &Change) -> Result<bool> {
         let widens = !change.new_grants.is_empty();
         if self.dry_run || (self.json && !self.yes) {
             return Ok(false);
@@ -191,24 +211,23 @@ impl Change {
         Revision::new(destination, placed, keys)
     }
 
-    fn show(&self, old_about: &Description, about: &Description) {
+    /// Each of `more_facts` is a label with its old and its new value.
+    pub(super) fn show(&self, more_facts: &[(&str, &String, &String)]) {
         let (before, now) = (&self.before, &self.now);
         if before == now {
             return ui::line(&[(BOLD, &self.name), (PLAIN, &format_args!(" {} is up to date.", now.version))]);
         }
         ui::line(&[(BOLD, &self.name), (PLAIN, &format_args!(" in {}", self.file))]);
-        let matchers = [old_about, about].map(|about| about.matcher.clone().unwrap_or_default());
         let facts = [
             ("Version", &before.version, &now.version),
             ("From", &before.module, &now.module),
             ("Digest", &before.sha256, &now.sha256),
-            ("Made for (your settings keep their events)", &old_about.events.join(", "), &about.events.join(", ")),
-            ("Made for (your settings keep their matcher)", &matchers[0], &matchers[1]),
         ];
-        for (label, before, now) in facts.into_iter().filter(|(_, before, now)| before != now) {
+        for (label, before, now) in facts.iter().chain(more_facts).filter(|(_, before, now)| before != now) {
             let [before, now] = [before, now].map(|value| if value.is_empty() { "(not stated)" } else { value });
             ui::line(&[(PLAIN, &format_args!("    {label}: {before} -> {now}"))]);
         }
+        self.differences.iter().for_each(Difference::show);
         self.new_grants.iter().for_each(|grant| ui::line(&[(CAUTION, &"  + May: "), (CAUTION, grant)]));
         self.dropped_grants.iter().for_each(|grant| ui::line(&[(PLAIN, &"  - May: "), (PLAIN, grant)]));
         if self.new_grants.is_empty() && self.dropped_grants.is_empty() {

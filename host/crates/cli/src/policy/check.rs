@@ -7,7 +7,7 @@ use crate::ui::{self, BAD, CAUTION, GOOD, PLAIN};
 use anyhow::Result;
 use hookbox_agents::EventKind;
 use hookbox_engine::plugin::Description;
-use hookbox_engine::settings::{Hook, Standing};
+use hookbox_engine::settings::Hook;
 use serde::Serialize;
 use std::process::ExitCode;
 
@@ -71,7 +71,7 @@ impl Findings {
                     format!("{}: `{}`: {message}", hook.place(), hook.name())
                 }
             };
-            if matches!(hook.standing, Standing::Waiting) {
+            if hook.is_skipped() {
                 findings.warnings.push(locate("it does not run until you approve it with `hookbox trust`".into()));
             }
             match loaded.verify(hook) {

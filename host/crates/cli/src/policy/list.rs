@@ -1,7 +1,7 @@
 //! `hookbox list`.
 
 use crate::loaded::Settings;
-use crate::ui;
+use crate::{describe, ui};
 use anyhow::Result;
 use hookbox_common::text;
 use hookbox_engine::settings::module::Module;
@@ -26,17 +26,23 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let loaded = args.settings.load();
     let (policy, dirs) = (&loaded.policy, loaded.dirs());
     if args.json {
-        let describe = |hook: &Hook| {
+        let facts = |hook: &Hook| {
             json!({
                 "name": hook.name(), "layer": hook.origin.layer, "file": hook.origin.file.to_string_lossy(), "line": hook.line,
                 "event": hook.definition.event, "matcher": hook.definition.matcher, "agent": hook.definition.agent,
+                "pack": hook.definition.pack,
                 "sha256": digest(hook, dirs), "grants": hook.entry().grants(), "confined": hook.is_confined(), "approval": approval(hook),
                 "fault": hook.fault.as_ref().map(ToString::to_string), "entry": hook.entry(),
             })
         };
-        ui::json(&policy.hooks.iter().map(describe).collect::<Vec<_>>())?;
+        ui::json(&policy.hooks.iter().map(facts).collect::<Vec<_>>())?;
     } else {
         ui::table(&HEADINGS, policy.hooks.iter().map(|hook| row(hook, dirs)))?;
+        for placed in &policy.exceptions {
+            let state = if placed.is_approved { "" } else { ", once approved" };
+            let (file, what) = (placed.file.display(), describe::exception(&placed.exception));
+            ui::say(format_args!("Exception in {file}:{}{state}: {what}", placed.line));
+        }
     }
     loaded.problems().for_each(ui::warning);
     policy.faults.iter().for_each(ui::error);
@@ -78,7 +84,9 @@ fn digest(hook: &Hook, dirs: &Dirs) -> Option<String> {
 fn approval(hook: &Hook) -> &'static str {
     match (&hook.standing, hook.change()) {
         (Standing::Trusted, _) => "not needed",
-        (Standing::Waiting, _) => "waiting",
+        (Standing::Unapproved, _) if hook.fault.is_none() => "waiting, applies meanwhile",
+        (Standing::Unapproved | Standing::Waiting, _) => "waiting",
+        (Standing::Refused, _) => "refused",
         (_, None) => "approved",
         (_, Some(_)) if hook.is_wasm() && !hook.entry().grants().unconfined => "changed, runs as approved",
         (_, Some(_)) => "changed, does not run",

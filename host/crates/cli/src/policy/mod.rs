@@ -1,5 +1,6 @@
 //! The commands that show, check and approve a policy.
 
+mod allow;
 mod check;
 mod commands;
 mod list;
@@ -17,6 +18,7 @@ pub(crate) enum Command {
     Check(check::Args),
     List(list::Args),
     Trust(trust::Args),
+    Allow(allow::Args),
     #[command(hide = true)]
     Probe(confinement::ProbeArgs),
 }
@@ -28,6 +30,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::List(args) => list::run(&args),
             Self::Trust(args) => trust::run(&args),
+            Self::Allow(args) => allow::run(&args),
             Self::Probe(args) => confinement::probe(&args),
         }
     }

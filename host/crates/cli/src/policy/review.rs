@@ -1,15 +1,19 @@
-//! Says in plain words what a project's hooks run and may do, and what has changed.
+//! Shows a project's hooks beside their approvals.
 
+use crate::describe;
 use crate::ui::{self, BAD, BOLD, CAUTION, DIM, GOOD, PLAIN};
 use hookbox_common::{project, text};
-use hookbox_engine::settings::{Definition, Entry, EntryKind, Hook, Limits, OnFailure};
+use hookbox_engine::settings::{Exception, Hook};
 use hookbox_engine::store::{Dirs, files};
-use hookbox_engine::trust::{Approval, Pins};
+use hookbox_engine::trust::Approval;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
 /// Approved scripts up to this size are kept, to show a later change line by line.
 const TEXT_LIMIT: usize = 256 << 10;
+
+/// Of a changed hook with more facts than this, only those near a change are shown.
+const WHOLE_LIMIT: usize = 12;
 
 /// One hook under review.
 #[derive(Serialize)]
@@ -51,9 +55,10 @@ pub(super) fn show(root: &Path, items: &[Item], is_reordered: bool, dirs: &Dirs)
             ui::indented(PLAIN, 4, fault);
             continue;
         }
-        let now = item.now.as_ref().map(describe).unwrap_or_default();
-        match item.before.as_ref().map(describe).filter(|before| *before != now) {
-            Some(before) => ui::difference(2, &before, &now, before.len()),
+        let now = item.now.as_ref().map(facts).unwrap_or_default();
+        match item.before.as_ref().map(facts).filter(|before| *before != now) {
+            Some(before) if now.lines().count() <= WHOLE_LIMIT => ui::difference(2, &before, &now, WHOLE_LIMIT),
+            Some(before) => ui::difference(2, &before, &now, 1),
             None => ui::indented(PLAIN, 4, &now),
         }
         if let (Some(before), Some(now)) = (&item.before, &item.now) {
@@ -70,57 +75,19 @@ pub(super) fn show(root: &Path, items: &[Item], is_reordered: bool, dirs: &Dirs)
     }
 }
 
-/// One fact a line. Every key of an entry that changes what it does must show here.
-fn describe(Approval { definition, pins }: &Approval) -> String {
-    let entry = &definition.entry;
-    let matcher = if definition.matcher.is_empty() { String::new() } else { format!(", for `{}`", definition.matcher) };
-    let agent = definition.agent.as_ref().map_or(String::new(), |agent| format!(", only in {agent}"));
-    let mut lines = vec![format!("When: {}{matcher}{agent}", definition.event)];
-    lines.extend(entry.name.iter().map(|name| format!("Named: {name}")));
-    lines.extend(entry.description.iter().map(|note| format!("Its author says: {note}")));
-    lines.extend(match entry.kind {
-        EntryKind::Command => describe_command(definition),
-        EntryKind::Wasm => describe_plugin(entry, pins),
-    });
-    lines.extend(entry.grants().each().map(|grant| format!("May: {}", ui::grant(grant))));
-    lines.extend(pins.links.iter().map(|(folder, real)| format!("Note: `{folder}` is a symlink to {real}")));
-    lines.extend(pins.files.iter().map(|(name, pin)| match hex::decode(pin) {
-        Ok(_) => format!("Covers: {name} (sha256 {pin:.12})"),
-        Err(_) => format!("Covers: {name} ({pin})"),
-    }));
-    lines.extend(entry.condition.iter().map(|condition| format!("Only if: {condition}")));
-    lines.extend(entry.is_async.then(|| "The agent does not wait for it, and it decides nothing".into()));
-    lines.extend(entry.timeout.map(|timeout| format!("Timeout: {timeout} ms")));
-    lines.extend(entry.on_failure.map(|choice| match choice {
-        OnFailure::Block => "If it fails: block".into(),
-        OnFailure::Warn => "If it fails: warn".into(),
-    }));
-    lines.extend(entry.observe.then(|| "Only observes: its answers are logged and change nothing".into()));
-    lines.extend(entry.parallel.then(|| "Starts together with its neighbours".into()));
-    lines.iter().map(|line| text::one_line(line) + "\n").collect()
+fn facts(approval: &Approval) -> String {
+    describe::hook(&approval.definition, &approval.pins)
 }
 
-fn describe_command(definition: &Definition) -> Vec<String> {
-    let entry = &definition.entry;
-    let args = entry.args.iter().flatten().map(|arg| format!(" {arg:?}")).collect::<String>();
-    let how = if entry.has_confining_grants() { "confined" } else { "with all your rights" };
-    let mut lines = vec![format!("Runs {how}: {}{args}", entry.command.as_deref().unwrap_or_default())];
-    lines.extend(entry.command_windows.iter().map(|command| format!("On Windows: {command}")));
-    lines.extend(entry.shell.map(|shell| format!("In the shell: {}", serde_json::json!(shell))));
-    lines.extend(definition.bare.then(|| "In a login shell".into()));
-    lines.extend(entry.cwd.iter().map(|folder| format!("In the folder: {folder}")));
-    lines.extend(entry.env.iter().map(|(name, value)| format!("With the variable: {name}={value}")));
-    lines
-}
-
-fn describe_plugin(entry: &Entry, pins: &Pins) -> Vec<String> {
-    let mut lines = vec![format!("Runs in the sandbox: {}", entry.module.as_deref().unwrap_or_default())];
-    let digest = pins.module.as_ref().map(|module| &module.sha256).or(entry.sha256.as_ref());
-    lines.extend(digest.map(|digest| format!("Digest: sha256 {digest}")));
-    lines.extend(entry.config.iter().map(|config| format!("Config: {config}")));
-    lines.push(format!("May: {}", ui::WITHOUT_GRANTS));
-    lines.extend((entry.limits != Limits::default()).then(|| format!("Limits: {}", serde_json::json!(entry.limits))));
-    lines
+pub(super) fn show_exceptions(exceptions: &[Exception]) {
+    for exception in exceptions {
+        ui::line(&[(BOLD, &"exception"), (PLAIN, &"  "), (CAUTION, &"new")]);
+        ui::indented(PLAIN, 4, &format!("May: {}", describe::exception(exception)));
+        if let Some(note) = &exception.description {
+            ui::indented(PLAIN, 4, &format!("Its author says: {}", text::one_line(note)));
+        }
+        ui::say("");
+    }
 }
 
 fn kept_text(dirs: &Dirs, digest: &str) -> PathBuf {

@@ -12,7 +12,7 @@ use crate::concerns::{self, Severity};
 use crate::ui;
 use hookbox_agents::Agent;
 use hookbox_engine::Policy;
-use hookbox_engine::settings::{Hook, Standing};
+use hookbox_engine::settings::Hook;
 
 /// All that is wrong with the policy, whichever agent calls.
 pub(super) fn policy(machine: &ThisMachine, called_tools: &[&str]) -> Vec<Finding> {
@@ -27,9 +27,23 @@ pub(super) fn policy(machine: &ThisMachine, called_tools: &[&str]) -> Vec<Findin
             Severity::FaultHere | Severity::Error => Finding::fault(concern.text, concern.fix),
         });
     }
+    findings.extend(approvals(policy));
     findings.push(confinement(policy));
     for hook in policy.hooks.iter().filter(|hook| hook.entry().observe) {
         findings.push(Finding::note(format!("`{}` only observes, so it stops nothing", hook.name())));
+    }
+    findings
+}
+
+fn approvals(policy: &Policy) -> Vec<Finding> {
+    let (mut findings, fix) = (Vec::new(), "run `hookbox trust`");
+    let skipped = policy.hooks.iter().filter(|hook| hook.is_skipped()).count();
+    if skipped > 0 {
+        let text = format!("this project has {} that will not run without your approval", ui::count(skipped, "hook"));
+        findings.push(Finding::fault(text, fix));
+    }
+    if policy.hooks.iter().any(|hook| hook.is_unapproved() && hook.fault.is_none()) {
+        findings.push(Finding::warning("this project's rules apply, but the model is not told their reasons", fix));
     }
     findings
 }
@@ -52,19 +66,12 @@ fn readiness(machine: &ThisMachine) -> Vec<Finding> {
     let (policy, fix) = (&machine.loaded.policy, "mend the settings; `hookbox check` says more");
     let mistakes = policy.faults.iter().chain(&policy.problems);
     let mut findings: Vec<_> = mistakes.map(|mistake| Finding::fault(mistake.to_string(), fix)).collect();
-    let (waiting, in_force): (Vec<_>, Vec<_>) =
-        policy.hooks.iter().partition(|hook| matches!(hook.standing, Standing::Waiting));
     let mut ready = Vec::new();
-    for hook in &in_force {
+    for hook in policy.hooks.iter().filter(|hook| !hook.is_skipped()) {
         match machine.loaded.verify(hook) {
-            Ok(_) => ready.push(*hook),
+            Ok(_) => ready.push(hook),
             Err(fault) => findings.push(Finding::fault(format!("`{}` cannot run: {fault:#}", hook.name()), fix)),
         }
-    }
-    let unapproved = waiting.len() + in_force.iter().filter(|hook| hook.change().is_some()).count();
-    if unapproved > 0 {
-        let text = format!("this project has {} new or changed since your approval", ui::count(unapproved, "hook"));
-        findings.push(Finding::warning(text, "run `hookbox trust`"));
     }
     findings.extend(storage::findings(machine, &ready));
     let summary = match ready.len() {

@@ -156,6 +156,7 @@ fn convert(agent: Agent, machine: &ThisMachine, hook: &AgentHook, all: &[AgentHo
         matcher: matcher.into(),
         agent: Some(agent.name().into()),
         bare: false,
+        pack: None,
         entry,
     })
 }

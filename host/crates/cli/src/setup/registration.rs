@@ -5,7 +5,7 @@ use super::this_machine::ThisMachine;
 use hookbox_agents::setup::{File, Invocation, SHARED_PROGRAM, UNLESS_REGISTERED, Wanted};
 use hookbox_agents::{Ability, Agent, EventKind, EventSpec};
 use hookbox_common::paths;
-use hookbox_engine::settings::{Definition, Hook, Layer, Standing};
+use hookbox_engine::settings::{Definition, Hook, Layer};
 
 /// The longest that any agent gives a hook by default. Hookbox holds each hook to its own timeout,
 /// so the agent's only has to outlast them.
@@ -97,7 +97,7 @@ fn deadline_ms(agent_seconds: u64) -> u64 {
 /// The hooks in force that may run on this agent.
 pub(super) fn hooks_in_force<'a>(agent: Agent, machine: &'a ThisMachine) -> impl Iterator<Item = &'a Hook> + use<'a> {
     let name = agent.name();
-    let approved = machine.loaded.policy.hooks.iter().filter(|hook| !matches!(hook.standing, Standing::Waiting));
+    let approved = machine.loaded.policy.hooks.iter().filter(|hook| !hook.is_skipped());
     approved.filter(move |hook| hook.definition.agent.as_ref().is_none_or(|agent| agent == name))
 }
 

@@ -253,16 +253,17 @@ impl<'a> Undo<'a> {
     fn withdraw_approvals(&self) -> Result<bool> {
         let (dirs, root) = (self.machine.loaded.dirs(), &self.machine.root);
         let _turn = dirs.lock_edits()?;
-        let (Ok(listed), Ok(approvals)) = (self.machine.loaded.policy.project_file(root), Approvals::load(dirs, root))
-        else {
+        let file = self.machine.loaded.policy.project_file(dirs, root);
+        let (Ok(file), Ok(mut approvals)) = (file, Approvals::load(dirs, root)) else {
             return Ok(false);
         };
-        let (gone, kept): (Vec<_>, Vec<_>) = approvals.hooks.into_iter().partition(|approval| {
+        let (gone, kept): (Vec<_>, Vec<_>) = approvals.hooks().iter().cloned().partition(|approval| {
             let is_native = approval.definition.agent.as_deref() == Some(self.agent.name());
-            is_native && !listed.iter().any(|hook| hook.definition == approval.definition)
+            is_native && !file.hooks.iter().any(|hook| hook.definition == approval.definition)
         });
         if !gone.is_empty() {
-            Approvals::save(dirs, root, kept)?;
+            approvals.set_hooks(kept);
+            approvals.save(dirs, root)?;
         }
         Ok(!gone.is_empty())
     }

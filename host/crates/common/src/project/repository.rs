@@ -39,6 +39,14 @@ impl Checkout {
         (self.git_folder.ends_with(".git") && main != self.root).then_some(main)
     }
 
+    /// The folder that stands for the repository, whichever checkout this is.
+    pub(super) fn repository(&self) -> &Path {
+        match self.git_folder.parent() {
+            Some(main) if self.git_folder.ends_with(".git") => main,
+            _ => &self.git_folder,
+        }
+    }
+
     /// The roots of the repository's other checkouts.
     pub(super) fn others(&self) -> Vec<PathBuf> {
         let mut roots = Vec::from_iter(self.main().map(PathBuf::from));

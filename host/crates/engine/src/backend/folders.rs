@@ -151,8 +151,10 @@ fn protections(hook: &Hook, Setting { root, policy, dirs }: Setting, home: &Path
 
 /// A repository could otherwise widen an approved grant by turning its folder into a symlink.
 fn unapproved_link(folder: &Folder, written: &str, hook: &Hook) -> Option<String> {
-    let approved = hook.pins()?.links.get(written).map_or(&*folder.named, Path::new);
-    (folder.real != approved && folder.real != folder.named).then(|| {
+    let root = hook.origin.root.as_deref().filter(|_| !hook.pins().is_empty())?;
+    let mut approved = hook.pins().iter().filter_map(|pins| pins.links.get(written));
+    let is_approved = folder.real == folder.named || approved.any(|real| root.join(real) == folder.real);
+    (!is_approved).then(|| {
         format!("a symlink now leads it to {}, which was not approved; run `hookbox trust`", folder.real.display())
     })
 }

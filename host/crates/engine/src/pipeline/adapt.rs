@@ -1,7 +1,8 @@
 //! Adapts a decision to what the agent can do. What it cannot do gets stricter, never looser.
 
+use super::{Plan, lifting};
+use crate::store::Dirs;
 use crate::store::memo::{self, Note};
-use crate::store::{Dirs, once};
 use hookbox_agents::{Ability, Call, Decision, EventKind, Verdict};
 use hookbox_common::text;
 
@@ -14,7 +15,8 @@ const CONTINUE_LIMIT: u32 = 5;
 const HALT_WITHOUT_REASON: &str = "Hookbox ended the turn before the model saw a failed tool's output, because a hook \
     objected to it. The output is still in the conversation: clear or rewind it before you go on.";
 
-pub(super) fn to_agent(decision: &mut Decision, call: &Call, dirs: &Dirs) {
+pub(super) fn to_agent(decision: &mut Decision, plan: &Plan, dirs: &Dirs, is_rehearsal: bool) {
+    let call = &plan.call;
     if call.can(Ability::Enforces) {
         take_deferred(decision, call, dirs);
     }
@@ -23,7 +25,10 @@ pub(super) fn to_agent(decision: &mut Decision, call: &Call, dirs: &Dirs) {
     }
     adapt_rewrites(decision, call);
     adapt_halt(decision, call, dirs);
-    adapt_ask(decision, call, dirs);
+    lifting::offer(decision, plan, dirs, is_rehearsal);
+    if decision.verdict == Verdict::Ask && !call.can(Ability::Ask) {
+        decision.verdict = Verdict::Deny;
+    }
     adapt_approval(decision, call, dirs);
     if call.ends_turn() && call.can(Ability::Deny) {
         cap_continuing(decision, call, dirs);
@@ -147,33 +152,6 @@ fn defer_halt(decision: &mut Decision, note: &Note) {
         let warning =
             format!("Hookbox cannot write to its state folder. If this turn goes on, stop it. {}", decision.reason);
         decision.tell_user(&warning);
-    }
-}
-
-fn needs_allow_id(decision: &Decision, call: &Call) -> bool {
-    decision.verdict == Verdict::Ask && !decision.halt && !call.can(Ability::Ask) && call.event().kind.is_gate()
-}
-
-/// Uses up the `hookbox allow` that answers this ask, if there is one.
-pub(super) fn spend_consent(decision: &Decision, call: &Call, dirs: &Dirs) -> bool {
-    needs_allow_id(decision, call) && once::spend(dirs, call.event())
-}
-
-fn adapt_ask(decision: &mut Decision, call: &Call, dirs: &Dirs) {
-    if needs_allow_id(decision, call) && call.can(Ability::Deny) {
-        let how = match once::request(dirs, call.event(), &decision.reason) {
-            Ok(id) => format!(
-                "To let exactly this through once, the user runs `hookbox allow {}` in their own terminal. Then try it again.",
-                decision.allow_id.insert(id)
-            ),
-            Err(fault) => format!("The user can do it themselves ({fault})."),
-        };
-        text::cut(&mut decision.reason, TEXT_LIMIT / 2);
-        decision.reason +=
-            &format!("\nThis needs the user's consent, which {} cannot ask for here. {how}", call.agent());
-    }
-    if decision.verdict == Verdict::Ask && !call.can(Ability::Ask) {
-        decision.verdict = Verdict::Deny;
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs `async` hooks once the decision is made, and logs their outcomes.
 
 use super::Plan;
+use super::gaps::Gap;
 use crate::backend::wasm::Runtime;
 use crate::backend::{Finished, Runner, Subject};
 use crate::facts::Facts;
@@ -88,12 +89,26 @@ impl Work {
             Err(fault) => (Vec::new(), Some(fault)),
         };
         let Self { call, facts, policy, dirs, .. } = self;
-        let report = Report { call, facts, decision: Decision::default(), runs, fault, elapsed: started.elapsed() };
+        let report = Report {
+            call,
+            facts,
+            decision: Decision::default(),
+            runs,
+            skipped: Vec::new(),
+            allowed: Vec::new(),
+            policy: policy.clone(),
+            fault,
+            elapsed: started.elapsed(),
+        };
         _ = without_panic(|| audit::write(&dirs, &policy.log, &report, None));
     }
 
     async fn run_one(&self, index: usize, runner: &Runner) -> HookRun {
         let hook = &self.policy.hooks[index];
+        // A hook that ran after it was chosen may have changed its script.
+        if let Some(fault) = Gap::find(index, hook).map_or_else(Some, |gap| gap?.fault(hook)) {
+            return HookRun::new(hook, RunResult::Failed(fault));
+        }
         let subject = Subject { call: &self.call, facts: &self.facts, policy: &self.policy, dirs: &self.dirs };
         let finished = recover::catch_panic(runner.run(&self.wasm, hook, subject)).await;
         let Finished { result, log, elapsed } = finished.unwrap_or_else(Finished::failed);

@@ -8,7 +8,7 @@ use crate::policy::Policy;
 use crate::settings::Hook;
 use crate::store::Dirs;
 use crate::store::memo::{ActionFile, ActionMemo, Consent, Rewritten};
-use hookbox_agents::{Ability, Call, Outcome, ToolCall, hook_input};
+use hookbox_agents::{Ability, Call, Outcome, ToolCall, Verdict, hook_input};
 use hookbox_common::text;
 use serde_json::{Map, Value};
 use std::time::{Duration, Instant};
@@ -80,16 +80,16 @@ impl Memory {
         }
     }
 
-    /// Whether the user has already answered all these hooks' asks about this action.
-    pub(super) fn has_consent(&self, call: &Call, askers: &[usize]) -> bool {
+    /// Whether the user has already lifted this hook's stop, on an earlier event of this action.
+    pub(super) fn has_consent(&self, call: &Call, hook: usize, verdict: Verdict) -> bool {
         self.memo.consent.as_ref().is_some_and(|consent| {
             let has_moved = consent.folder.as_ref().zip(folder_digest(call)).is_some_and(|(then, now)| *then != now);
-            !has_moved && askers.iter().all(|hook| consent.hooks.contains(hook))
+            !has_moved && consent.stops.iter().any(|(lifted, was)| *lifted == hook && verdict <= *was)
         })
     }
 
-    pub(super) fn add_consent(&mut self, call: &Call, askers: Vec<usize>) {
-        self.memo.consent = Some(Consent { folder: folder_digest(call), hooks: askers });
+    pub(super) fn add_consent(&mut self, call: &Call, stops: Vec<(usize, Verdict)>) {
+        self.memo.consent = Some(Consent { folder: folder_digest(call), stops });
     }
 
     /// `rewriters` are the hooks whose new input the agent is about to be given. A memo that

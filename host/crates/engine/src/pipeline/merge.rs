@@ -90,7 +90,7 @@ impl Merge {
     pub(super) fn hook_failure(&mut self, call: &mut Call, hook: &Hook, fault: &Error) {
         let place = if hook.is_placed_in(&fault.to_string()) { String::new() } else { format!(" ({})", hook.place()) };
         let what = format!("The hook `{}`{place} failed", hook.public_name());
-        let blocks = if fault.is_own() { hook.blocks_unjudged(call) } else { hook.blocks_on_failure(call) };
+        let blocks = hook.blocks_with(fault, call);
         self.failure(call, &what, fault, blocks);
     }
 

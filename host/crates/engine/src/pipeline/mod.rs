@@ -2,10 +2,13 @@
 
 mod adapt;
 mod background;
+mod gaps;
+mod lifting;
 mod memory;
 mod merge;
 mod plan;
 mod run;
+mod unapproved;
 
 pub use plan::Plan;
 
@@ -115,18 +118,21 @@ impl Hookbox {
                 }
                 Err(fault) => merge::own_failure(&mut plan.call, plan.fault.insert(fault)),
             };
-            adapt::to_agent(&mut decision, &plan.call, self.dirs());
+            gaps::tell_once(&mut decision, &plan, self.dirs());
+            adapt::to_agent(&mut decision, &plan, self.dirs(), self.scratch.is_some());
             if let Err(fault) = self.background.start(&plan, &decision, &self.wasm, self.dirs()) {
                 decision.tell_user(&format!("Hookbox did not run the `async` hooks, because {fault}."));
             }
             decision
         });
         let decision = adapted.unwrap_or_else(|fault| recover::plain_refusal(&plan.call, plan.fault.insert(fault)));
-        let Plan { call, facts, fault, .. } = plan;
-        let report = Report { elapsed: plan.started.elapsed(), call, facts, fault, decision, runs };
+        let skipped = gaps::marks(&plan.gaps, &plan.policy);
+        let Plan { call, facts, fault, allowed, policy, started, .. } = plan;
+        let elapsed = started.elapsed();
+        let report = Report { call, facts, decision, runs, skipped, allowed, policy, fault, elapsed };
         if self.scratch.is_none() {
             // A log that cannot be written changes no decision.
-            _ = without_panic(|| audit::write(self.dirs(), &plan.policy.log, &report, recorded.as_deref()));
+            _ = without_panic(|| audit::write(self.dirs(), &report.policy.log, &report, recorded.as_deref()));
         }
         report
     }

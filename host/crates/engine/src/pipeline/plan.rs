@@ -1,10 +1,13 @@
 //! Chooses the hooks for a call.
 
 use super::Hookbox;
+use super::gaps::Gap;
+use crate::allow::Stop;
 use crate::backend::Runner;
 use crate::facts::{Facts, Git, KeptShell, StatedFiles, StatedGit};
 use crate::policy::Policy;
-use crate::settings::{Hook, Standing, defaults};
+use crate::report::Allowed;
+use crate::settings::{Hook, defaults};
 use crate::store::memo::Note;
 use hookbox_agents::Call;
 use hookbox_common::{Error, ErrorKind, Result, without_panic};
@@ -20,6 +23,11 @@ pub struct Plan {
     pub(super) steps: Vec<Step>,
     /// Messages for the user about the settings.
     pub(super) notices: Vec<String>,
+    /// The project's hooks that do not run as its file has them.
+    pub(super) gaps: Vec<Gap>,
+    /// The asks and denies that stand, and those that a person has lifted.
+    pub(super) stops: Vec<Stop>,
+    pub(super) allowed: Vec<Allowed>,
     /// Why nothing can be judged.
     pub(super) fault: Option<Error>,
     /// The results that this event carries to the model: those that have no event of their own, and
@@ -47,6 +55,9 @@ impl Plan {
             policy: Arc::default(),
             steps: Vec::new(),
             notices: Vec::new(),
+            gaps: Vec::new(),
+            stops: Vec::new(),
+            allowed: Vec::new(),
             results: Vec::new(),
             deferred: Vec::new(),
         };
@@ -64,29 +75,21 @@ impl Plan {
             return;
         }
         self.notices.extend(policy.problems.iter().map(|problem| format!("Hookbox: {problem}")));
-        for (file, _) in &policy.unapproved_problems {
-            self.notice(format!("Hookbox: {} has mistakes. Run `hookbox check` to see them.", file.display()));
-        }
         for (index, hook) in policy.hooks.iter().enumerate() {
             if !hook.listens_to(&self.call) || defaults::is_idle(hook, self.call.event()) {
                 continue;
             }
-            // Nothing that the repository wrote is shown or even compiled, not a name nor a matcher.
-            if matches!(hook.standing, Standing::Waiting) {
-                if policy.has_stand_in(hook, self.call.project()) {
-                    continue;
-                }
-                let file = hook.origin.file.display();
-                self.notice(format!(
-                    "Hookbox skipped the unapproved hooks in {file}. Run `hookbox trust` to review them."
-                ));
+            // Nothing that the repository wrote for it is shown or even compiled, not a name nor a matcher.
+            if hook.is_skipped() {
+                self.gaps.push(Gap::skipped(index));
                 continue;
             }
             let runner = match hook.matches(&self.call) {
                 Ok(false) => continue,
                 Ok(true) => match &hook.fault {
                     Some(fault) => Err(as_settings_fault(fault)),
-                    None => self.runner(host, hook),
+                    None if hook.is_wasm() => host.wasm.load(hook).map(Runner::Wasm),
+                    None => Ok(Runner::Command),
                 },
                 Err(fault) => Err(hook.unjudged(Error::new(hook.place()).with_detail(fault))),
             };
@@ -120,25 +123,6 @@ impl Plan {
         });
     }
 
-    fn runner(&mut self, host: &Hookbox, hook: &Hook) -> Result<Runner> {
-        if !hook.is_wasm() {
-            return Ok(Runner::Command);
-        }
-        if let Some(what) = hook.change() {
-            let name = hook.name();
-            self.notice(format!(
-                "Hookbox runs `{name}` as last approved, because {what} has changed. Run `hookbox trust` to review it."
-            ));
-        }
-        host.wasm.load(hook).map(Runner::Wasm)
-    }
-
-    fn notice(&mut self, notice: String) {
-        if !self.notices.contains(&notice) {
-            self.notices.push(notice);
-        }
-    }
-
     pub(super) fn hooks(&self) -> impl Iterator<Item = &Hook> {
         self.steps.iter().map(|step| &self.policy.hooks[step.index])
     }
@@ -169,7 +153,7 @@ impl Plan {
         let judges_nothing = self.hooks().all(Hook::only_keeps_copies) && self.results.is_empty();
         if judges_nothing && !self.steps.is_empty() {
             self.steps.clear();
-            return self.notice(format!("Hookbox keeps no copies for `hookbox undo`: {fault}."));
+            return self.notices.push(format!("Hookbox keeps no copies for `hookbox undo`: {fault}."));
         }
         self.steps.clear();
         for result in &mut self.results {
@@ -203,7 +187,7 @@ fn as_settings_fault(fault: &Error) -> Error {
 
 /// Whether `commandHooks` in the hook's own file, or in an earlier one, keeps it from running.
 fn is_switched_off(policy: &Policy, hook: &Hook) -> bool {
-    let own_file = policy.roots.iter().position(|(file, _)| **file == *hook.origin.file);
+    let own_file = policy.roots.iter().rposition(|(file, _)| **file == *hook.origin.file);
     let binding = &policy.roots[..own_file.map_or(policy.roots.len(), |place| place + 1)];
     let mut restrictions = binding.iter().filter_map(|(_, keys)| keys.command_hooks);
     !hook.is_wasm() && restrictions.any(|allowed| allowed.objection_to(hook.entry()).is_some())

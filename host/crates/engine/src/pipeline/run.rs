@@ -1,8 +1,10 @@
 //! Runs a plan's hooks in order, until each has judged every form that the input has taken.
 
+use super::gaps::Gap;
+use super::lifting::Stops;
 use super::memory::Memory;
 use super::merge::{self, Merge};
-use super::{Hookbox, Plan, adapt};
+use super::{Hookbox, Plan, unapproved};
 use crate::backend::{Finished, Runner, Subject};
 use crate::facts::{Facts, KeptShell};
 use crate::policy::Policy;
@@ -24,7 +26,6 @@ struct Progress<'a> {
     /// The first form of the input that it has yet to judge. The agent's own is 0.
     next_input: usize,
     has_rewritten: bool,
-    has_asked: bool,
     /// Whether its approval holds for the input as it is now.
     approval: Option<Approval>,
     has_given_text: bool,
@@ -50,6 +51,8 @@ enum Turn {
     Deferred {
         key: Option<String>,
     },
+    /// It has changed since it was approved, and cannot run.
+    Changed(Error),
     Skipped,
     OutOfTime,
 }
@@ -57,7 +60,7 @@ enum Turn {
 pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Instant>) -> (Decision, Vec<HookRun>) {
     let mut memory = Memory::open(host.dirs(), plan, deadline).await.unwrap_or_default();
     let kept_shell = plan.open_kept_shell(host);
-    let Plan { call, facts, policy, steps, notices, fault, deferred, .. } = plan;
+    let Plan { call, facts, policy, steps, notices, fault, deferred, gaps, stops, allowed, .. } = plan;
     let mut merge = Merge::default();
     if let Some(fault) = fault {
         merge.decision = merge::own_failure(call, fault);
@@ -74,7 +77,6 @@ pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Inst
         runner: &step.runner,
         next_input: 0,
         has_rewritten: rewriters.contains(&step.index),
-        has_asked: false,
         approval: None,
         has_given_text: false,
     });
@@ -88,16 +90,22 @@ pub(super) async fn judge(host: &Hookbox, plan: &mut Plan, deadline: Option<Inst
         merge,
         runs: Vec::new(),
         deferred,
+        gaps,
+        stops: Stops::new(policy, host.dirs()),
     };
     round.run(host, policy, deadline).await;
-    round.lift_allowed_ask(host);
+    if round.stops.lift_allowed(&mut round.merge.decision, round.call, round.memory) {
+        round.hooks.iter_mut().for_each(|progress| progress.approval = None);
+    }
     if let Some(shell) = kept_shell {
         round.keep_shell_folder(shell);
     }
     let rewriters = round.delivered_rewriters();
-    let judged = round.finish();
+    round.add_approvals();
+    let Round { merge, runs, stops: found, .. } = round;
+    (*stops, *allowed) = found.finish();
     memory.save(host.dirs(), plan, rewriters);
-    judged
+    (merge.decision, runs)
 }
 
 struct Round<'a> {
@@ -110,6 +118,8 @@ struct Round<'a> {
     merge: Merge,
     runs: Vec<HookRun>,
     deferred: &'a mut Vec<usize>,
+    gaps: &'a mut Vec<Gap>,
+    stops: Stops<'a>,
 }
 
 impl Round<'_> {
@@ -131,11 +141,14 @@ impl Round<'_> {
     }
 
     /// A deny ends the list, but never before output has been past every redactor. It ends no `async` hook.
+    /// Before the user lifts a deny, they should know all that the built-in guards have to say.
     fn is_due(&self, place: usize) -> bool {
         let progress = &self.hooks[place];
         let is_over = self.merge.decision.is_denied() || self.merge.decision.halt;
         let may_redact = self.call.event().kind.has_output() && progress.hook.may_redact();
-        progress.next_input <= self.current_input() && (!is_over || may_redact || progress.hook.entry().is_async)
+        let is_next_guard = || progress.hook.guard().is_some() && self.stops.can_all_be_lifted();
+        let outlasts_deny = || may_redact || progress.hook.entry().is_async || is_next_guard();
+        progress.next_input <= self.current_input() && (!is_over || outlasts_deny())
     }
 
     /// The next due hook from `start` on and round again, with its parallel neighbours. Those that
@@ -152,17 +165,43 @@ impl Round<'_> {
         Some(batch)
     }
 
-    async fn turn(&self, host: &Hookbox, policy: &Arc<Policy>, place: usize, deadline: Option<Instant>) -> Turn {
-        let Progress { index, hook, runner, next_input, .. } = self.hooks[place];
-        let (call, facts) = match self.earlier_inputs.get(next_input) {
-            Some((call, facts)) => (call, facts),
-            None => (&*self.call, &*self.facts),
-        };
+    /// The turn, and how the hook differs from what was approved.
+    async fn turn(
+        &self,
+        host: &Hookbox,
+        policy: &Arc<Policy>,
+        place: usize,
+        deadline: Option<Instant>,
+    ) -> (Turn, Option<Gap>) {
+        let Progress { index, hook, .. } = self.hooks[place];
+        let (call, facts) = self.input_for(place);
+        let failed = |fault| (Turn::Ran { finished: Finished::failed(fault), key: None }, None);
         match hook.entry().condition.as_deref().map(|text| condition::holds(text, call, facts)) {
-            Some(Ok(false)) => return Turn::NotMeant,
-            Some(Err(fault)) => return Turn::Ran { finished: Finished::failed(hook.unjudged(fault)), key: None },
+            Some(Ok(false)) => return (Turn::NotMeant, None),
+            Some(Err(fault)) => return failed(hook.unjudged(fault)),
             Some(Ok(true)) | None => {}
         }
+        let gap = match Gap::find(index, hook) {
+            Ok(gap) => gap,
+            Err(fault) => return failed(fault),
+        };
+        match gap.as_ref().and_then(|gap| gap.fault(hook)) {
+            Some(fault) => (Turn::Changed(fault), gap),
+            None => (self.run_hook(host, policy, place, deadline).await, gap),
+        }
+    }
+
+    /// The form of the call that a hook is to judge next.
+    fn input_for(&self, place: usize) -> (&Call, &Arc<Facts>) {
+        match self.earlier_inputs.get(self.hooks[place].next_input) {
+            Some((call, facts)) => (call, facts),
+            None => (self.call, self.facts),
+        }
+    }
+
+    async fn run_hook(&self, host: &Hookbox, policy: &Arc<Policy>, place: usize, deadline: Option<Instant>) -> Turn {
+        let Progress { index, hook, runner, .. } = self.hooks[place];
+        let (call, facts) = self.input_for(place);
         let runner = match runner {
             Ok(_) if hook.starts_programs() && !host.options.run_commands => return Turn::Skipped,
             Ok(runner) => runner,
@@ -188,10 +227,10 @@ impl Round<'_> {
     }
 
     /// Takes a batch's answers in order, and returns the hooks that the deadline cut short.
-    fn take(&mut self, batch: &[usize], turns: Vec<Turn>) -> Vec<usize> {
+    fn take(&mut self, batch: &[usize], turns: Vec<(Turn, Option<Gap>)>) -> Vec<usize> {
         let changes_before = self.merge.changes;
         let mut late = Vec::new();
-        for (&place, turn) in batch.iter().zip(turns) {
+        for (&place, (turn, gap)) in batch.iter().zip(turns) {
             let hook = self.hooks[place].hook;
             let is_stale = self.merge.changes != changes_before || self.hooks[place].next_input < self.current_input();
             self.hooks[place].next_input += 1;
@@ -202,6 +241,12 @@ impl Round<'_> {
                     if let Some(key) = key {
                         self.memory.remember(&key, &Outcome::default());
                     }
+                }
+                Turn::Changed(fault) => {
+                    if !hook.is_wasm() && hook.blocks_on_failure(self.call) {
+                        self.fail(place, &fault);
+                    }
+                    self.runs.push(HookRun::new(hook, RunResult::Failed(fault)));
                 }
                 Turn::OutOfTime => late.push(place),
                 Turn::Skipped => self.runs.push(HookRun::new(hook, RunResult::Skipped)),
@@ -218,8 +263,34 @@ impl Round<'_> {
                     });
                 }
             }
+            if let Some(gap) = gap {
+                self.add_gap(place, gap);
+            }
         }
         late
+    }
+
+    fn add_gap(&mut self, place: usize, mut gap: Gap) {
+        let Progress { index, hook, .. } = self.hooks[place];
+        if let Some(question) = gap.question(hook, self.call) {
+            self.merge.decision.judge(Verdict::Ask, &question);
+            self.stops.add_plain(index, Verdict::Ask);
+            gap.is_explained = self.merge.decision.verdict == Verdict::Ask || !hook.is_wasm();
+        }
+        self.gaps.push(gap);
+    }
+
+    fn fail(&mut self, place: usize, fault: &Error) {
+        let Progress { index, hook, .. } = self.hooks[place];
+        self.hooks[place].approval = None;
+        if hook.blocks_with(fault, self.call) {
+            self.stops.add_plain(index, Verdict::Deny);
+        }
+        if hook.is_unapproved() {
+            unapproved::failure(&mut self.merge, hook, fault, self.call);
+        } else {
+            self.merge.hook_failure(self.call, hook, fault);
+        }
     }
 
     fn apply(
@@ -233,10 +304,15 @@ impl Round<'_> {
         if hook.entry().observe || (hook.entry().is_async && self.hooks[place].runner.is_ok()) {
             return result;
         }
-        let result = result.and_then(|outcome| self.accept(place, outcome, is_stale));
+        let result = result.and_then(|outcome| {
+            if hook.is_unapproved() {
+                self.accept(place, unapproved::outcome(hook, &outcome, self.call), is_stale)?;
+                return Ok(outcome);
+            }
+            self.accept(place, outcome, is_stale)
+        });
         if let Err(fault) = &result {
-            self.hooks[place].approval = None;
-            self.merge.hook_failure(self.call, hook, fault);
+            self.fail(place, fault);
         }
         result
     }
@@ -246,8 +322,16 @@ impl Round<'_> {
         let current_input = self.current_input();
         let progress = &mut self.hooks[place];
         let will_run_again = progress.next_input <= current_input;
-        self.merge.verdict(progress.hook, &outcome);
-        progress.has_asked |= outcome.verdict == Verdict::Ask;
+        let mut counted = Outcome {
+            verdict: outcome.verdict,
+            reason: outcome.reason.clone(),
+            rule: outcome.rule.clone(),
+            halt: outcome.halt,
+            ..Outcome::default()
+        };
+        let judged_input = self.earlier_inputs.get(progress.next_input - 1).map_or(&*self.call, |(call, _)| call);
+        self.stops.add_answer(progress.index, &mut counted, judged_input, self.memory);
+        self.merge.verdict(progress.hook, &counted);
         let has_content = outcome.context.is_some() || outcome.message.is_some() || !outcome.native.is_empty();
         if has_content && !progress.has_given_text && (!will_run_again || outcome.refuses()) {
             progress.has_given_text = true;
@@ -301,33 +385,13 @@ impl Round<'_> {
             if counts || !waiting.is_empty() {
                 let guards_gate = kind.is_gate() && !hook.only_keeps_copies();
                 let blocks = guards_gate || waiting_blocks || hook.blocks_on_failure(self.call);
+                if blocks {
+                    self.stops.add_plain(self.hooks[place].index, Verdict::Deny);
+                }
                 self.merge.failure(self.call, "Hookbox ran out of time", &fault, blocks);
             }
             self.runs.push(HookRun::new(hook, RunResult::Failed(fault)));
         }
-    }
-
-    fn indices(&self, is_wanted: impl Fn(&Progress) -> bool) -> Vec<usize> {
-        self.hooks.iter().filter(|progress| is_wanted(progress)).map(|progress| progress.index).collect()
-    }
-
-    /// Lifts an ask that the user has answered with `hookbox allow`, on this event or an earlier one.
-    fn lift_allowed_ask(&mut self, host: &Hookbox) {
-        if self.merge.decision.verdict != Verdict::Ask || self.merge.decision.halt {
-            return;
-        }
-        let askers = self.indices(|progress| progress.has_asked);
-        let decision = &mut self.merge.decision;
-        if !self.memory.has_consent(self.call, &askers) {
-            if !adapt::spend_consent(decision, self.call, host.dirs()) {
-                return;
-            }
-            self.memory.add_consent(self.call, askers);
-            decision.tell_user("Hookbox let this through once, as you allowed.");
-        }
-        decision.verdict = Verdict::NoOpinion;
-        decision.reason.clear();
-        self.hooks.iter_mut().for_each(|progress| progress.approval = None);
     }
 
     /// A move that is not on record would have later commands judged in the wrong folder.
@@ -345,15 +409,14 @@ impl Round<'_> {
         if decision.arguments.is_none() || decision.is_denied() || !self.call.can(Ability::RewriteInput) {
             return Vec::new();
         }
-        self.indices(|progress| progress.has_rewritten)
+        self.hooks.iter().filter(|progress| progress.has_rewritten).map(|progress| progress.index).collect()
     }
 
-    fn finish(mut self) -> (Decision, Vec<HookRun>) {
+    fn add_approvals(&mut self) {
         for Approval { reason, rule } in self.hooks.iter().filter_map(|progress| progress.approval.as_ref()) {
             self.merge.decision.judge(Verdict::Approve, reason);
             self.merge.decision.credit(Verdict::Approve, rule.as_deref());
         }
-        (self.merge.decision, self.runs)
     }
 }
 

@@ -50,7 +50,7 @@ pub struct Grants {
 }
 
 /// The name of a grant.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[allow(missing_docs)]
 pub enum GrantName {
@@ -208,7 +208,7 @@ impl Grants {
 }
 
 /// The most that hooks may be granted.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(
     untagged,
     expecting = "expected an object like `grants`, or a list of some of read, write, env, http, run, network, \
@@ -232,7 +232,7 @@ impl AllowedGrants {
 }
 
 /// Which hooks may run programs of their own choice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected `true`, `false` or `\"confined\"`")]
 pub enum CommandHooks {
     /// All command hooks, or none.
@@ -260,7 +260,7 @@ impl CommandHooks {
 }
 
 /// The word `confined`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Confined {
     /// Only command hooks that their `grants` confine may run.

@@ -1,8 +1,9 @@
 //! A hook as the pipeline sees it: its definition, where it came from, and whether it may run.
 
+use super::exception::LIFTABLE_GUARDS;
 use super::parse::Listed;
 use super::pins::Pins;
-use super::types::{Definition, Entry, EntryKind, OnFailure};
+use super::types::{Definition, Entry, EntryKind, NAME_LIMIT, OnFailure};
 use hookbox_agents::borrowed::Borrower;
 use hookbox_agents::{Agent, Call, EventKind, matcher};
 use hookbox_common::project::Project;
@@ -13,7 +14,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-const NAME_LIMIT: usize = 60;
 const SCRIPT_ENDINGS: &[&str] =
     &["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "ps1", "jq", "awk"];
 
@@ -51,12 +51,19 @@ pub struct Origin {
 pub enum Standing {
     /// It needs no approval.
     Trusted,
-    /// It was approved, and is in the project's file as it was then.
-    Approved(Pins),
+    /// The project's file has it in an approved form. These are the contents that have been approved
+    /// with it, newest first.
+    Approved(Vec<Pins>),
     /// It was approved, but the project's file no longer has it in this form.
     Outdated(Pins),
+    /// It is outdated, and the form that takes its place is waiting.
+    Superseded(Pins),
+    /// It can only tighten, so it runs with no approval. Its text is kept from the model.
+    Unapproved,
     /// It does not run until `hookbox trust`.
     Waiting,
+    /// It does not run, since the user has refused the project's hooks.
+    Refused,
 }
 
 /// One hook of a policy.
@@ -102,20 +109,16 @@ impl Hook {
 
     /// Its `name`, or else its module's or the start of its command.
     pub fn name(&self) -> String {
-        let entry = self.entry();
-        let of_module = || {
-            let last = entry.module.as_deref()?.trim_start_matches("builtin:").rsplit(['/', '\\']).next()?;
-            last.trim_end_matches(".wasm").split([':', '@', '?']).next()
-        };
-        let name = entry.name.as_deref().or_else(of_module).or(entry.command.as_deref()).unwrap_or("unnamed");
-        let shown = text::one_line(&name[..name.floor_char_boundary(NAME_LIMIT)]);
-        if name.len() > NAME_LIMIT { shown + "..." } else { shown }
+        self.entry().name()
     }
 
     /// Its name in what the model may be told. A command may hold a credential anywhere, so of that
     /// only the program is shown, with its script or exit code.
     pub(crate) fn public_name(&self) -> String {
         let entry = self.entry();
+        if self.is_unapproved() {
+            return entry.builtin().unwrap_or("unapproved").into();
+        }
         let (None, None, Some(command)) = (&entry.name, &entry.module, &entry.command) else {
             return self.name();
         };
@@ -158,12 +161,38 @@ impl Hook {
         Duration::from_millis(self.entry().timeout.unwrap_or(default).into())
     }
 
-    /// What its approval covers, if it has one.
-    pub fn pins(&self) -> Option<&Pins> {
+    /// What its approvals cover, newest first.
+    pub fn pins(&self) -> &[Pins] {
         match &self.standing {
-            Standing::Approved(pins) | Standing::Outdated(pins) => Some(pins),
-            Standing::Trusted | Standing::Waiting => None,
+            Standing::Approved(pins) => pins,
+            Standing::Outdated(pins) | Standing::Superseded(pins) => std::slice::from_ref(pins),
+            Standing::Trusted | Standing::Unapproved | Standing::Waiting | Standing::Refused => &[],
         }
+    }
+
+    /// Whether its approvals cover any of the project's scripts.
+    pub(crate) fn has_pinned_files(&self) -> bool {
+        self.pins().iter().any(|pins| !pins.files.is_empty())
+    }
+
+    /// Whether it is left out for want of the user's approval.
+    pub fn is_skipped(&self) -> bool {
+        matches!(self.standing, Standing::Waiting | Standing::Refused)
+    }
+
+    /// Whether it runs although nobody has approved it.
+    pub fn is_unapproved(&self) -> bool {
+        matches!(self.standing, Standing::Unapproved)
+    }
+
+    /// Whether it is a plugin that runs on as it was approved, and that nothing is waiting to replace.
+    pub fn is_only_outdated(&self) -> bool {
+        self.is_wasm() && matches!(self.standing, Standing::Outdated(_))
+    }
+
+    /// Its name among the built-in guards whose stops can be lifted.
+    pub fn guard(&self) -> Option<&str> {
+        self.entry().builtin().filter(|name| LIFTABLE_GUARDS.contains(name))
     }
 
     /// How the calling agent runs it, if it is a hook of Claude Code's that this agent runs too.
@@ -224,7 +253,7 @@ impl Hook {
 
     /// Whether it is the default `undo` hook. That is no guard, so its failure must not lock the user out.
     pub(crate) fn only_keeps_copies(&self) -> bool {
-        self.origin.layer == Layer::BuiltIn && self.entry().module.as_deref() == Some("builtin:undo")
+        self.origin.layer == Layer::BuiltIn && self.entry().builtin() == Some("undo")
     }
 
     /// Whether the action is stopped, or the output withheld, when Hookbox cannot get its judgement.
@@ -235,6 +264,11 @@ impl Hook {
         let kind = call.event().kind;
         let guards_output = kind.has_output() && (self.definition.bare || self.may_redact());
         self.blocks_on_failure(call) || (!self.entry().cannot_decide() && (kind.is_gate() || guards_output))
+    }
+
+    /// Whether this failure stops the action, or withholds the output.
+    pub(crate) fn blocks_with(&self, fault: &Error, call: &Call) -> bool {
+        if fault.is_own() { self.blocks_unjudged(call) } else { self.blocks_on_failure(call) }
     }
 
     /// Whether its failure stops the action, or withholds the output.

@@ -1,6 +1,6 @@
 //! Finds and verifies the bytes of a wasm hook.
 
-use super::{Hook, Standing};
+use super::{Hook, ModulePin, Standing};
 use crate::store::Dirs;
 use crate::store::files::{self, Stamp};
 use hookbox_common::{Context, Result, bail, error, paths, text};
@@ -8,6 +8,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 const SIGNATURE_LIMIT: usize = 16 << 10;
+/// Starts the `module` of a plugin that came in a pack.
+pub const PACKED: &str = "pack:";
 /// `minisign -l` and old versions sign the bytes themselves, not their hash. That is no weaker.
 const ALLOW_LEGACY: bool = true;
 
@@ -34,6 +36,8 @@ pub enum Source {
     File(PathBuf),
     /// An address, which only `add`, `update`, `sync` and `trust` ever fetch.
     Remote(String),
+    /// `pack:PATH`, a plugin that was stored with the pack that holds it.
+    Packed(String),
 }
 
 impl Source {
@@ -44,6 +48,9 @@ impl Source {
             let found = BUILTINS.iter().find(|builtin| builtin.name == name);
             let unknown = || error!("there is no built-in plugin `{name}`{}", text::suggestion(name, names));
             return found.map(Self::Builtin).ok_or_else(unknown);
+        }
+        if module.starts_with(PACKED) {
+            return Ok(Self::Packed(module.into()));
         }
         Ok(match module.split_once("://") {
             Some(("oci" | "https" | "http", _)) => Self::Remote(module.into()),
@@ -74,6 +81,8 @@ pub enum Module {
         copy: Option<PathBuf>,
         /// It must be signed by one key of each list.
         trusted_keys: Vec<Vec<String>>,
+        /// Whether it came in a pack, whose signers count as its own.
+        is_packed: bool,
         /// Its greatest size.
         limit: usize,
         /// What the user can do if it is missing.
@@ -82,14 +91,16 @@ pub enum Module {
 }
 
 impl Module {
-    /// Locates a hook's module, without touching the disk.
+    /// Locates a hook's module. The disk is touched only to choose among several approved ones.
     pub fn of(hook: &Hook, dirs: &Dirs) -> Result<Self> {
         let pinned = hook.entry().sha256.as_ref().map(|digest| digest.to_lowercase());
-        let approved = hook.pins().and_then(|pins| pins.module.as_ref());
         let source = Source::of(hook)?;
+        let newest = hook.pins().first().and_then(|pins| pins.module.as_ref());
+        let approved = if hook.pins().len() > 1 { approved_pin_of_file(hook).or(newest) } else { newest };
         // What a project's hook runs is for its approval to say.
         let may_use_copy = matches!((&source, &hook.standing), (Source::File(_), Standing::Trusted));
         let copy = if may_use_copy { pinned.as_ref().map(|pinned| dirs.module(pinned)) } else { None };
+        let is_packed = matches!(source, Source::Packed(_));
         let (path, sha256, remedy) = match (source, approved, pinned) {
             (Source::Builtin(builtin), _, Some(pinned)) if pinned != builtin.sha256 => {
                 bail!("builtin:{} has the sha256 {}, not {pinned}", builtin.name, builtin.sha256)
@@ -99,16 +110,19 @@ impl Module {
                 (dirs.module(&approved.sha256), Some(approved.sha256.clone()), "; run `hookbox trust` again")
             }
             (Source::File(path), None, pinned) => (path, pinned, ""),
-            (Source::Remote(_), _, Some(pinned)) => {
+            (Source::Remote(_) | Source::Packed(_), _, Some(pinned)) => {
                 (dirs.module(&pinned), Some(pinned), "; run `hookbox sync` to fetch it")
             }
-            (Source::Remote(address), _, None) => bail!("{address} needs a `sha256`, which `hookbox add` writes"),
+            (Source::Remote(address) | Source::Packed(address), _, None) => {
+                bail!("{address} needs a `sha256`, which `hookbox add` writes")
+            }
         };
         Ok(Self::File {
             path,
             sha256,
             copy,
             trusted_keys: hook.origin.trusted_keys.clone(),
+            is_packed,
             limit: (hook.entry().limits.module_mib as usize) << 20,
             remedy,
         })
@@ -140,9 +154,11 @@ impl Module {
     }
 
     fn read_from(&self, path: &Path) -> Result<(Cow<'static, [u8]>, Option<Stamp>)> {
-        let (sha256, trusted_keys, limit, remedy) = match self {
+        let (sha256, trusted_keys, is_packed, limit, remedy) = match self {
             Self::Builtin(builtin) => return Ok((builtin.bytes.into(), None)),
-            Self::File { sha256, trusted_keys, limit, remedy, .. } => (sha256, trusted_keys, *limit, *remedy),
+            Self::File { sha256, trusted_keys, is_packed, limit, remedy, .. } => {
+                (sha256, trusted_keys, *is_packed, *limit, *remedy)
+            }
         };
         let (bytes, stamp) = Stamp::read(path, limit).map_err(|fault| {
             let key = if fault.to_string().contains("limit") { "; `limits.moduleMiB` raises it" } else { "" };
@@ -157,10 +173,27 @@ impl Module {
             }
         }
         if !trusted_keys.is_empty() {
-            verify(&bytes, read_signature(path).as_deref(), trusted_keys).context(path.display())?;
+            // A pack's signature covers the plugins in it.
+            let signers = if is_packed { pack_signers(path) } else { Vec::new() };
+            let unmet: Vec<_> = trusted_keys.iter().filter(|keys| !has_signer(keys, &signers)).cloned().collect();
+            verify(&bytes, read_signature(path).as_deref(), &unmet).context(path.display())?;
         }
         Ok((bytes.into(), Some(stamp)))
     }
+}
+
+/// The approval that the hook's module has as it is now, if it is a file.
+pub(crate) fn approved_pin_of_file(hook: &Hook) -> Option<&ModulePin> {
+    let Ok(Source::File(path)) = Source::of(hook) else {
+        return None;
+    };
+    let mut pins = hook.pins().iter().filter_map(|pins| pins.module.as_ref());
+    let stamp = Stamp::of(&path).ok()?;
+    if let Some(pin) = pins.clone().find(|pin| pin.stamp == Some(stamp)) {
+        return Some(pin);
+    }
+    let digest = text::sha256(files::read(&path, (hook.entry().limits.module_mib as usize) << 20).ok()?);
+    pins.find(|pin| pin.sha256 == digest)
 }
 
 impl std::fmt::Display for Module {
@@ -203,16 +236,49 @@ pub fn verify(bytes: &[u8], signature: Option<&str>, trusted_keys: &[Vec<String>
     Ok(())
 }
 
+/// Whether a list of `trustedKeys` has one of the keys that are known to have signed something.
+pub(crate) fn has_signer(keys: &[String], signers: &[String]) -> bool {
+    keys.iter().any(|key| signers.iter().any(|signer| signer == key.trim()))
+}
+
+fn signers_path(module: &Path) -> PathBuf {
+    module.with_added_extension("signers")
+}
+
+/// The keys that have signed a pack with this kept plugin in it.
+fn pack_signers(module: &Path) -> Vec<String> {
+    let bytes = files::read(&signers_path(module), SIGNATURE_LIMIT).unwrap_or_default();
+    text::decode(&bytes).lines().map(String::from).collect()
+}
+
+/// Notes the keys that have signed a pack with the kept plugin of this digest in it.
+pub fn add_pack_signers(dirs: &Dirs, sha256: &str, signers: &[String]) -> Result<()> {
+    let module = dirs.module(sha256);
+    let mut known = pack_signers(&module);
+    let new: Vec<String> = signers.iter().filter(|signer| !known.contains(signer)).cloned().collect();
+    if new.is_empty() {
+        return Ok(());
+    }
+    known.extend(new);
+    let path = signers_path(&module);
+    files::write_private(&path, known.join("\n").as_bytes()).context(format_args!("cannot write {}", path.display()))
+}
+
 /// Keeps a copy of a plugin under its digest, which it returns.
 pub fn keep(dirs: &Dirs, bytes: &[u8], signature: Option<&str>) -> Result<String> {
     let sha256 = text::sha256(bytes);
-    let path = dirs.module(&sha256);
+    keep_at(&dirs.module(&sha256), bytes, signature)?;
+    Ok(sha256)
+}
+
+/// Keeps a plugin or a pack, with its signature beside it.
+pub fn keep_at(path: &Path, bytes: &[u8], signature: Option<&str>) -> Result<()> {
     let failed = format!("cannot write {}", path.display());
     if let Some(signature) = signature {
-        files::write_private(&signature_path(&path), signature.as_bytes()).context(&failed)?;
+        files::write_private(&signature_path(path), signature.as_bytes()).context(&failed)?;
     }
-    if !files::read(&path, bytes.len()).is_ok_and(|kept| kept == bytes) {
-        files::write_private(&path, bytes).context(&failed)?;
+    if !files::read(path, bytes.len()).is_ok_and(|kept| kept == bytes) {
+        files::write_private(path, bytes).context(&failed)?;
     }
-    Ok(sha256)
+    Ok(())
 }

@@ -15,6 +15,7 @@ pub struct Pins {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
     /// For a wasm hook, each granted folder that is reached through a symlink, with where it leads.
+    /// A place in the project is relative to its root.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<String, String>,
 }

@@ -1,12 +1,16 @@
 //! The shape of a settings file. The doc comments here become the JSON Schema's descriptions.
 
 use super::grants::{AllowedGrants, CommandHooks, Grants};
+use super::hook::Layer;
 use super::undo::{self, UndoSettings};
+use hookbox_common::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
+
+pub(super) const NAME_LIMIT: usize = 60;
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -17,7 +21,7 @@ fn milliseconds<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<u32
     Ok(Option::<f64>::deserialize(value)?.map(|milliseconds| milliseconds.ceil() as u32))
 }
 
-/// The root keys other than `hooks`, `rules` and `tasks`. They count only in the system and user files.
+/// The root keys that count only in the system and user files.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Root {
@@ -52,8 +56,17 @@ impl Root {
     /// The keys as settings spell them.
     pub const KEYS: [&str; 7] =
         ["defaults", "commandHooks", "allowedGrants", "trustedKeys", "trustedProjects", "log", "undo"];
-    /// The other root keys, which list hooks and count in every layer.
-    pub const HOOK_KEYS: [&str; 3] = ["hooks", "rules", "tasks"];
+    /// The other root keys, which hold lists and count in every layer.
+    pub const HOOK_KEYS: [&str; 5] = ["hooks", "rules", "tasks", "include", "exceptions"];
+
+    /// Whether a layer may set a root key.
+    pub fn counts_in(key: &str, layer: Layer) -> bool {
+        match layer {
+            Layer::Project => !Self::KEYS.contains(&key),
+            Layer::Config => !matches!(key, "defaults" | "trustedProjects" | "log" | "undo"),
+            Layer::BuiltIn | Layer::System | Layer::User => true,
+        }
+    }
 }
 
 /// All built-in guards at once, or each by name.
@@ -72,6 +85,8 @@ pub enum Defaults {
 pub struct LogSettings {
     /// Whether decisions are logged.
     pub enabled: bool,
+    /// Also log each tool call's command or path, with secrets redacted.
+    pub input: bool,
     /// Also keep whole events, secrets and all, for `hookbox replay`.
     pub record: bool,
     /// The most space that the log takes, and likewise the recorded events.
@@ -81,7 +96,7 @@ pub struct LogSettings {
 
 impl Default for LogSettings {
     fn default() -> Self {
-        Self { enabled: true, record: false, max_mib: 16 }
+        Self { enabled: true, input: false, record: false, max_mib: 16 }
     }
 }
 
@@ -179,6 +194,22 @@ impl Entry {
     pub fn grants(&self) -> &Grants {
         static NONE: LazyLock<Grants> = LazyLock::new(Grants::default);
         self.grants.as_ref().unwrap_or(&NONE)
+    }
+
+    /// Its `name`, or else its module's or the start of its command.
+    pub fn name(&self) -> String {
+        let of_module = || {
+            let last = self.module.as_deref()?.trim_start_matches("builtin:").rsplit(['/', '\\']).next()?;
+            last.trim_end_matches(".wasm").split([':', '@', '?']).next()
+        };
+        let name = self.name.as_deref().or_else(of_module).or(self.command.as_deref()).unwrap_or("unnamed");
+        let shown = text::one_line(&name[..name.floor_char_boundary(NAME_LIMIT)]);
+        if name.len() > NAME_LIMIT { shown + "..." } else { shown }
+    }
+
+    /// The name of the built-in plugin that it runs.
+    pub fn builtin(&self) -> Option<&str> {
+        self.module.as_deref()?.strip_prefix("builtin:")
     }
 
     /// Whether it has `grants`, and those hold whatever programs it starts.
@@ -299,6 +330,16 @@ pub struct Definition {
     /// Whether it is a claw-style hook: a bare string in the event's list.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bare: bool,
+    /// The name of the pack that it comes from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pack: Option<String>,
     /// The hook's own keys.
     pub entry: Entry,
+}
+
+impl Definition {
+    /// Whether a user would take the two for forms of one hook.
+    pub fn is_form_of(&self, other: &Self) -> bool {
+        self.event == other.event && self.pack == other.pack && self.entry.name() == other.entry.name()
+    }
 }

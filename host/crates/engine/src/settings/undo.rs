@@ -4,7 +4,7 @@ use super::types::Root;
 use hookbox_undo::Limits;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
-use serde_json::Value;
+use serde_untagged::UntaggedEnumVisitor;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
@@ -40,12 +40,13 @@ pub(super) enum UndoKey {
     Settings(UndoSettings),
 }
 
-/// `"undo": false` is short for `{ "enabled": false }`.
+/// `"undo": false` is short for `{ "enabled": false }`. An untagged enum would not name the key of a mistake.
 pub(super) fn switch_or_settings<'de, D: Deserializer<'de>>(key: D) -> Result<Option<UndoSettings>, D::Error> {
-    match Value::deserialize(key)? {
-        Value::Bool(enabled) => Ok(Some(UndoSettings { enabled, ..UndoSettings::default() })),
-        settings => Option::deserialize(settings).map_err(serde::de::Error::custom),
-    }
+    UntaggedEnumVisitor::new()
+        .unit(|| Ok(None))
+        .bool(|enabled| Ok(Some(UndoSettings { enabled, ..UndoSettings::default() })))
+        .map(|settings| settings.deserialize().map(Some))
+        .deserialize(key)
 }
 
 impl UndoSettings {

@@ -50,6 +50,16 @@ impl Dirs {
         self.state.join(format!("modules/{sha256}.wasm"))
     }
 
+    /// Where the pack with this digest is kept.
+    pub fn pack(&self, sha256: &str) -> PathBuf {
+        self.state.join(format!("packs/{sha256}.hookpack"))
+    }
+
+    /// Where what events need of that pack is kept.
+    pub fn pack_record(&self, sha256: &str) -> PathBuf {
+        self.state.join(format!("packs/{sha256}.record"))
+    }
+
     /// Waits until no other command is editing settings or approvals, and keeps them waiting until the
     /// result is dropped. The lock is not on the edited file, because saving replaces that.
     pub fn lock_edits(&self) -> Result<File> {

@@ -1,7 +1,9 @@
 //! How Hookbox's own files are read, written and locked.
 
 pub use hookbox_common::files::{read, read_beneath, read_open};
-pub use hookbox_common::private::{Stamp, age, create_private_folder, open_private, remove_old, write_private};
+pub use hookbox_common::private::{
+    Stamp, age, create_private_folder, open_private, remove_old, write_private, write_short_lived,
+};
 
 use std::fs::{self, File};
 use std::io;

@@ -5,6 +5,7 @@
 //! which it is looked up, and that key is stored nowhere.
 
 use super::{Dirs, files};
+use hookbox_agents::Verdict;
 use hookbox_common::text;
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,7 @@ use std::time::Duration;
 const NOTE_LIFE: Duration = Duration::from_secs(3600);
 /// This is long enough for the user to answer a prompt between an agent's two events.
 const ACTION_LIFE: Duration = Duration::from_secs(60);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 const FORMAT_VERSION: u32 = 1;
 
 fn cipher(key: &str) -> Option<LessSafeKey> {
@@ -55,6 +57,15 @@ pub(crate) fn remove_expired(dirs: &Dirs) {
     _ = fs::remove_dir_all(dirs.runtime.join("twins"));
 }
 
+/// Looking at every note for each new one would make a run of stops take quadratic time.
+fn remove_expired_if_due(dirs: &Dirs) {
+    let marker = notes_folder(dirs).join("swept");
+    if !fs::metadata(&marker).is_ok_and(|metadata| files::age(&metadata) < SWEEP_INTERVAL) {
+        remove_expired(dirs);
+        _ = files::write_short_lived(&marker, b"");
+    }
+}
+
 /// A piece of text under a key.
 pub(crate) struct Note<'a> {
     dirs: &'a Dirs,
@@ -75,9 +86,9 @@ impl<'a> Note<'a> {
     }
 
     pub(crate) fn write(&self, text: &str) -> io::Result<()> {
-        remove_expired(self.dirs);
+        remove_expired_if_due(self.dirs);
         let stored = encrypt(&self.key, text).ok_or_else(|| io::Error::other("the system gave no random bytes"))?;
-        files::write_private(&self.path, stored.as_bytes())
+        files::write_short_lived(&self.path, stored.as_bytes())
     }
 
     /// Leaves the note without its text. Even a full disk mostly has room for that.
@@ -128,8 +139,8 @@ pub(crate) struct Rewritten {
 pub(crate) struct Consent {
     /// A digest of the folder that the command was to run in, if it was one.
     pub folder: Option<String>,
-    /// The hooks that had asked, by their place in the policy.
-    pub hooks: Vec<usize>,
+    /// The hooks that had stopped it, by their place in the policy, each with its verdict.
+    pub stops: Vec<(usize, Verdict)>,
 }
 
 impl ActionMemo {

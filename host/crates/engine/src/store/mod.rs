@@ -4,7 +4,6 @@ mod dirs;
 pub mod files;
 pub(crate) mod lease;
 pub(crate) mod memo;
-pub mod once;
 
 pub use dirs::Dirs;
 pub use hookbox_common::owner;

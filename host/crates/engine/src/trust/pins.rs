@@ -4,7 +4,7 @@ use super::named_files;
 use crate::settings::module::{self, Module, Source};
 use crate::settings::{Hook, ModulePin, Pins, Standing};
 use crate::store::Dirs;
-use crate::store::files::{self, Stamp};
+use crate::store::files;
 use hookbox_common::{Context, Result, bail, paths, text};
 use std::io::ErrorKind;
 use std::path::Path;
@@ -22,7 +22,7 @@ impl Pins {
             bail!("`files` takes files and folders, not a pattern such as `{pattern}`");
         }
         for name in named_files::find(entry, root) {
-            pins.files.insert(name.clone(), fingerprint(root, &name)?);
+            pins.files.insert(name.clone(), fingerprint(root, &name, Path::new(""))?);
         }
         if hook.is_wasm()
             && let Source::File(_) = Source::of(hook)?
@@ -35,7 +35,7 @@ impl Pins {
             let named = paths::normalise(&paths::absolute(folder, root, &paths::home()));
             let real = paths::resolve(&named);
             if real != named {
-                pins.links.insert(folder.clone(), paths::portable(&real));
+                pins.links.insert(folder.clone(), paths::portable(real.strip_prefix(root).unwrap_or(&real)));
             }
         }
         Ok(pins)
@@ -53,37 +53,36 @@ impl Pins {
         module::keep(dirs, &bytes, module::read_signature(&path).as_deref()).map(drop)
     }
 
-    /// The first pinned file that is no longer as it was approved.
-    pub(crate) fn changed_file(&self, hook: &Hook) -> Option<&str> {
-        if let (Some(pin), Ok(Source::File(path))) = (&self.module, Source::of(hook)) {
-            let limit = (hook.entry().limits.module_mib as usize) << 20;
-            let is_same = Stamp::of(&path).ok() == pin.stamp
-                || files::read(&path, limit).is_ok_and(|bytes| text::sha256(bytes) == pin.sha256);
-            if !is_same {
-                return Some("its module");
-            }
-        }
-        self.changed_script(hook)
-    }
-
-    fn changed_script(&self, hook: &Hook) -> Option<&str> {
-        let has_changed = |(name, pinned): &(&String, &String)| fingerprint(root_of(hook), name).as_ref() != Ok(pinned);
-        self.files.iter().find(has_changed).map(|(name, _)| name.as_str())
+    fn changed_script(&self, root: &Path) -> Option<&str> {
+        // Version 1 of the approvals named a folder's files by their whole paths.
+        let is_same = |name: &str, pinned: &String| {
+            fingerprint(root, name, Path::new("")).as_ref() == Ok(pinned)
+                || (root.join(name).is_dir() && fingerprint(root, name, root).as_ref() == Ok(pinned))
+        };
+        self.files.iter().find(|(name, pinned)| !is_same(name, pinned)).map(|(name, _)| name.as_str())
     }
 }
 
 impl Hook {
-    /// The first of the project's files that it runs and that has changed since it was approved.
+    /// One of the project's files that it runs, unless they are all as in one of its approvals.
     pub(crate) fn changed_script(&self) -> Option<&str> {
-        self.pins()?.changed_script(self)
+        let (newest, earlier) = self.pins().split_first()?;
+        let changed = newest.changed_script(root_of(self))?;
+        earlier.iter().all(|pins| pins.changed_script(root_of(self)).is_some()).then_some(changed)
     }
 
     /// What about an approved hook has changed since, if anything.
     pub fn change(&self) -> Option<&str> {
         match &self.standing {
-            Standing::Approved(pins) => pins.changed_file(self),
-            Standing::Outdated(_) => Some("its entry"),
-            Standing::Trusted | Standing::Waiting => None,
+            Standing::Approved(pins) => {
+                let has_module = pins.iter().any(|pins| pins.module.is_some());
+                if has_module && module::approved_pin_of_file(self).is_none() {
+                    return Some("its module");
+                }
+                self.changed_script()
+            }
+            Standing::Outdated(_) | Standing::Superseded(_) => Some("its entry"),
+            Standing::Trusted | Standing::Unapproved | Standing::Waiting | Standing::Refused => None,
         }
     }
 }
@@ -97,8 +96,9 @@ fn root_of(hook: &Hook) -> &Path {
     hook.origin.root.as_deref().unwrap_or(Path::new("/"))
 }
 
-/// A file's digest, or a folder's. What lies outside the project is pinned by where it is.
-fn fingerprint(root: &Path, name: &str) -> Result<String> {
+/// A file's digest, or a folder's. What lies outside the project is pinned by where it is. A folder's
+/// files are named as if the project were at `shown_root`.
+fn fingerprint(root: &Path, name: &str, shown_root: &Path) -> Result<String> {
     let target = paths::resolve(&root.join(name));
     if !target.starts_with(root) {
         return Ok(format!("outside the project, at {}", target.display()));
@@ -115,11 +115,12 @@ fn fingerprint(root: &Path, name: &str) -> Result<String> {
         if count > FOLDER_LIMIT {
             bail!("{name} holds more than the limit of {FOLDER_LIMIT} files");
         }
-        let path = entry.path().to_string_lossy();
+        let shown = |path: &Path| path.strip_prefix(root).map_or(path.into(), |inside| shown_root.join(inside));
+        let path = shown(entry.path()).to_string_lossy().into_owned();
         if !entry.path().is_dir() {
-            parts.extend([path.to_string(), fingerprint(root, &path)?]);
+            parts.extend([path, fingerprint(root, &entry.path().to_string_lossy(), shown_root)?]);
         } else if entry.path_is_symlink() {
-            parts.extend([path.into(), paths::portable(&paths::resolve(entry.path()))]);
+            parts.extend([path, paths::portable(&shown(&paths::resolve(entry.path())))]);
         }
     }
     Ok(text::key(parts))

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod history;
 mod permission_request;
 mod plugins;
 mod setup;

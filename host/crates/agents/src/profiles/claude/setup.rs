@@ -21,6 +21,7 @@ pub(super) const FILES: Files = Files {
         "ClaudeCode/managed-settings*",
     ],
     logins: &[".claude/.credentials.json"],
+    transcripts: Some(super::history::TRANSCRIPTS),
     ..NO_FILES
 };
 

@@ -1,5 +1,6 @@
 //! Codex CLI. One field that it does not expect voids a whole answer, deny included.
 
+mod history;
 mod setup;
 mod transcript;
 

@@ -12,6 +12,7 @@ pub(super) const FILES: Files = Files {
     hooks: &[user("hooks.json").for_hookbox(), shared(".codex/hooks.json").for_hookbox()],
     further_settings: &[".codex/config.toml", ".codex/hooks", "/etc/codex"],
     logins: &[".codex/auth.json"],
+    transcripts: Some(super::history::TRANSCRIPTS),
     ..NO_FILES
 };
 

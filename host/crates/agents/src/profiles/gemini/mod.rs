@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 pub(super) mod commands;
+mod history;
 mod paths;
 mod setup;
 

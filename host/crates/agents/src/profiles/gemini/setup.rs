@@ -25,6 +25,7 @@ pub(super) const FILES: Files = Files {
         moves("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", "/etc/gemini-cli/system-defaults.json"),
         moves("GEMINI_CLI_TRUSTED_FOLDERS_PATH", "~/.gemini/trustedFolders.json"),
     ],
+    transcripts: Some(super::history::TRANSCRIPTS),
 };
 
 pub(super) const SETUP: Setup = Setup {

@@ -74,7 +74,7 @@ fn check_description(json: &str, description: &Description) -> Result<()> {
     for key in stated.iter().filter(|key| *key != "$schema") {
         ensure!(known.contains(key), "unknown key `{key}`{}", text::suggestion(key, known.iter().map(String::as_str)));
     }
-    check_name(&description.name)?;
+    check_name(&description.name, "plugin")?;
     ensure!(
         stated.iter().any(|key| key == "events"),
         r#"`events` is missing; name some, as in ["BeforeTool"], or write [] if the plugin suits any"#
@@ -87,11 +87,11 @@ fn check_description(json: &str, description: &Description) -> Result<()> {
 }
 
 /// The name becomes a file's, a crate's and an npm package's.
-pub(super) fn check_name(name: &str) -> Result<()> {
+pub(crate) fn check_name(name: &str, what: &str) -> Result<()> {
     let is_plain = |letter: char| matches!(letter, 'a'..='z' | '0'..='9' | '-' | '_');
     ensure!(
         name.starts_with(|letter: char| letter.is_ascii_lowercase()) && name.chars().all(is_plain),
-        "`{name}` cannot be a plugin's name: start with a lower-case letter, and go on with those, digits, `-` and `_`"
+        "`{name}` cannot be a {what}'s name: start with a lower-case letter, and go on with those, digits, `-` and `_`"
     );
     Ok(())
 }

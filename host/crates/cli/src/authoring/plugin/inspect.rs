@@ -1,16 +1,16 @@
-//! `hookbox plugin inspect`.
+//! `hookbox inspect`.
 
-use crate::packages::Package;
+use crate::packages::{Contents, Pack, Package, Summary};
 use crate::ui::{self, BOLD, DIM, PLAIN};
 use anyhow::Result;
-use hookbox_engine::plugin::Description;
+use hookbox_engine::plugin::{Description, Inspection};
 use hookbox_engine::settings::module::Source;
 use serde_json::{Value, json};
 
-/// Show what a plugin says about itself and what it really imports, without running it
+/// Show what a plugin says about itself and really imports, or what a pack holds, without running it
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A .wasm file, or builtin:NAME
+    /// A .wasm or .hookpack file, or builtin:NAME
     #[arg(value_name = "FILE")]
     module: String,
     /// Print the report as JSON
@@ -20,7 +20,39 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let source = Source::parse(&args.module, &std::env::current_dir()?)?;
-    let (Package { bytes, sha256, .. }, inspection) = Package::inspect(&source)?;
+    match Package::inspect(&source, Package::contents)? {
+        (package, Contents::Plugin(inspection)) => show_plugin(args, package, *inspection),
+        (package, Contents::Pack(pack)) => show_pack(args, &package, &pack),
+    }
+}
+
+fn show_pack(args: &Args, package: &Package, pack: &Pack) -> Result<()> {
+    let summary = Summary::of(&[pack.standalone_settings()?.0])?;
+    if args.json {
+        let mut report = json!(pack.about);
+        report["sha256"] = json!(package.sha256);
+        report["bytes"] = package.bytes.len().into();
+        report["signed"] = package.signature.is_some().into();
+        report["files"] = pack.paths().collect();
+        report["include"] = pack.includes().map(|include| json!(include)).collect();
+        report["settings"] = json!(summary);
+        return ui::json(&report);
+    }
+    field("Name", [pack.about.name.clone()]);
+    field("Version", [pack.about.version.clone()]);
+    field("Description", [pack.about.description.clone()]);
+    field("Digest", [format!("sha256 {}", package.sha256)]);
+    field("Size", [format!("{} bytes", package.bytes.len())]);
+    field("Signature", package.signature.iter().map(|_| "beside it, not checked".into()));
+    field("Files", pack.paths().map(String::from));
+    field("Includes", pack.includes().map(|include| include.source.clone()));
+    ui::line(&[(BOLD, &"Settings")]);
+    summary.show();
+    Ok(())
+}
+
+fn show_plugin(args: &Args, package: Package, inspection: Inspection) -> Result<()> {
+    let Package { bytes, sha256, .. } = package;
     if args.json {
         let mut report = inspection.description.map_or(json!({}), |description| json!(description));
         (report["sha256"], report["bytes"]) = (sha256.into(), bytes.len().into());

@@ -8,4 +8,4 @@ pub(super) mod new;
 pub(super) mod parse;
 mod toolchain;
 
-pub(super) use folder::Folder;
+pub(super) use folder::{Folder, check_name};

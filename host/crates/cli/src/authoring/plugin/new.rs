@@ -22,7 +22,7 @@ pub(crate) struct Args {
 pub(crate) fn run(Args { folder, lang }: &Args) -> Result<()> {
     let absolute = hookbox_common::paths::resolve(&std::path::absolute(folder)?);
     let name = absolute.file_name().unwrap_or_default().to_string_lossy();
-    folder::check_name(&name)?;
+    folder::check_name(&name, "plugin")?;
     ensure!(name.replace('_', "-") != "hookbox-sdk", "`{name}` is the SDK's own name; choose another");
     let is_free = !folder.exists() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
     ensure!(is_free, "{} is already there; choose another name", folder.display());

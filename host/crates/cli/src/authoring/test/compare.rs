@@ -2,6 +2,7 @@
 
 use super::cases::Case;
 use hookbox_agents::{Ability, Event, Outcome, Rewrite, Verdict};
+use hookbox_engine::settings::Hook;
 use hookbox_engine::{Report, RunResult};
 use serde_json::Value;
 
@@ -116,7 +117,9 @@ fn before_fallback(report: &Report) -> (Verdict, String) {
         Verdict::NoOpinion => said == Verdict::Approve && lacks(Ability::Approve),
         Verdict::Ask | Verdict::Approve => false,
     };
-    if !is_fallback || said == report.decision.verdict {
+    // The decision leaves out the reasons of rules that are not yet approved.
+    let is_veiled = said == report.decision.verdict && report.policy.hooks.iter().any(Hook::is_unapproved);
+    if !is_veiled && (!is_fallback || said == report.decision.verdict) {
         return (report.decision.verdict, report.decision.reason.clone());
     }
     let reasons = answers.filter(|outcome| outcome.verdict == said).filter_map(|outcome| outcome.reason.as_deref());

@@ -8,22 +8,21 @@ use super::plugin::{Folder, build};
 use super::rehearsal::Caveats;
 use crate::disk;
 use crate::loaded::Settings;
+use crate::packages::CASES;
 use crate::ui::{self, BAD, BOLD, DIM, GOOD, PLAIN};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cases::Case;
 use compare::Mismatch;
 use hookbox_agents::Agent;
 use hookbox_common::project::{self, Project};
-use hookbox_engine::RunResult;
 use hookbox_engine::facts::StatedFiles;
 use hookbox_engine::settings::Layer;
+use hookbox_engine::{Options, RunResult};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use subject::Subject;
 use walkdir::WalkDir;
-
-const CASES: &str = "cases";
 
 /// Run case files against the plugin in this folder, or against whole settings. No tool ever runs
 #[derive(clap::Args)]
@@ -113,6 +112,25 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
     }
     ensure!(tally.passed + tally.failed > 0, "no case ran, because the agent has none of their events");
     Ok(ui::exit_code(tally.failed == 0))
+}
+
+/// Runs a pack's cases, and returns how many there are. It shows the outcome only if one fails.
+pub(super) fn run_for_pack(options: Options, files: &[PathBuf]) -> Result<usize> {
+    let subject = Subject::Pack(options);
+    let mut tally = Tally::default();
+    for path in files {
+        let _spinner = ui::busy(format_args!("Testing {}", path.display()));
+        crate::runtime::block_on(tally.run_file(&subject, path, &cases::read(path)?, Agent::GENERIC))??;
+    }
+    if tally.failed > 0 {
+        tally.show();
+        bail!("{} failed", ui::count(tally.failed, "case"));
+    }
+    if tally.passed == 0 {
+        tally.warnings.add(format!("the pack has no cases in {CASES}/, so nothing was tested"));
+    }
+    tally.warnings.show();
+    Ok(tally.passed)
 }
 
 fn case_files(args: &Args, plugin: Option<&Folder>) -> Result<Vec<PathBuf>> {

@@ -1,4 +1,4 @@
-//! What cases run against: whole settings, or one plugin alone.
+//! What cases run against: whole settings, or one pack or plugin alone.
 
 use super::cases::Case;
 use crate::authoring::rehearsal::Caveats;
@@ -17,20 +17,25 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
-/// Where a plugin's own cases take place, so that they mean the same on every machine.
+/// Where a plugin's or a pack's own cases take place, so that they mean the same on every machine.
 const HOME: &str = "/home/user";
 const PROJECT: &str = "/home/user/project";
 
 pub(super) enum Subject {
     Settings(Options),
-    Plugin { module: String, description: Box<Description> },
+    /// These options have no settings but those that include the pack.
+    Pack(Options),
+    Plugin {
+        module: String,
+        description: Box<Description>,
+    },
 }
 
 impl Subject {
     /// With `is_trusted`, the plugin also gets the grants that reach outside the sandbox.
     pub(super) fn plugin(module: &str, is_trusted: bool, caveats: &mut Caveats) -> Result<Self> {
         let source = Source::parse(module, &std::env::current_dir()?)?;
-        let mut description = Package::inspect(&source)?.1.description.unwrap_or_default();
+        let mut description = Package::inspect(&source, Package::description)?.1;
         let wanted = &description.grants;
         let Grants { approve, modify_input, modify_output, context, undo, .. } = *wanted;
         let inside = Grants { approve, modify_input, modify_output, context, undo, ..Grants::default() };
@@ -68,16 +73,26 @@ impl Subject {
                 }
                 (host, paths::home(), stand_in.as_ref().unwrap_or(&project).agent_root.clone())
             }
+            Self::Pack(options) => {
+                let host = Hookbox::rehearsal(options.clone())?;
+                let policy = host.policy(&Project::here());
+                let mut own = policy.hooks.iter().filter(|hook| hook.definition.pack.is_some());
+                let is_real = has_files || own.any(|hook| !hook.is_wasm() || needs_folders(hook.entry().grants()));
+                (host, HOME.into(), if is_real { empty_project()? } else { PROJECT.into() })
+            }
             Self::Plugin { description, .. } => {
-                // A granted folder is a real one.
-                let Grants { read, write, run, .. } = &description.grants;
-                let is_real = has_files || !read.is_empty() || !write.is_empty() || !run.is_empty();
+                let is_real = has_files || needs_folders(&description.grants);
                 let root = if is_real { empty_project()? } else { PROJECT.into() };
                 (Hookbox::rehearsal(alone(settings_file(&scratch)))?, HOME.into(), root)
             }
         };
         Ok(Session { subject: self, host, home, root, stand_in, scratch })
     }
+}
+
+/// A granted folder is a real one, and so is that in which a program runs.
+fn needs_folders(grants: &Grants) -> bool {
+    !grants.read.is_empty() || !grants.write.is_empty() || !grants.run.is_empty()
 }
 
 fn settings_file(scratch: &TempDir) -> PathBuf {
@@ -123,10 +138,10 @@ impl Session<'_> {
                     fs::write(file, settings)?;
                 }
             }
-            Subject::Settings(_) if case.config.is_some() => {
+            Subject::Settings(_) | Subject::Pack(_) if case.config.is_some() => {
                 bail!("`config` is one plugin's, and this runs against whole settings; name the plugin with --module")
             }
-            Subject::Settings(_) => {}
+            Subject::Settings(_) | Subject::Pack(_) => {}
         }
         for (name, text) in &case.files {
             let file = self.root.join(name);

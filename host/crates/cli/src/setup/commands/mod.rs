@@ -1,6 +1,5 @@
 //! The set-up commands. They print, and the modules beside this one only plan and examine.
 
-mod allow;
 mod doctor;
 mod import;
 mod install;
@@ -18,7 +17,6 @@ pub(crate) enum Command {
     /// Take Hookbox out of an agent, and give back the hooks that were imported from it
     Uninstall(options::Args),
     Import(import::Args),
-    Allow(allow::Args),
     Doctor(doctor::Args),
 }
 
@@ -28,7 +26,6 @@ impl Command {
             Self::Install(args) => install::run(&args),
             Self::Uninstall(args) => uninstall::run(&args),
             Self::Import(args) => import::run(&args),
-            Self::Allow(args) => allow::run(&args),
             Self::Doctor(args) => doctor::run(&args),
         }
     }

@@ -32,17 +32,6 @@ pub(super) async fn run(hook: &Hook, subject: Subject<'_>) -> Finished {
 
 async fn execute(hook: &Hook, subject: Subject<'_>, log: &mut String) -> Result<Outcome> {
     let Subject { call, facts, policy, dirs } = subject;
-    // This is checked at the last moment, since an earlier hook may have changed the script.
-    if let Some(what) = hook.change() {
-        // A script also looks changed when there is no descriptor left to read it with.
-        for spare in [std::io::pipe(), std::io::pipe()] {
-            spare.context("Hookbox could not check its files").map_err(Error::own)?;
-        }
-        bail!(
-            "it did not run, because {} has changed since it was approved; run `hookbox trust`",
-            text::one_line(what)
-        );
-    }
     let root = &root(hook, call);
     let (folder, stand_in) = folder(hook, call, root)?;
     let launch = Launch { hook, root: &paths::portable(root), home: Path::new(&call.event().home), folder: &folder };
@@ -104,9 +93,7 @@ async fn execute(hook: &Hook, subject: Subject<'_>, log: &mut String) -> Result<
 fn root(hook: &Hook, call: &Call) -> PathBuf {
     match hook.origin.root.as_deref() {
         None => call.project().agent_root.clone(),
-        Some(_) if hook.is_confined() && hook.pins().is_none_or(|pins| pins.files.is_empty()) => {
-            hook.grants_root(call.project())
-        }
+        Some(_) if hook.is_confined() && !hook.has_pinned_files() => hook.grants_root(call.project()),
         Some(root) => root.into(),
     }
 }
@@ -246,7 +233,7 @@ fn set_variables(Process { command, .. }: &mut Process, launch: &Launch, call: &
         };
     }
     // Python would otherwise change a folder that the approval covers, by caching in it.
-    if hook.pins().is_some() && !entry.files.is_empty() {
+    if !hook.pins().is_empty() && !entry.files.is_empty() {
         command.env("PYTHONDONTWRITEBYTECODE", "1");
     }
     command.envs(&entry.env);

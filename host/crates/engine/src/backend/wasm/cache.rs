@@ -75,10 +75,11 @@ impl Recipe {
     pub(super) fn quick_key(&self, stamp: Option<Stamp>) -> String {
         match &self.module {
             Module::Builtin(builtin) => self.content_key(builtin.sha256),
-            Module::File { path, sha256, copy, trusted_keys, limit, remedy: _ } => {
+            Module::File { path, sha256, copy, trusted_keys, is_packed, limit, remedy: _ } => {
                 // JSON keeps the parts apart, whatever they hold.
                 let copy = copy.as_deref().map(Path::to_string_lossy);
-                let parts = serde_json::json!([path.to_string_lossy(), sha256, copy, trusted_keys, limit, stamp]);
+                let parts =
+                    serde_json::json!([path.to_string_lossy(), sha256, copy, trusted_keys, is_packed, limit, stamp]);
                 self.content_key(&parts.to_string())
             }
         }

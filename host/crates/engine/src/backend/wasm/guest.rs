@@ -8,6 +8,8 @@ mod secrets;
 mod undo;
 mod workspace;
 
+pub(crate) use secrets::KnownValues;
+
 use super::bindings::{self, host, types};
 use super::limits::{Log, Meter};
 use super::state::State;
@@ -157,7 +159,7 @@ impl Guest {
         let held_folders = folders.make_missing()?;
         // Settings in the home folder are about whichever project is below it.
         let project_root = if root == Path::new(&event.home) { project.root.clone() } else { root };
-        let has_approved_scripts = hook.pins().is_some_and(|pins| !pins.files.is_empty());
+        let has_approved_scripts = hook.has_pinned_files();
         let program_root = match hook.origin.root.as_deref() {
             Some(approved_root) if has_approved_scripts => approved_root.into(),
             _ => project_root.clone(),

@@ -19,6 +19,7 @@ mod state_files;
 mod timeout;
 
 pub use engine::TICK;
+pub(crate) use guest::KnownValues;
 pub use http::tls_client;
 pub use state_files::damaged_state;
 

@@ -150,6 +150,9 @@ fn explain(fault: &serde_path_to_error::Error<serde_json::Error>) -> String {
             format!("`{path}` cannot be `{word}`, only {}{hint}", quoted.collect::<Vec<_>>().join(", "))
         }
         _ if path == "." => message.replace("missing field", "missing key"),
-        _ => format!("`{path}`: {}", message.replace("u32", "a whole number").replace("f64", "a number")),
+        _ => {
+            let message = message.replace("a nonzero u32", "a whole number above 0").replace("u32", "a whole number");
+            format!("`{path}`: {}", message.replace("f64", "a number"))
+        }
     }
 }

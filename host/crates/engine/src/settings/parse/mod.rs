@@ -3,7 +3,7 @@
 pub mod jsonc;
 
 use super::types::{Definition, Entry, EntryKind, Group, OnFailure, Root};
-use super::{Grants, Task, condition};
+use super::{Exception, Grants, Include, Included, ListedException, Task, condition};
 use hookbox_agents::{Agent, EventKind, matcher};
 use hookbox_common::{Error, Result, bail, text};
 use jsonc::Reader;
@@ -15,6 +15,8 @@ use std::path::Path;
 pub const SIZE_LIMIT: usize = 1 << 20;
 /// The most hooks in one file.
 pub const HOOK_LIMIT: usize = 10_000;
+/// The most entries in one `include`.
+const INCLUDE_LIMIT: usize = 32;
 /// Further mistakes show once these are mended.
 const PROBLEM_LIMIT: usize = 20;
 const FORMAT_VERSION: u32 = 1;
@@ -27,10 +29,23 @@ pub struct SettingsFile {
     pub root: Root,
     /// Its hooks, in order.
     pub hooks: Vec<Listed>,
+    /// The calls that it lets past a built-in guard.
+    pub exceptions: Vec<ListedException>,
     /// Mistakes that belong to no hook, such as an unknown event.
     pub problems: Vec<Error>,
     /// The root keys that the file has, with their lines.
     pub keys: Vec<(String, usize)>,
+    /// The packs that it pins. [`crate::pack::include`] reads them.
+    pub packs: Vec<Included>,
+    /// The keys of its packs that do not count in its layer.
+    pub warnings: Vec<Error>,
+}
+
+impl SettingsFile {
+    /// The root keys of each of its packs, and then its own.
+    pub fn roots(&self) -> impl Iterator<Item = &Root> {
+        self.packs.iter().flat_map(|pack| &pack.roots).chain([&self.root])
+    }
 }
 
 /// One hook of a file.
@@ -76,7 +91,11 @@ impl Parser<'_> {
             self.file.keys.push((key.into(), self.reader.line(property)));
             match (key, &property.value) {
                 ("hooks", Node::Object(events)) => events.properties.iter().try_for_each(|event| self.event(event))?,
-                ("hooks" | "rules" | "tasks", Node::NullKeyword(_)) => {}
+                ("hooks" | "rules" | "tasks" | "include" | "exceptions", Node::NullKeyword(_)) => {}
+                ("exceptions", Node::Array(list)) => list.elements.iter().for_each(|item| self.exception(item)),
+                ("exceptions", _) => self.problem(property, || "`exceptions` must be a list, so none counts".into()),
+                ("include", Node::Array(packs)) => packs.elements.iter().try_for_each(|pack| self.include(pack))?,
+                ("include", other) => self.unreadable_pack(other, self.reader.at(other, "`include` must be a list")),
                 ("rules", rules) => self.rules(rules)?,
                 ("tasks", Node::Array(tasks)) => tasks.elements.iter().try_for_each(|task| self.task(task))?,
                 ("tasks", _) => self.problem(property, || "`tasks` must be a list, so none runs".into()),
@@ -115,6 +134,59 @@ impl Parser<'_> {
         };
         let fault = fault.or_else(|| self.reader.value(node).err());
         self.add(Definition { event: "BeforeTool".into(), entry, ..Definition::default() }, node, fault.map(Error::own))
+    }
+
+    fn include(&mut self, node: &Node) -> Result<()> {
+        if self.file.packs.len() >= INCLUDE_LIMIT {
+            return Err(self
+                .reader
+                .at(node, format_args!("`include` has more than the limit of {INCLUDE_LIMIT} packs")));
+        }
+        let include = match node {
+            Node::Object(object) => self.reader.typed::<Include>(object, |_, _| true),
+            _ => Err(self.reader.at(node, r#"a pack must be an object, as in { "source": ..., "sha256": ... }"#)),
+        };
+        match include {
+            Ok(include) if self.file.packs.iter().any(|earlier| earlier.include.name() == include.name()) => {
+                let mistake = format!("two packs are called `{}`; give one another `name`", include.name());
+                self.unreadable_pack(node, self.reader.at(node, mistake));
+            }
+            Ok(include) => {
+                self.file.packs.push(Included {
+                    include,
+                    line: self.reader.line(node),
+                    fault: None,
+                    roots: Vec::new(),
+                });
+            }
+            Err(fault) => self.unreadable_pack(node, fault),
+        }
+        Ok(())
+    }
+
+    /// Keeps what the user would call the pack by.
+    fn unreadable_pack(&mut self, node: &Node, fault: Error) {
+        let stated: Value = node.clone().into();
+        let source = stated["source"].as_str().or(stated.as_str()).unwrap_or_default().into();
+        let include = Include { name: stated["name"].as_str().map(String::from), source, sha256: None };
+        self.file.packs.push(Included { include, line: self.reader.line(node), fault: Some(fault), roots: Vec::new() });
+    }
+
+    /// An exception with a mistake lets nothing pass, so the user is only told.
+    fn exception(&mut self, node: &Node) {
+        let read = || {
+            let Node::Object(object) = node else {
+                return Err(self.reader.at(node, "an exception must be an object, as `hookbox allow --always` writes"));
+            };
+            let exception = self.reader.typed::<Exception>(object, |_, _| true)?;
+            exception.validate().map_err(|fault| self.reader.at(node, fault))?;
+            Ok(ListedException { exception, line: self.reader.line(node), pack: None })
+        };
+        match read() {
+            Ok(listed) => self.file.exceptions.push(listed),
+            Err(fault) if self.file.problems.len() < PROBLEM_LIMIT => self.file.problems.push(fault),
+            Err(_) => {}
+        }
     }
 
     /// A task with a mistake is on no event, so the user is told on all of them.

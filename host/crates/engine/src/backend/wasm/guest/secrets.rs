@@ -7,24 +7,29 @@ mod values;
 
 use super::Guest;
 use crate::backend::wasm::bindings::secrets as wit;
-use crate::settings::{Hook, Standing};
+use crate::facts::Facts;
+use crate::settings::Hook;
 use files::EnvFiles;
 use hookbox_agents::{Call, EventKind};
+use std::ops::Range;
 use std::path::Path;
-use values::Secrets;
+use values::{Secret, Secrets};
 
 const REDACTOR: &str = "builtin:secret-guard";
 
-impl wit::Host for Guest {
-    fn in_output(&mut self) -> wasmtime::Result<wit::KnownValues> {
-        let access = self.event()?;
-        let event = access.call.event();
-        let (Some(output), Some(original)) = (event.output(), access.facts.event().output()) else {
-            return Ok(wit::KnownValues { found: Vec::new(), unread: Vec::new() });
-        };
-        let mut files = EnvFiles::new(&access.facts);
+/// The secrets in a call's `.env` files and in this process's variables.
+#[derive(Default)]
+pub(crate) struct KnownValues {
+    secrets: Vec<Secret>,
+    /// What could not be read, as sentences for the user.
+    unread: Vec<String>,
+}
+
+impl KnownValues {
+    pub(crate) fn of(facts: &Facts) -> Self {
+        let mut files = EnvFiles::new(facts);
         let mut secrets = Secrets::default();
-        let project = Path::new(&event.project_root).file_name().unwrap_or_default().to_string_lossy();
+        let project = Path::new(&facts.event().project_root).file_name().unwrap_or_default().to_string_lossy();
         for text in files.read_all() {
             secrets.add_file(&dotenv::parse(&text), &project);
         }
@@ -33,8 +38,23 @@ impl wit::Host for Guest {
                 secrets.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
             }
         }
-        let mut secrets = secrets.into_list();
-        let mut unread = files.unread;
+        Self { secrets: secrets.into_list(), unread: files.unread }
+    }
+
+    /// Where they stand in a text.
+    pub(crate) fn places(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        search::places(&self.secrets, text).into_iter().map(|(place, _)| place)
+    }
+}
+
+impl wit::Host for Guest {
+    fn in_output(&mut self) -> wasmtime::Result<wit::KnownValues> {
+        let access = self.event()?;
+        let event = access.call.event();
+        let (Some(output), Some(original)) = (event.output(), access.facts.event().output()) else {
+            return Ok(wit::KnownValues { found: Vec::new(), unread: Vec::new() });
+        };
+        let KnownValues { mut secrets, mut unread } = KnownValues::of(&access.facts);
         unread.extend(search::limit_work(&mut secrets, output));
         // A hook that could put its guesses into the output would learn which are right.
         if output != original {
@@ -88,7 +108,7 @@ fn redacts_known_values(hook: &Hook, call: &Call) -> bool {
         && hook.definition.agent.is_none()
         && hook.fault.is_none()
         && entry.condition.is_none()
-        && !matches!(hook.standing, Standing::Waiting)
+        && !hook.is_skipped()
         && hook.matches(call).unwrap_or(false);
     runs && hook.may_redact() && !entry.observe && !is_switched_off
 }
