@@ -44,6 +44,7 @@ class Machine:
         }
         self.write(root / "etc/hookbox/settings.json", {})
         self.executable = Path(os.environ["HOOKBOX"])
+        self.private_etc: Path | None = None
         # Shared, so that each plugin is compiled once.
         cache = Path(os.environ["AGENTS_DIR"], "hookbox-cache")
         cache.mkdir(mode=0o700, exist_ok=True)
@@ -70,6 +71,16 @@ class Machine:
     def write(self, path: Path, content: str | Json) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content if isinstance(content, str) else json.dumps(content))
+
+    def manage(self, files: Mapping[str, str | Json]) -> None:
+        """From now on, agents see an /etc of their own with these files in it."""
+        self.private_etc = self.home.parent / "private-etc"
+        self.private_etc.mkdir()
+        for name in ("passwd", "group", "hosts", "nsswitch.conf"):
+            shutil.copy(Path("/etc", name), self.private_etc)
+        for name, content in files.items():
+            self.write(self.private_etc / name, content)
+        del self.env["HOOKBOX_SYSTEM_SETTINGS"]
 
     def policy(self, **events: list[Json]) -> None:
         """Makes these the user's hooks, beside the built-in guards."""
@@ -106,6 +117,10 @@ class Machine:
             if lingers_until:
                 wait = '"$@"; for _ in $(seq 600); do [ -s "$0" ] && break; sleep 0.1; done'
                 argv = ["sh", "-c", wait, str(lingers_until), *argv]
+            if self.private_etc:
+                # `--mount-proc` below has given it a mount namespace of its own.
+                mount = 'mount --bind "$0" /etc && exec "$@"'
+                argv = ["sh", "-c", mount, str(self.private_etc), *argv]
             try:
                 subprocess.run(
                     # Its own process namespace ends whatever the agent leaves running.

@@ -14,7 +14,7 @@ from rig.agents.with_hooks import (
 )
 from rig.agents.with_plugins import Cline, Kilo, OpenClaw, OpenCode, OpenCode2, Pi
 
-__all__ = ["ALL", "Agent", "CopilotOnGpt", "Start", "installed"]
+__all__ = ["ALL", "Agent", "Claude", "Codex", "CopilotOnGpt", "Gemini", "Start", "installed"]
 
 ALL = [Claude(), Gemini(), Codex(), Copilot(), Grok(), Qwen(), Kimi(), Hermes()]
 ALL += [OpenCode(), OpenCode2(), Kilo(), Pi(), OpenClaw(), Cline()]
