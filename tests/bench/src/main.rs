@@ -7,13 +7,15 @@ mod interfaces;
 mod lab;
 mod sections;
 mod sizes;
+mod team;
 mod timing;
+mod undo;
 
 use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 13] = [
+const SECTIONS: [Section; 18] = [
     ("peers", sections::peers),
     ("guards", sections::guards),
     ("agents", sections::agents),
@@ -21,6 +23,11 @@ const SECTIONS: [Section; 13] = [
     ("settings", sections::settings),
     ("parallel", sections::parallel),
     ("confinement", sections::confinement),
+    ("undo", undo::checkpoints),
+    ("packs", team::packs),
+    ("report", team::report),
+    ("replay", team::replay),
+    ("edits", sections::edits),
     ("sizes", sizes::events),
     ("plugin-sizes", sizes::plugins),
     ("agent-sizes", sizes::agents),

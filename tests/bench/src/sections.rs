@@ -212,6 +212,26 @@ pub fn first_run(lab: &Lab) {
     }
 }
 
+pub fn edits(lab: &Lab) {
+    let event = lab.event(SHELL);
+    println!("\n### The first event after an edit\n\n| | Median ms | Times a warm event |\n|---|--:|--:|");
+    let rule = |number| json!({"rules": [{"when": format!("runs('tool{number}')"), "verdict": "deny"}]});
+    let exception = |number| json!({"defaults": {"shell-guard": {"allow": [format!("tool{number}")]}}});
+    for (name, settings) in [("A rule", rule as fn(usize) -> _), ("shell-guard's config", exception)] {
+        let warm = interleave(vec![lab.hookbox(name, Some(settings(0)), &event)], ROUNDS).remove(0).median_ms;
+        let first_event = |number| {
+            let mut case = lab.hookbox(name, Some(settings(number)), &event);
+            let ms = case.once().0;
+            // The next edit must not compete with this one's compiling.
+            lab.program(name, &lab.hookbox, &["check"], &event).command.output().unwrap();
+            ms
+        };
+        let mut times: Vec<f64> = (1..=5).map(first_event).collect();
+        times.sort_by(f64::total_cmp);
+        println!("| {name} | {:.1} | {:.0} |", times[2], times[2] / warm);
+    }
+}
+
 pub fn library(lab: &Lab) {
     let event = [lab.event(SHELL)];
     let minimal = Subject::new(lab, "library", "claude", only(vec![lab.plugin("minimal")]));
