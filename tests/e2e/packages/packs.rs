@@ -48,7 +48,7 @@ fn a_pack_is_shown_pinned_and_runs_until_it_is_removed() {
     world.hookbox(&["sync"]).succeeds();
     world.refuses(&["remove", "policy"], &["comes with the pack `team`"]);
     world.hookbox(&["remove", "team"]).succeeds();
-    assert_passes(&world, "terraform destroy");
+    assert_eq!(world.verdict("terraform destroy").1, "stack-teardown");
     assert_eq!(world.read(USER_SETTINGS), original);
 }
 
@@ -240,7 +240,7 @@ fn a_project_s_pack_has_a_project_s_powers() {
     assert!(author.stops_deploy());
     assert_passes(&author, "ls");
     author.hookbox(&["remove", "team"]).succeeds();
-    assert_passes(&author, "deploy && terraform destroy");
+    assert_eq!(author.verdict("deploy && terraform destroy").1, "stack-teardown");
 }
 
 #[test]
