@@ -167,3 +167,15 @@ fn shell_chooses_what_reads_the_command() {
     let hook = with(command("[[ a == a ]] && exit 2"), json!({"shell": "bash", "commandWindows": "exit 0"}));
     assert_verdict(&decide(&world, hook), "deny", &[]);
 }
+
+#[test]
+fn installed_software_can_read_the_settings_that_it_links_into_etc() {
+    let links = ["/usr/lib/ssl", "/usr/share/zoneinfo"].into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+    let mut files = links.map(|link| link.path()).filter(|link| link.is_file());
+    let Some(file) = files.find(|link| link.canonicalize().is_ok_and(|real| real.starts_with("/etc"))) else {
+        return eprintln!("skipped: this system links no such file");
+    };
+    let world = World::new();
+    world.only("BeforeTool", &[confined(&format!("wc -c < {}", file.display()), json!({}))]);
+    assert_eq!(text(&world.decide(&shell("ls"))["message"]), file.metadata().unwrap().len().to_string());
+}

@@ -107,18 +107,19 @@ impl Supervisor {
 
     fn file_to_read(&self, caller: &Caller, spelt: &Path, file: Named) -> Option<PathBuf> {
         let plain = paths::normalise(spelt);
+        // Distributions link their software's settings into /etc, as Debian does Java's and OpenSSL's.
+        if is_in_public_place(&plain) || plain.starts_with("/usr") {
+            let real = caller.resolve(spelt, file.follows);
+            if is_in_public_place(&real) && is_readable_by_all(&real) {
+                return Some(real);
+            }
+        }
         if plain.starts_with(&self.temp) || self.access.readable.iter().any(|place| plain.starts_with(place)) {
             return None;
         }
         let own = plain.strip_prefix("/proc/self").or(plain.strip_prefix("/proc/thread-self"));
         if let Ok(name) = own {
             return OWN_PROC_FILES.iter().find(|known| name == **known).map(|name| caller.in_proc(name));
-        }
-        if is_in_public_place(&plain) {
-            let real = caller.resolve(spelt, file.follows);
-            if is_in_public_place(&real) && is_readable_by_all(&real) {
-                return Some(real);
-            }
         }
         if !["/proc", "/sys", "/dev"].iter().any(|folder| plain.starts_with(folder)) {
             self.note(Refused::Read(plain));
