@@ -65,3 +65,20 @@ fn by_default_it_is_about_this_users_log() {
     world.decide(&shell(FORCED_PUSH));
     assert_has(world.hookbox(&["report"]).succeeds().stdout, &["2 events on 1 machine", "git-remote", "1 (100%)"]);
 }
+
+#[test]
+fn clones_with_different_names_are_one_project() {
+    let [ana, ben] = ["ana", "ben"].map(|name| {
+        let mut world = bare_world();
+        world.env.insert("USER".into(), name.into());
+        world.project = world.home.join(format!("clone-of-{name}"));
+        world.project_settings(json!({"rules": rules(1)}));
+        world.decide(&shell("ls"));
+        world
+    });
+    ana.project_settings(json!({"rules": rules(2)}));
+    ana.decide(&shell("ls"));
+    let logs = [&ana, &ben].map(|world| world.home.join(".local/state/hookbox/log.jsonl"));
+    let behind = users_with(&report(&ana, &logs.each_ref().map(|log| log.to_str().unwrap())), "old_policies");
+    assert!(behind.len() == 1 && behind[0].starts_with("ben@"), "{behind:?}");
+}

@@ -40,6 +40,8 @@ struct Use {
     runs: Vec<Run>,
 }
 
+type ByScope<'a> = BTreeMap<&'a Scope, Vec<&'a Use>>;
+
 struct Run {
     digest: String,
     first: Timestamp,
@@ -124,12 +126,12 @@ impl Rollouts {
     /// `stated` is the current shared policy, if the user has named it. A project in which a machine
     /// has not worked since `recent` is not held against it, as its next pull may bring the policy.
     pub(super) fn standings(&self, stated: Option<&str>, recent: Timestamp) -> Standings {
-        let mut by_scope = BTreeMap::<&Scope, Vec<&Use>>::new();
+        let mut by_scope = ByScope::new();
         for used in &self.0.rows {
             by_scope.entry(&used.scope).or_default().push(used);
         }
         let mut standings = Standings::default();
-        for (scope, mut uses) in by_scope {
+        for (scope, mut uses) in with_renamed_clones_joined(by_scope) {
             if matches!(scope, Scope::Project(_)) {
                 uses.retain(|used| used.newest().last >= recent);
             }
@@ -147,6 +149,28 @@ impl Rollouts {
         }
         standings
     }
+}
+
+/// A clone or worktree whose name no other machine has belongs to the project with which it has shared a policy.
+fn with_renamed_clones_joined<'a>(by_scope: ByScope<'a>) -> ByScope<'a> {
+    let mut scopes = Vec::from_iter(by_scope);
+    scopes.sort_by_key(|(_, uses)| Reverse(uses.len()));
+    let mut joined = ByScope::new();
+    let mut project_with = BTreeMap::<&str, &Scope>::new();
+    for (mut scope, uses) in scopes {
+        if matches!(scope, Scope::Project(_)) {
+            let digests = uses.iter().flat_map(|used| &used.runs).map(|run| run.digest.as_str());
+            let digests: Vec<&str> = digests.filter(|digest| !digest.is_empty()).collect();
+            if uses.len() == 1 {
+                scope = digests.iter().find_map(|digest| project_with.get(digest).copied()).unwrap_or(scope);
+            }
+            for digest in digests {
+                project_with.entry(digest).or_insert(scope);
+            }
+        }
+        joined.entry(scope).or_default().extend(uses);
+    }
+    joined
 }
 
 impl Standings {

@@ -80,7 +80,7 @@ pub(super) fn policies(policies: &[Policy]) -> Markup {
                 h2 { "Policies" }
                 p { "The shared policy is that of the system settings, with their packs. Unless " code { "--policy" } " names it, "
                     "the current one is the one that machines have moved to, or else the commonest. "
-                    "Projects are matched by their folder's name." }
+                    "Projects are matched by their folder's name, or by a policy that they have shared." }
                 (table(&["Scope", "Digest", "State", "First seen", "Machines"], 4, rows))
             }
         }
