@@ -3,7 +3,7 @@
 use super::server::Server;
 use crate::pack_sources::{Author, assert_passes, assert_stops, plugin, plugin_hooks, rules};
 use crate::releases::{Member, USER_SETTINGS};
-use crate::support::{World, assert_has, assert_verdict, command, settings, shell, text, with};
+use crate::support::{World, assert_has, assert_verdict, command, settings, shell, with};
 use hookbox_common::text::sha256;
 use serde_json::{Value, json};
 use std::fs;

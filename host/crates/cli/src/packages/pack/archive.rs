@@ -184,7 +184,8 @@ mod tests {
     #[test]
     fn the_first_format_keeps_its_bytes() {
         let files = Files::from([("settings.json".into(), b"{}".into()), (format!("{0}/{0}", "a".repeat(60)), vec![])]);
-        assert_eq!(text::sha256(encode(&files).unwrap()), "GOLDEN");
+        let digest = "90bbb567f474774727d443d7a37ff24d7b22eb9e66656dc825f663d6e807ba86";
+        assert_eq!(text::sha256(encode(&files).unwrap()), digest);
     }
 
     proptest! {
