@@ -70,7 +70,8 @@ fn uninstall_gives_the_same_bytes_back() {
         ("hermes", HERMES, "hooks:\n    pre_tool_call: []\n    post_tool_call: ~\n"),
     ];
     for (agent, file, text) in without_hooks.into_iter().chain(OWN_HOOKS) {
-        for text in as_saved(text) {
+        let with_lone_returns = (file == HERMES).then(|| text.replace('\n', "\r"));
+        for text in as_saved(text).into_iter().chain(with_lone_returns) {
             let world = bare_world();
             world.write(file, &text);
             world.hookbox(&["install", agent]).succeeds();

@@ -34,6 +34,8 @@ pub(crate) struct Document {
     text: String,
     /// Whether there is to be no file.
     is_gone: bool,
+    /// Whether its lines end in a lone carriage return, as YAML allows. The text has line feeds in their place.
+    has_lone_returns: bool,
     readers: Readers,
 }
 
@@ -41,15 +43,20 @@ impl Document {
     /// Reads a file. One that is absent or blank counts as `{}`.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let bytes = read(path)?;
-        let text = jsonc::decode(path, bytes.as_deref().unwrap_or_default())?.into_owned();
+        let mut text = jsonc::decode(path, bytes.as_deref().unwrap_or_default())?.into_owned();
         let syntax = Syntax::of(path);
+        let has_lone_returns = syntax == Syntax::Yaml && text.contains('\r') && !text.contains('\n');
+        if has_lone_returns {
+            text = text.replace('\r', "\n");
+        }
         if syntax == Syntax::Json {
             jsonc::Reader::new(path, &text).root()?;
         } else {
             syntax.value(&text).with_context(|| disk::cannot_read(path))?;
         }
         let is_gone = bytes.is_none();
-        Ok(Self { path: path.into(), syntax, bytes, original: text.clone(), text, is_gone, readers: Readers::AsBefore })
+        let (original, readers) = (text.clone(), Readers::AsBefore);
+        Ok(Self { path: path.into(), syntax, bytes, original, text, is_gone, has_lone_returns, readers })
     }
 
     /// Opens, changes and saves a file, while any other Hookbox that wants to edit waits.
@@ -170,10 +177,11 @@ impl Document {
     }
 
     fn encoded(&self) -> Vec<u8> {
+        let text = if self.has_lone_returns { self.text.replace('\n', "\r") } else { self.text.clone() };
         let Some(encoding) = self.marked_encoding() else {
-            return self.text.clone().into();
+            return text.into();
         };
-        let marked = format!("\u{feff}{}", self.text);
+        let marked = format!("\u{feff}{text}");
         match encoding {
             _ if encoding == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             _ if encoding == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
