@@ -16,22 +16,27 @@ const STAND_INS: [(&str, &str); 3] = [
 ];
 
 fn main() {
-    println!("cargo::rerun-if-changed=build");
+    // The list of hot code is compiled into this script, so nothing else needs watching.
+    println!("cargo::rerun-if-changed=Cargo.toml");
     let out = &PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it"));
     let target = env::var("TARGET").expect("Cargo sets it");
-    if !target.ends_with("-linux-gnu") || env::var("HOST").as_ref() != Ok(&target) {
+    let host = env::var("HOST").expect("Cargo sets it");
+    // Each flag is tried on a program that must run here.
+    if !target.contains("-linux-") || target.replace("-musl", "-gnu") != host.replace("-musl", "-gnu") {
         return;
     }
     let folder = out.join("static");
     std::fs::create_dir_all(&folder).expect("the build folder is writable");
-    for (name, script) in STAND_INS {
-        std::fs::write(folder.join(name), script).expect("the build folder is writable");
-    }
-    let search = format!("-L{}", folder.display());
-    let mut flags = vec![search, "-static-pie".into()];
-    // Some distributions ship no static C library.
-    if !works(&flags, out) {
-        return;
+    let mut flags = Vec::new();
+    if target.ends_with("-gnu") {
+        for (name, script) in STAND_INS {
+            std::fs::write(folder.join(name), script).expect("the build folder is writable");
+        }
+        flags = vec![format!("-L{}", folder.display()), "-static-pie".into()];
+        // Some distributions ship no static C library.
+        if !works(&flags, out) {
+            return;
+        }
     }
     // Packed relocations need glibc 2.36, and not every linker takes the script.
     let is_release = env::var("PROFILE").as_deref() == Ok("release");
@@ -42,8 +47,9 @@ fn main() {
             flags.pop();
         }
     }
+    let executable = env::var("CARGO_PKG_NAME").expect("Cargo sets it");
     for flag in flags {
-        println!("cargo::rustc-link-arg-bin=hookbox={flag}");
+        println!("cargo::rustc-link-arg-bin={executable}={flag}");
     }
 }
 
@@ -71,6 +77,7 @@ fn works(flags: &[String], out: &Path) -> bool {
         .expect("the build folder is writable");
     let mut rustc = Command::new(env::var_os("RUSTC").expect("Cargo sets it"));
     rustc.arg(&source).arg("-o").arg(&program).args(flags.iter().map(|flag| format!("-Clink-arg={flag}")));
+    rustc.arg("--target").arg(env::var_os("TARGET").expect("Cargo sets it"));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     let succeeds = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
     succeeds(&mut rustc) && succeeds(&mut Command::new(&program))

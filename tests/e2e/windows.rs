@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use support::{World, assert_has, assert_verdict, command, shell, text, tool, with};
+use support::{World, assert_has, assert_verdict, command, eventually, shell, text, tool, with};
 
 /// The cache's path must name its drive, which one from a build on Linux does not.
 fn world() -> World {
@@ -41,12 +41,6 @@ fn linger_as_hook() {
 
 fn is_lingering(world: &World) -> bool {
     File::open(world.project.join("alive")).unwrap().try_lock().is_err()
-}
-
-#[track_caller]
-fn eventually(holds: impl Fn() -> bool) {
-    let pause = |_| std::thread::sleep(Duration::from_millis(100));
-    assert!((0..600).map(pause).any(|()| holds()));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The whole command line. `hookbox` hands over to this for everything but its fast path.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: hookbox_run::HugePages = hookbox_run::HugePages;
 

@@ -5,7 +5,7 @@
 
 use std::ffi::{c_char, c_int};
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: hookbox_run::Arena = hookbox_run::Arena;
 

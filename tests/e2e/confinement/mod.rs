@@ -11,7 +11,6 @@ use crate::support::*;
 use serde_json::{Value, json};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 /// A command hook with these grants.
 fn confined(text: &str, grants: Value) -> Value {
@@ -22,18 +21,6 @@ fn script(world: &World, path: impl AsRef<Path>, text: &str) -> PathBuf {
     let path = world.write(path, format!("#!/bin/sh\n{text}\n"));
     std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
     path
-}
-
-/// Waits for what another process is about to do.
-#[track_caller]
-fn eventually(mut holds: impl FnMut() -> bool) {
-    for _ in 0..1200 {
-        if holds() {
-            return;
-        }
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    panic!("it did not happen within a minute");
 }
 
 /// Whether the process whose id is in this file has ended.

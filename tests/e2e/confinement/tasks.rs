@@ -25,7 +25,7 @@ fn event(world: &World, name: &str) -> Value {
 
 /// File times come from a clock that lags by some milliseconds.
 fn let_time_pass() {
-    std::thread::sleep(Duration::from_millis(50));
+    std::thread::sleep(std::time::Duration::from_millis(50));
 }
 
 #[test]

@@ -3,18 +3,9 @@
 use super::answering;
 use crate::support::*;
 use serde_json::{Value, json};
-use std::time::{Duration, Instant};
 
 fn decide(hook: Value) -> Value {
     World::new().only("BeforeTool", &[hook]).decide(&shell("ls"))
-}
-
-fn eventually(mut condition: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !condition() {
-        assert!(started.elapsed() < Duration::from_secs(20), "it never happened");
-        std::thread::sleep(Duration::from_millis(20));
-    }
 }
 
 /// A zombie that nobody has reaped yet is not running.

@@ -21,6 +21,14 @@ pub(super) fn entries(world: &World) -> Vec<PathBuf> {
     files_in(&folder(world), ".snapshot")
 }
 
+/// Whether the entry is whole under both its names, and no process is at work on it.
+pub(super) fn is_mended(world: &World, whole: &[u8]) -> bool {
+    let entries = entries(world);
+    let is_whole = entries.len() == 2 && entries.iter().all(|entry| fs::read(entry).is_ok_and(|bytes| bytes == whole));
+    let is_free = |lock: &PathBuf| fs::File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok());
+    is_whole && files_in(&folder(world), ".lock").iter().all(is_free)
+}
+
 #[track_caller]
 pub(super) fn assert_reason(world: &World, reason: &str) {
     assert_eq!(world.decide(&shell("ls"))["reason"], reason);
@@ -62,13 +70,14 @@ fn an_entry_is_reused_until_its_module_or_config_changes() {
 fn a_truncated_entry_is_rebuilt() {
     let world = cold_world();
     assert_reason(&world, "first");
-    let size = entries(&world)[0].metadata().unwrap().len();
+    let whole = fs::read(&entries(&world)[0]).unwrap();
+    let size = whole.len() as u64;
     for cut in [0, 10, size / 2, size - 1] {
         entries(&world)
             .iter()
             .for_each(|entry| fs::File::options().write(true).open(entry).unwrap().set_len(cut).unwrap());
         assert_reason(&world, "first");
-        assert!(entries(&world).iter().all(|entry| entry.metadata().unwrap().len() == size), "{cut}");
+        eventually(|| is_mended(&world, &whole));
     }
 }
 
@@ -99,10 +108,12 @@ fn what_someone_else_could_have_written_is_not_loaded() {
 fn fifty_first_runs_compile_once() {
     let world = World::with_own_cache();
     world.only("BeforeTool", &[rogue(json!({}))]);
-    // Each compilation draws a birthmark of its own.
-    let mut birthmarks = all_at_once(&world, 50, "birthmark");
-    birthmarks.dedup();
-    assert!(birthmarks.len() == 1 && birthmarks[0].parse::<u64>().is_ok(), "{birthmarks:?}");
+    // Each compilation draws a birthmark of its own. So does a run that starts too late to wait, while the
+    // snapshot is being taken, so a few may differ.
+    let birthmarks = all_at_once(&world, 50, "birthmark");
+    let lasting = told(&world, "birthmark");
+    let sharing = birthmarks.iter().filter(|birthmark| **birthmark == lasting).count();
+    assert!(sharing > 25 && lasting.parse::<u64>().is_ok(), "{birthmarks:?}");
 }
 
 #[test]
@@ -112,11 +123,7 @@ fn compiling_is_finished_after_the_deadline_has_passed() {
     let mut hurried = world.command(&["run", "--agent", "generic", "--deadline", "2000"]);
     let decision = finish(&mut hurried, shell("pass").to_string().as_bytes()).succeeds().json();
     assert_verdict(&decision, "deny", &["still being compiled"]);
-    let appears = (0..2400).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(100));
-        !entries(&world).is_empty()
-    });
-    assert!(appears);
+    eventually(|| !entries(&world).is_empty());
     assert_eq!(told(&world, "pass"), "done");
 }
 
@@ -161,4 +168,26 @@ fn plugins_run_under_a_limit_on_address_space_and_share_the_cache_with_those_tha
         assert_eq!(decide("allocate 100")["message"], "done");
         assert_verdict(&decide("leak"), "deny", &["memory limit of 128 MiB"]);
     }
+}
+
+#[test]
+fn a_new_config_needs_no_compiler_and_gets_its_snapshot_later() {
+    let world = World::with_own_cache();
+    let configure =
+        |reason: &str| _ = world.only("BeforeTool", &[puppet(json!({"verdict": "deny", "reason": reason}))]);
+    let snapshots = || files_in(&world.home.join(".cache"), ".snapshot").len();
+    configure("first");
+    assert_denied(&world, "ls", &["first"]);
+    let before = snapshots();
+
+    configure("second");
+    let alone = world.root.join("hookbox");
+    std::fs::copy(HOOKBOX, &alone).unwrap();
+    let mut without_compiler = world.program("sh");
+    without_compiler.args(["-c", r#""$0" run --agent generic"#]).arg(alone);
+    assert_eq!(finish(&mut without_compiler, shell("ls").to_string().as_bytes()).json()["reason"], "second");
+    assert_eq!(snapshots(), before);
+
+    assert_denied(&world, "ls", &["second"]);
+    eventually(|| snapshots() > before);
 }

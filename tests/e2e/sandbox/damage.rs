@@ -1,6 +1,6 @@
 //! Files as a power cut or a bad disk leaves them, and disks that cannot be used.
 
-use super::cache::{assert_reason, cold_world, entries, folder};
+use super::cache::{assert_reason, cold_world, entries, folder, is_mended};
 use super::guests::rogue;
 use super::*;
 use serde_json::json;
@@ -41,7 +41,7 @@ fn an_entry_with_any_block_zeroed_is_rebuilt_before_it_runs() {
         assert_reason(&world, "first");
         overwrite(&entries(&world)[0], index * BLOCK, &vec![0; block.len()]);
         assert_reason(&world, "first");
-        assert!(entries(&world).iter().all(|entry| fs::read(entry).unwrap() == whole), "block {index}");
+        eventually(|| is_mended(&world, &whole));
     }
 }
 

@@ -72,6 +72,7 @@ fn configure_gets_no_grants_whether_or_not_it_is_snapshotted() {
     world.only("BeforeTool", &[rogue(json!({"config": {"early": "env"}, "grants": grants}))]);
     assert_eq!(told(&world, "early"), "[]");
     assert_has(told(&world, "env"), &["blue"]);
+    world.hookbox(&["check"]).succeeds();
     assert_eq!(told(&world, "birthmark"), told(&world, "birthmark"));
 
     // A handle that is kept rules a snapshot out.

@@ -9,7 +9,6 @@ use std::fs::{File, TryLockError};
 use std::io::{Read, Write};
 use std::os::fd::FromRawFd;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
 /// A process that is killed when the test ends, since a stopped one would stay for ever.
 struct Started(Child);
@@ -39,11 +38,7 @@ impl Drop for Started {
 
 fn wait_until_locked(folder: &Path, ending: &str) {
     let is_locked = |path: &PathBuf| matches!(File::open(path).unwrap().try_lock(), Err(TryLockError::WouldBlock));
-    let is_seen = (0..24_000).any(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        files_in(folder, ending).iter().any(is_locked)
-    });
-    assert!(is_seen);
+    eventually(|| files_in(folder, ending).iter().any(is_locked));
 }
 
 fn in_session(session: usize, order: &str) -> Value {

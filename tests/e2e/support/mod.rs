@@ -24,3 +24,15 @@ pub(crate) fn assert_has(text: impl AsRef<str>, parts: &[&str]) {
         assert!(text.as_ref().contains(part), "expected `{part}` in: {}", text.as_ref());
     }
 }
+
+/// Waits for what another process is about to do, which may include compiling a plugin.
+#[track_caller]
+pub(crate) fn eventually(mut holds: impl FnMut() -> bool) {
+    for _ in 0..12_000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    panic!("it did not happen within four minutes");
+}

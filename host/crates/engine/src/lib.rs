@@ -1,11 +1,13 @@
 //! From an agent's call to a decision: settings, approvals, the pipeline, its two back ends and the
 //! log. It never prints or exits.
+#![cfg_attr(not(feature = "compiler"), allow(unused, reason = "only the compiler uses some parts"))]
 
 pub mod allow;
 pub mod audit;
 mod backend;
 mod description;
 pub mod facts;
+#[cfg(feature = "compiler")]
 pub mod fuzzing;
 pub mod pack;
 mod pipeline;

@@ -32,6 +32,9 @@ pub struct Args {
     /// Give the whole answer as JSON, for the `hookbox` that handed the event over
     #[arg(long, hide = true)]
     pub relay: bool,
+    /// Only compile the event's plugins, for the `hookbox` that has already answered it
+    #[arg(long, hide = true)]
+    pub prepare: bool,
 }
 
 impl Args {

@@ -41,10 +41,7 @@ pub(crate) fn take_over(words: &[OsString]) -> ! {
 /// finish compiling while this process exits.
 pub(crate) fn relay(args: &Args, call: &Call, deadline: Option<Instant>) -> Result<Answer, Error> {
     let ask = || {
-        let mut command = command()?;
-        command.args(["run", "--relay", "--agent", args.agent.name()]);
-        command.args(args.config.iter().flat_map(|file| ["--config".as_ref(), file.as_os_str()]));
-        command.args(args.event.iter().flat_map(|name| ["--event", name]));
+        let mut command = run_command(args, "--relay")?;
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         command.args(left.map(|left| format!("--deadline={}", left.as_millis())));
         let mut child = spawn(command, call.payload(), Stdio::piped())?;
@@ -55,6 +52,19 @@ pub(crate) fn relay(args: &Args, call: &Call, deadline: Option<Instant>) -> Resu
         }
     };
     ask().map_err(|fault| missing(&fault))
+}
+
+/// Has it take the snapshots that an event's plugins lack. If that fails, later events are only slower.
+pub(crate) fn prepare_later(args: &Args, payload: &serde_json::Value) {
+    _ = run_command(args, "--prepare").and_then(|command| spawn(command, payload, Stdio::null()));
+}
+
+fn run_command(args: &Args, mode: &str) -> io::Result<Command> {
+    let mut command = command()?;
+    command.args(["run", mode, "--agent", args.agent.name()]);
+    command.args(args.config.iter().flat_map(|file| ["--config".as_ref(), file.as_os_str()]));
+    command.args(args.event.iter().flat_map(|name| ["--event", name]));
+    Ok(command)
 }
 
 /// Has it do the work that needs the git library, which only it carries.

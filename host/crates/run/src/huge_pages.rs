@@ -1,4 +1,4 @@
-//! glibc's allocator, with huge pages for large blocks. An event of megabytes is held in several
+//! The C library's allocator, with huge pages for large blocks. An event of megabytes is held in several
 //! forms, and faulting those in 4 KiB at a time takes a quarter of its time.
 #![allow(unsafe_code, reason = "an allocator is unsafe to write")]
 
@@ -11,6 +11,7 @@ const LARGE: usize = 4 << 20;
 pub struct HugePages;
 
 /// Left to itself, glibc keeps a freed block as large as the largest so far, and more beside it.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub(crate) fn return_large_blocks() {
     // SAFETY: the calls only set two of the allocator's thresholds.
     unsafe {

@@ -75,7 +75,12 @@ fn answer_event(mut words: Vec<OsString>) -> u8 {
     if let Err(fault) = signals::start_clock(host) {
         plan.abandon(hookbox_common::Error::new("cannot start the sandbox's clock").with_detail(fault));
     }
-    event::deliver(event::judge(host, plan, deadline, false))
+    let unprepared = plan.lacks_snapshots().then(|| plan.call().payload().clone());
+    let code = event::deliver(event::judge(host, plan, deadline, false));
+    if let Some(payload) = unprepared {
+        full::prepare_later(&args, &payload);
+    }
+    code
 }
 
 /// Other agents and editors run the hooks in Claude Code's settings, but drop their arguments. They
@@ -124,5 +129,6 @@ fn plain_run(words: &[OsString]) -> Option<event::Args> {
         unless_registered,
         stream: false,
         relay: false,
+        prepare: false,
     })
 }

@@ -59,6 +59,10 @@ impl Runner {
         matches!(self, Self::Wasm(wasm::Loading::NeedsToolchain))
     }
 
+    pub(crate) fn lacks_snapshot(&self) -> bool {
+        matches!(self, Self::Wasm(wasm::Loading::Reconfigured(_, None)))
+    }
+
     pub(crate) fn is_compiling(&self) -> bool {
         matches!(self, Self::Wasm(loading) if loading.is_compiling())
     }

@@ -65,6 +65,7 @@ pub struct Hookbox {
 
 impl Hookbox {
     /// A host that can do everything.
+    #[cfg(feature = "compiler")]
     pub fn new(options: Options) -> Self {
         Self::with_toolchain(options, Some(&Toolchain::FULL), Worker::HERE)
     }
@@ -77,6 +78,7 @@ impl Hookbox {
 
     /// A host that leaves no trace: it logs nothing, and plugins start from empty state that
     /// lasts as long as it does.
+    #[cfg(feature = "compiler")]
     pub fn rehearsal(mut options: Options) -> Result<Self> {
         let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
         options.dirs.runtime = scratch.path().into();
@@ -196,6 +198,15 @@ impl Hookbox {
     pub fn without_clock(mut self) -> Self {
         if let Some(wasm) = Arc::get_mut(&mut self.wasm) {
             wasm.needs_clock = false;
+        }
+        self
+    }
+
+    /// Takes no snapshot of a plugin that has none, which halves the wait for a new one.
+    #[must_use]
+    pub fn for_one_use(mut self) -> Self {
+        if let Some(wasm) = Arc::get_mut(&mut self.wasm) {
+            wasm.is_for_one_use = true;
         }
         self
     }

@@ -170,6 +170,11 @@ impl Plan {
             || self.results.iter().any(Self::needs_full_host)
     }
 
+    /// Whether a plugin has a new config, and is slower until a full host has planned this call too.
+    pub fn lacks_snapshots(&self) -> bool {
+        self.steps.iter().any(|step| step.runner.as_ref().is_ok_and(Runner::lacks_snapshot))
+    }
+
     /// Whether running it starts processes.
     pub fn has_commands(&self) -> bool {
         self.hooks().any(Hook::starts_programs) || self.results.iter().any(Self::has_commands)

@@ -40,6 +40,11 @@ impl Dirs {
         }
     }
 
+    /// Holds the copies of Hookbox's executables that `install` takes out of a package.
+    pub fn executables() -> PathBuf {
+        folder("XDG_DATA_HOME", ".local/share", "LOCALAPPDATA", "data").join("bin")
+    }
+
     /// The user's settings file.
     pub fn user_settings(&self) -> PathBuf {
         self.config.join("settings.json")

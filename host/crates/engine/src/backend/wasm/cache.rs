@@ -39,6 +39,7 @@ const SIZE_LIMIT: u64 = 1 << 30;
 const UNUSED_LIFE: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// All that goes into a compiled plugin.
+#[derive(Clone)]
 pub(super) struct Recipe {
     pub module: Module,
     pub config: String,
@@ -65,6 +66,11 @@ impl Recipe {
         }
     }
 
+    /// The recipe of the code alone, which serves for every config. No real config is empty.
+    pub(super) fn unconfigured(&self) -> Self {
+        Self { config: String::new(), ..self.clone() }
+    }
+
     pub(super) fn content_key(&self, sha256: &str) -> String {
         let uses_http = if self.link_http.is_some() { "http" } else { "" };
         let checks_bounds = if *IS_CRAMPED { "bounds" } else { "" };
@@ -86,6 +92,7 @@ impl Recipe {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Compiled {
     pub component: Component,
     pub is_snapshot: bool,

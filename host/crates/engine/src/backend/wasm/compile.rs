@@ -7,6 +7,7 @@ use super::integrity::Verify;
 use super::link;
 use super::plugin::{self, Plugin};
 use crate::description;
+use crate::store::files::Stamp;
 use crate::store::lease::Lease;
 use hookbox_common::{Context, Result, text, without_panic};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -14,26 +15,73 @@ use wasmtime::component::{Component, Instance, Lift, WasmList};
 use wasmtime::{Engine, Store};
 use wasmtime_wizer::{ComponentInstanceState, Wizer};
 
-pub(super) fn compile(engine: &Engine, cache: &Cache, recipe: &Recipe) -> Result<Plugin> {
+/// `is_for_one_use` spares the snapshot, which doubles the wait and only makes later events quicker.
+pub(super) fn compile(engine: &Engine, cache: &Cache, recipe: &Recipe, is_for_one_use: bool) -> Result<Plugin> {
     let (bytes, stamp) = recipe.module.read()?;
     description::check_interface(&bytes).context(&recipe.module)?;
-    let key = recipe.content_key(&text::sha256(&bytes));
-    // A cache that cannot be written makes every event slow, but changes no decision.
-    let Ok(lease) = cache.lock(&key) else {
-        let cached = cache.load(engine, &key, Verify::Always);
-        return Plugin::link(cached.map_or_else(|| build(engine, &bytes, recipe), Ok)?, recipe);
+    let entry = Entry { engine, cache, sha256: &text::sha256(&bytes), stamp };
+    let mut wizer = Wizer::new();
+    wizer.keep_init_func(true);
+    // Wizer refuses some components by panicking.
+    let instrumented = without_panic(|| wizer.instrument_component(&bytes).ok()).ok().flatten();
+    // The instrumented component is the original with a few more exports, so it serves as it.
+    let compile_code = || {
+        let with_exports = instrumented.as_ref().and_then(|(_, bytes)| Component::from_binary(engine, bytes).ok());
+        let component = with_exports.map_or_else(|| Component::from_binary(engine, &bytes), Ok);
+        let component = component.context(format_args!("{} is not a valid component", recipe.module))?;
+        Ok(Compiled { component, is_snapshot: false })
     };
-    let compiled = while_renewing(&lease, || -> Result<Compiled> {
-        if let Some(cached) = cache.load(engine, &key, Verify::Always) {
-            return Ok(cached);
-        }
-        let built = build(engine, &bytes, recipe)?;
-        let saved = cache.save(&key, &built).ok().and_then(|()| cache.load(engine, &key, Verify::Always));
-        Ok(saved.unwrap_or(built))
-    })?;
-    _ = cache.alias(&key, &recipe.quick_key(stamp), compiled.is_snapshot);
-    drop(lease);
-    Plugin::link(compiled, recipe)
+    let code = || entry.load_or_build(&recipe.unconfigured(), compile_code);
+    if is_for_one_use {
+        return Plugin::link(code()?, recipe);
+    }
+    let compile_snapshot = || {
+        let code = code()?;
+        let Some((context, _)) = &instrumented else {
+            return Ok(code);
+        };
+        // Whatever keeps a plugin from being snapshotted, a rejected config included, is met again when
+        // the plain code is configured for an event, and is reported then.
+        let take = async {
+            let configured = tokio::time::timeout(recipe.timeout, configure(&code.component, recipe)).await;
+            let bytes = wizer.snapshot_component(context, &mut configured.ok()??).await.ok()?;
+            Some(Compiled { component: Component::from_binary(engine, &bytes).ok()?, is_snapshot: true })
+        };
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start the compiler")?;
+        let snapshot = without_panic(|| runtime.block_on(take)).ok().flatten();
+        runtime.shutdown_background();
+        Ok(snapshot.unwrap_or(code))
+    };
+    Plugin::link(entry.load_or_build(recipe, compile_snapshot)?, recipe)
+}
+
+/// One module's place in the cache.
+struct Entry<'a> {
+    engine: &'a Engine,
+    cache: &'a Cache,
+    sha256: &'a str,
+    stamp: Option<Stamp>,
+}
+
+impl Entry<'_> {
+    fn load_or_build(&self, recipe: &Recipe, build: impl FnOnce() -> Result<Compiled>) -> Result<Compiled> {
+        let (cache, key) = (self.cache, recipe.content_key(self.sha256));
+        let load = || cache.load(self.engine, &key, Verify::Always);
+        // A cache that cannot be written makes every event slow, but changes no decision.
+        let Ok(lease) = cache.lock(&key) else {
+            return load().map_or_else(build, Ok);
+        };
+        let compiled = while_renewing(&lease, || -> Result<Compiled> {
+            if let Some(cached) = load() {
+                return Ok(cached);
+            }
+            let built = build()?;
+            Ok(cache.save(&key, &built).ok().and_then(|()| load()).unwrap_or(built))
+        })?;
+        _ = cache.alias(&key, &recipe.quick_key(self.stamp), compiled.is_snapshot);
+        Ok(compiled)
+    }
 }
 
 /// Shows those who wait for the entry that this process has not been stopped.
@@ -49,34 +97,6 @@ fn while_renewing<T>(lease: &Lease, work: impl FnOnce() -> T) -> T {
         _ = std::thread::Builder::new().spawn_scoped(scope, renew);
         work()
     })
-}
-
-/// Whatever keeps a plugin from being snapshotted, a rejected config included, is met again when
-/// the plain plugin is configured for an event, and is reported then.
-fn build(engine: &Engine, bytes: &[u8], recipe: &Recipe) -> Result<Compiled> {
-    let compile = |bytes: &[u8]| Component::from_binary(engine, bytes);
-    let plain = |component| Compiled { component, is_snapshot: false };
-    let mut wizer = Wizer::new();
-    wizer.keep_init_func(true);
-    // Wizer refuses some components by panicking.
-    let instrumented = without_panic(|| wizer.instrument_component(bytes).ok()).ok().flatten();
-    let instrumented = instrumented.and_then(|(context, bytes)| Some((context, compile(&bytes).ok()?)));
-    let Some((context, instrumented)) = instrumented else {
-        return compile(bytes).map(plain).context(format_args!("{} is not a valid component", recipe.module));
-    };
-    let snapshot = async {
-        let Ok(Some(mut configured)) = tokio::time::timeout(recipe.timeout, configure(&instrumented, recipe)).await
-        else {
-            return None;
-        };
-        compile(&wizer.snapshot_component(&context, &mut configured).await.ok()?).ok()
-    };
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start the compiler")?;
-    let snapshot = without_panic(|| runtime.block_on(snapshot)).ok().flatten();
-    runtime.shutdown_background();
-    // The instrumented component is the original with a few more exports, so it serves as it.
-    Ok(snapshot.map_or_else(|| plain(instrumented), |component| Compiled { component, is_snapshot: true }))
 }
 
 struct Configured {

@@ -32,12 +32,10 @@ pub(super) fn new(can_compile: bool, is_pooled: bool) -> Result<Engine> {
     config.epoch_interruption(true).wasm_memory64(false);
     // Failures are reported by the guest's own message, so nothing ever walks its stack.
     config.wasm_backtrace_max_frames(None).generate_address_map(false);
-    if !cfg!(windows) {
-        config.native_unwind_info(false);
-    }
     // On macOS, Wasmtime's Mach-port thread aborts when a signal, such as the clock's, interrupts it.
     config.macos_use_mach_ports(false);
-    config.enable_compiler(can_compile);
+    #[cfg(feature = "compiler")]
+    config.enable_compiler(can_compile).native_unwind_info(cfg!(windows));
     if *IS_CRAMPED {
         config.memory_reservation(0).memory_reservation_for_growth(64 << 20).memory_guard_size(64 << 10);
     }

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod cache;
+#[cfg(feature = "compiler")]
 mod compile;
 mod disk;
 mod engine;
@@ -47,21 +48,26 @@ const LOADED_LIMIT: usize = 256;
 /// The heavy parts. They are reached only through this table, so that a program which never
 /// names it does not carry them.
 pub(crate) struct Toolchain {
-    compile: fn(&Engine, &Cache, &Recipe) -> Result<Plugin>,
+    compile: fn(&Engine, &Cache, &Recipe, bool) -> Result<Plugin>,
     link_http: LinkHttp,
 }
 
 type LinkHttp = fn(&mut Linker<Guest>) -> wasmtime::Result<()>;
 
+#[cfg(feature = "compiler")]
 impl Toolchain {
     pub(crate) const FULL: Self = Self { compile: compile::compile, link_http: http::link };
 }
+
+type Compiling = Shared<oneshot::Receiver<Result<Arc<Plugin>>>>;
 
 /// A plugin on its way into memory.
 #[derive(Clone)]
 pub(crate) enum Loading {
     Ready(Arc<Plugin>),
-    Compiling(Shared<oneshot::Receiver<Result<Arc<Plugin>>>>),
+    /// Only its config is new. Until there is a snapshot, its code is configured for each event.
+    Reconfigured(Arc<Plugin>, Option<Compiling>),
+    Compiling(Compiling),
     NeedsToolchain,
 }
 
@@ -77,6 +83,10 @@ impl Loading {
     async fn plugin(&self) -> Result<Arc<Plugin>> {
         match self {
             Self::Ready(plugin) => Ok(plugin.clone()),
+            Self::Reconfigured(code, snapshot) => match snapshot.clone().and_then(FutureExt::now_or_never) {
+                Some(Ok(Ok(snapshot))) => Ok(snapshot),
+                _ => Ok(code.clone()),
+            },
             Self::Compiling(result) => result.clone().await.context("the compiler stopped").map_err(Error::own)?,
             Self::NeedsToolchain => Err(error!("it needs compiling or the network, which this host cannot do").own()),
         }
@@ -84,6 +94,7 @@ impl Loading {
 }
 
 /// Whether the cache holds a wasm hook's compiled plugin, undamaged.
+#[cfg(feature = "compiler")]
 pub fn is_cached(hook: &Hook, dirs: &Dirs) -> bool {
     let is_pooled = false;
     let runtime = Runtime::new(dirs, is_pooled, Some(&Toolchain::FULL));
@@ -102,6 +113,8 @@ pub(crate) struct Runtime {
     toolchain: Option<&'static Toolchain>,
     is_pooled: bool,
     pub needs_clock: bool,
+    /// Whether plugins are loaded for so few events that a snapshot would not pay.
+    pub is_for_one_use: bool,
     /// It is made on first use, so an event that no plugin matches never pays for it.
     engine: OnceLock<Result<Engine>>,
     imports: Arc<link::Imports>,
@@ -120,6 +133,7 @@ impl Runtime {
             toolchain,
             is_pooled,
             needs_clock: true,
+            is_for_one_use: false,
             engine: OnceLock::new(),
             imports: Arc::default(),
             loaded: Mutex::default(),
@@ -138,7 +152,8 @@ impl Runtime {
             return Ok(Loading::NeedsToolchain);
         }
         let recipe = Recipe::new(Module::of(hook, &self.dirs)?, hook, self);
-        let key = recipe.quick_key(recipe.module.stamp()?);
+        let stamp = recipe.module.stamp()?;
+        let key = recipe.quick_key(stamp);
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if verify == Verify::IfDue
             && let Some(known) = loaded.get(&key).filter(|known| !known.has_failed())
@@ -146,10 +161,19 @@ impl Runtime {
             return Ok(known.clone());
         }
         let engine = self.engine()?;
-        let loading = match (self.cache.load(engine, &key, verify), self.toolchain) {
-            (Some(compiled), _) => Loading::Ready(Arc::new(Plugin::link(compiled, &recipe)?)),
-            (None, Some(toolchain)) => self.start_compiling(toolchain, engine.clone(), recipe)?,
-            (None, None) => Loading::NeedsToolchain,
+        let loading = match self.cache.load(engine, &key, verify) {
+            Some(compiled) => Loading::Ready(Arc::new(Plugin::link(compiled, &recipe)?)),
+            None => {
+                let unconfigured = recipe.unconfigured().quick_key(stamp);
+                let may_go_ahead = verify == Verify::IfDue;
+                let code = may_go_ahead.then(|| self.cache.load(engine, &unconfigured, verify)).flatten();
+                let code = code.map(|code| Plugin::link(code, &recipe).map(Arc::new)).transpose()?;
+                match (code, self.start_compiling(engine, recipe)?) {
+                    (Some(code), snapshot) => Loading::Reconfigured(code, snapshot),
+                    (None, Some(compiling)) => Loading::Compiling(compiling),
+                    (None, None) => Loading::NeedsToolchain,
+                }
+            }
         };
         if loaded.len() >= LOADED_LIMIT {
             loaded.clear();
@@ -175,18 +199,22 @@ impl Runtime {
     }
 
     /// Compiles on a thread of its own, so that the work is finished even if the deadline passes.
-    fn start_compiling(&self, toolchain: &'static Toolchain, engine: Engine, recipe: Recipe) -> Result<Loading> {
+    fn start_compiling(&self, engine: &Engine, recipe: Recipe) -> Result<Option<Compiling>> {
+        let Some(toolchain) = self.toolchain else {
+            return Ok(None);
+        };
         let (sender, receiver) = oneshot::channel();
-        let cache = self.cache.clone();
+        let (engine, cache, is_for_one_use) = (engine.clone(), self.cache.clone(), self.is_for_one_use);
         let compile = move || {
-            let plugin = without_panic(|| (toolchain.compile)(&engine, &cache, &recipe)).map_err(Error::own);
+            let plugin =
+                without_panic(|| (toolchain.compile)(&engine, &cache, &recipe, is_for_one_use)).map_err(Error::own);
             _ = sender.send(plugin.flatten().map(Arc::new));
         };
         let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(compile);
         let mut compilers = self.compilers.lock().unwrap_or_else(PoisonError::into_inner);
         compilers.retain(|thread| !thread.is_finished());
         compilers.push(thread.context("cannot start the compiler").map_err(Error::own)?);
-        Ok(Loading::Compiling(receiver.shared()))
+        Ok(Some(receiver.shared()))
     }
 
     pub(crate) fn finish_compiling(&self) {
