@@ -152,3 +152,59 @@ fn the_library_judges_many_events_at_once_from_any_thread() {
         assert_eq!(runtime.block_on(task).unwrap().decision.is_denied(), index % 2 == 1);
     }
 }
+
+#[test]
+fn try_takes_unquoted_words_and_still_takes_options_after_quoted_ones() {
+    let world = World::new();
+    let command =
+        |args: &[&str]| world.hookbox(&[&["try"], args].concat()).succeeds().json()["event"]["tool"]["command"].clone();
+    assert_eq!(command(&["--json", "git", "commit", "-m", "two words"]), "git commit -m 'two words'");
+    assert_eq!(command(&["--agent", "codex", "--json", "A=b c", "--run-commands"]), "A=b c");
+    assert_eq!(command(&["--json", "A=1", "gh", "pr", "list", "--json", "-h"]), "A=1 gh pr list --json -h");
+    assert_eq!(command(&["ls", "--json"]), "ls");
+    assert_has(world.hookbox(&["try", "rm -rf x", "--jsn"]).fails().stderr, &["--jsn"]);
+}
+
+#[test]
+fn list_fits_a_terminal_and_shows_the_rules() {
+    let world = World::new();
+    let rule =
+        json!({"id": "no-publish", "when": "runs('npm publish')", "verdict": "deny", "reason": "Long. ".repeat(30)});
+    world.user_settings(json!({"rules": [rule]}));
+    let list = world.hookbox(&["list"]).succeeds().stdout;
+    assert_has(&list, &["shell-guard", "Rule no-publish: deny when runs('npm publish')"]);
+    assert!(list.lines().all(|line| line.len() <= 80), "{list}");
+}
+
+#[test]
+fn with_no_command_it_says_whether_you_are_protected_and_what_to_do_next() {
+    let mut world = World::new();
+    world.env.insert("PATH".into(), "/nonexistent".into());
+    world.write("../.claude/settings.json", "{}");
+    let status = || {
+        let output = world.command(&[]).stdin(std::process::Stdio::null()).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert_has(status(), &[": not protected", "Next: run `hookbox install`"]);
+    world.hookbox(&["install"]).succeeds();
+    assert_has(status(), &[": protected", "Claude Code calls Hookbox"]);
+    world.project_settings(settings("BeforeTool", &[command("true")]));
+    assert_has(status(), &[": partly protected", "Next: run `hookbox trust`"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_slow_event_in_a_stream_holds_up_no_other_sessions_hooks() {
+    let world = World::new();
+    // The first event can only end once the third has started, and the second is of the first one's session.
+    let gate = "case $(jq -r .tool_input.command) in \
+        first) until [ -e third ]; do sleep 0.01; done; touch first; echo 1 ;; \
+        second) [ -e first ] && echo 2 ;; \
+        third) touch third; echo 3 ;; esac";
+    world.only("BeforeTool", &[command(gate)]);
+    let events = [("first", "a"), ("second", "a"), ("third", "b")];
+    let lines = events.map(|(text, session)| format!("{}\n", with(shell(text), json!({"session": session}))));
+    let ran = finish(&mut world.command(&["run", "--agent", "generic", "--stream"]), lines.concat().as_bytes());
+    let answers: Vec<serde_json::Value> = ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(answers.iter().map(|answer| text(&answer["message"])).collect::<Vec<_>>(), ["1", "2", "3"]);
+}

@@ -32,7 +32,9 @@ fn a_file_that_install_made_goes_again_and_a_dry_run_makes_none() {
         let world = bare_world();
         for (file, flag) in [(world.home.join(user), None), (world.project.join(project), Some("--project"))] {
             let run = |words: &[&str]| world.hookbox(&[words, &[agent], flag.as_slice()].concat()).succeeds();
-            assert_has(run(&["install", "--dry-run"]).stdout, &["Would change", "--agent"]);
+            let summary = run(&["install", "--dry-run"]).stdout;
+            assert!(summary.contains("Would change") && summary.lines().count() < 10, "{summary}");
+            assert_has(run(&["install", "--diff"]).stdout, &["Would change", "--agent"]);
             assert!(!world.has(&file));
             run(&["install"]);
             run(&["uninstall", "--dry-run"]);

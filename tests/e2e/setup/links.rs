@@ -52,3 +52,29 @@ fn the_registered_path_still_works_after_an_upgrade() {
     let report = run("$TOP/store/2/bin/hookbox doctor claude".into()).succeeds().stdout;
     assert_has(report, &["registered for", "brew/bin/hookbox was denied"]);
 }
+
+#[test]
+fn a_package_is_copied_to_where_it_outlasts_its_cache() {
+    let world = bare_world();
+    let package = world.home.join(".npm/_npx/1/node_modules/hookbox/bin");
+    std::fs::create_dir_all(&package).unwrap();
+    for name in ["hookbox", "hookbox-full"] {
+        std::fs::hard_link(std::path::Path::new(HOOKBOX).with_file_name(name), package.join(name))
+            .or_else(|_| {
+                std::fs::copy(std::path::Path::new(HOOKBOX).with_file_name(name), package.join(name)).map(drop)
+            })
+            .unwrap();
+    }
+    let packaged = |args: &[&str]| finish(world.program(package.join("hookbox")).args(args), b"");
+    packaged(&["install", "claude", "--dry-run"]).succeeds();
+    assert!(!world.has("../.local/share/hookbox"));
+    packaged(&["install", "claude"]).succeeds();
+    assert!(!world.read("../.claude/settings.json").contains("_npx"));
+
+    world.write("../.local/share/hookbox/bin/hookbox-full", "an older version");
+    assert_has(packaged(&["doctor", "claude"]).stdout, &["another version", "hookbox install claude"]);
+    packaged(&["install", "claude"]).succeeds();
+    std::fs::remove_dir_all(world.home.join(".npm")).unwrap();
+    let copy = world.home.join(".local/share/hookbox/bin/hookbox");
+    assert_has(finish(world.program(copy).args(["doctor", "claude"]), b"").succeeds().stdout, &["was denied"]);
+}

@@ -6,6 +6,7 @@ mod exceptions;
 mod history;
 mod log_lines;
 mod report;
+mod soak;
 mod unapproved;
 mod versions;
 

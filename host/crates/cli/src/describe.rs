@@ -62,7 +62,7 @@ fn plugin(entry: &Entry, pins: &Pins) -> Vec<String> {
     lines
 }
 
-fn config(config: &Value) -> Vec<String> {
+pub(crate) fn config(config: &Value) -> Vec<String> {
     let mut lines = Vec::new();
     match config.as_object() {
         Some(keys) if config["rules"].is_array() || config.to_string().len() > CONFIG_LINE_LIMIT => {
@@ -78,7 +78,7 @@ fn config(config: &Value) -> Vec<String> {
     lines
 }
 
-pub(crate) fn rule(rule: &Value) -> String {
+fn rule(rule: &Value) -> String {
     let Some(mut keys) = rule.as_object().filter(|_| rule["when"].is_string()).cloned() else {
         return format!("Rule: {rule}");
     };

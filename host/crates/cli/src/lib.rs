@@ -7,6 +7,9 @@ mod confinement;
 mod describe;
 mod disk;
 mod edit;
+#[doc(hidden)]
+pub mod fuzzing;
+mod help;
 mod lines;
 mod loaded;
 mod log;
@@ -21,8 +24,9 @@ mod ui;
 mod undo;
 mod work;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 use hookbox_run::event;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// A hook host for coding agents: shell and sandboxed WebAssembly hooks through one pipeline.
@@ -63,7 +67,24 @@ pub fn main() -> ExitCode {
     hookbox_run::prepare_process();
     #[cfg(unix)]
     hookbox_run::dispositions::allow_waiting_for_children();
-    let result = match Cli::parse() {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let result = if words.len() == 1 { setup::status() } else { run(parse(&words)) };
+    result.unwrap_or_else(|fault| {
+        ui::error(format_args!("{fault:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+fn parse(words: &[OsString]) -> Cli {
+    let attempt =
+        |words: &[OsString]| Cli::from_arg_matches(&help::grouped(Cli::command()).try_get_matches_from(words)?);
+    attempt(words).unwrap_or_else(|mistake| {
+        policy::with_unquoted_command(words).find_map(|words| attempt(&words).ok()).unwrap_or_else(|| mistake.exit())
+    })
+}
+
+fn run(command: Cli) -> anyhow::Result<ExitCode> {
+    match command {
         Cli::Run(args) => serve::run(&args),
         Cli::Policy(command) => command.run(),
         Cli::Setup(command) => command.run(),
@@ -77,9 +98,5 @@ pub fn main() -> ExitCode {
         Cli::Completions(args) => completions::run(&args, Cli::command()),
         Cli::Work => work::run(),
         Cli::Man(args) => man::run(&args, Cli::command()),
-    };
-    result.unwrap_or_else(|fault| {
-        ui::error(format_args!("{fault:#}"));
-        ExitCode::FAILURE
-    })
+    }
 }

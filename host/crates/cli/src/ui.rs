@@ -48,6 +48,15 @@ pub(crate) fn indented(style: Style, width: usize, text: &str) {
     text.lines().for_each(|text| line(&[(PLAIN, &" ".repeat(width)), (style, &text)]));
 }
 
+/// Prints one long line as several that fit the terminal, the further ones indented more.
+pub(crate) fn wrapped(style: Style, indent: usize, text: &str) {
+    let (first, further) = (" ".repeat(indent), " ".repeat(indent + 4));
+    let options = textwrap::Options::with_termwidth().word_splitter(textwrap::WordSplitter::NoHyphenation);
+    for part in textwrap::wrap(&one_line(text), options.initial_indent(&first).subsequent_indent(&further)) {
+        line(&[(style, &part)]);
+    }
+}
+
 /// Prints the lines that differ, each with `context` lines around it.
 pub(crate) fn difference(indent: usize, old: &str, new: &str, context: usize) {
     let difference = TextDiff::from_lines(old, new);

@@ -16,7 +16,7 @@ use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-/// Test a folder's settings, and put them with their plugins and cases into one file, whose path is printed
+/// Put settings, plugins and cases into one file. The cases must pass, and the file's path is printed
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The folder that holds settings.json

@@ -11,7 +11,7 @@ use serde_json::json;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Publish a plugin or a pack, with its signature if it has one, to an OCI registry
+/// Publish a plugin or a pack to an OCI registry. Its signature goes along
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The .wasm or .hookpack file

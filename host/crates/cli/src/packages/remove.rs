@@ -6,7 +6,7 @@ use anyhow::Result;
 use hookbox_engine::settings::Hook;
 use std::process::ExitCode;
 
-/// Take a hook or a pack out of the user's settings, or else out of the project's
+/// Take a hook or a pack out of the settings. It looks in the user's, and then in the project's
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The hook's name or module, or the pack's name or source

@@ -10,7 +10,7 @@ use serde::Serialize;
 use std::collections::HashMap;
 use std::process::ExitCode;
 
-/// Fetch and compile every pack and plugin that the settings name. It approves nothing
+/// Fetch and compile the packs and plugins that are pinned. It approves nothing
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
-/// Review what the sources of pinned plugins and packs hold now, and pin that
+/// Review and pin new versions of plugins and packs
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A hook's or pack's name or source [default: every pinned plugin and pack of the user and the project]

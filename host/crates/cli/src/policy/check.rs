@@ -11,7 +11,7 @@ use hookbox_engine::settings::Hook;
 use serde::Serialize;
 use std::process::ExitCode;
 
-/// Find mistakes in the settings, and compile and configure every plugin
+/// Find mistakes in the settings. It compiles and configures every plugin
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]

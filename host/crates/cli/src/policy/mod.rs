@@ -8,6 +8,8 @@ mod review;
 mod trial;
 mod trust;
 
+pub(crate) use trial::with_unquoted_command;
+
 use crate::confinement;
 use anyhow::Result;
 use std::process::ExitCode;

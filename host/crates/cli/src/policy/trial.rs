@@ -9,14 +9,15 @@ use hookbox_common::json::EVENT_LIMIT;
 use hookbox_common::text;
 use hookbox_engine::{HookRun, Hookbox, Options, Report, RunResult};
 use serde_json::json;
+use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-/// Show what the hooks would decide about a shell command or a saved event. The tool never runs
+/// Show what the hooks would decide about a command or an event. The tool never runs
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The shell command to judge
+    /// The shell command to judge. If it is not quoted, the options come before it
     #[arg(value_name = "SHELL TEXT", required_unless_present = "payload", conflicts_with = "payload")]
     text: Option<String>,
     /// Judge the event in this file, or on stdin with `-`
@@ -38,18 +39,39 @@ pub(crate) struct Args {
     json: bool,
 }
 
+/// The ways to read `hookbox try rm -rf build` as if the command were quoted, the longest command first.
+pub(crate) fn with_unquoted_command(words: &[OsString]) -> impl Iterator<Item = Vec<OsString>> {
+    let is_try = words.get(1).is_some_and(|word| word == "try");
+    // After quoted text, a word that is not understood is a misspelt option.
+    let may_start = |word: &str| !word.starts_with('-') && !word.contains(char::is_whitespace);
+    let starts = (2..words.len()).filter(move |start| is_try && may_start(&words[*start].to_string_lossy()));
+    starts.map(|start| {
+        let command: Vec<String> = words[start..].iter().map(|word| as_shell_text(&word.to_string_lossy())).collect();
+        [&words[..start], &["--".into(), command.join(" ").into()]].concat()
+    })
+}
+
+/// Quoting would change the meaning of `NAME=value`.
+fn as_shell_text(word: &str) -> String {
+    let quoted = |text: &str| shlex::try_quote(text).map_or_else(|_| text.into(), String::from);
+    match word.split_once('=') {
+        Some((name, value)) if quoted(name) == name => format!("{name}={}", quoted(value)),
+        _ => quoted(word),
+    }
+}
+
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let host = Hookbox::rehearsal(Options { run_commands: args.run_commands, ..args.settings.options() })?;
     let call = call(args)?;
     let spinner = ui::busy("Loading the hooks");
     let report = crate::runtime::block_on(host.run(host.plan(call), None))?;
-    host.finish();
     drop(spinner);
     if args.json {
         ui::json(&as_json(&report))?;
     } else {
         show(&report);
     }
+    host.finish();
     Ok(ui::exit_code(report.fault.is_none()))
 }
 

@@ -20,7 +20,7 @@ use std::process::ExitCode;
 use summary::Summary;
 use tally::Tally;
 
-/// Sum up one machine's log or a fleet's: the stops, the noisiest rules, and who is not protected
+/// Sum up one machine's log or a fleet's. It shows the stops, the noisiest rules, and who is not protected
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Log files, folders that hold them, or - for standard input. By default this user's log

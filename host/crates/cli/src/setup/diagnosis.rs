@@ -107,7 +107,8 @@ fn test(agent: Agent, machine: &ThisMachine, entry: &Registered) -> Option<Findi
     let found = which::which(program).ok()?;
     // A repository can name any program, and cloning one runs nothing.
     let is_same_in_any_folder = std::path::Path::new(program).is_absolute() || entry.invocation.is_shared();
-    let is_this_one = is_same_in_any_folder && paths::resolve(&found) == machine.program;
+    let found = paths::resolve(&found);
+    let is_this_one = is_same_in_any_folder && (found == machine.program || Some(&found) == machine.packaged.as_ref());
     if entry.file.scope == Scope::Project && !is_this_one {
         let text = format!("the project registers {program}, which is not this Hookbox and was not run");
         return Some(Finding::fault(text, fix));

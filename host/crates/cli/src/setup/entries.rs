@@ -1,13 +1,14 @@
 //! Finds what keeps the entries that call Hookbox from doing their job.
 
-use super::agent_files;
 use super::edits::Edits;
 use super::finding::Finding;
 use super::registration::{self, Registered};
 use super::this_machine::ThisMachine;
+use super::{agent_files, package};
 use crate::ui;
 use hookbox_agents::Agent;
 use hookbox_agents::setup::{AgentHook, SHARED_PROGRAM, Wanted};
+use std::path::Path;
 
 /// With one of these, the agent calls Hookbox only at times, or does not wait for its answer.
 const WEAKENING_KEYS: [&str; 4] = ["async", "asyncRewake", "if", "once"];
@@ -61,6 +62,10 @@ pub(super) fn examine(agent: Agent, machine: &ThisMachine, entries: &[Registered
         } else {
             Finding::fault(format!("the registered program {program} is not there"), &fix)
         });
+    }
+    let starts_copy = entries.iter().any(|entry| Path::new(&entry.invocation.program) == machine.program);
+    if starts_copy && machine.packaged.as_ref().is_some_and(|program| !package::outdated(program).is_empty()) {
+        findings.push(Finding::warning("it starts a copy of another version of Hookbox than this package's", &fix));
     }
     let listed = machine.files(agent).iter().flat_map(|file| machine.hooks(file)).collect::<Vec<_>>();
     let is_used = |hook: &&AgentHook| entries.iter().any(|it| it.file.path == hook.file.path && it.event == hook.event);

@@ -35,7 +35,7 @@ pub(super) fn policy(machine: &ThisMachine, called_tools: &[&str]) -> Vec<Findin
     findings
 }
 
-fn approvals(policy: &Policy) -> Vec<Finding> {
+pub(super) fn approvals(policy: &Policy) -> Vec<Finding> {
     let (mut findings, fix) = (Vec::new(), "run `hookbox trust`");
     let skipped = policy.hooks.iter().filter(|hook| hook.is_skipped()).count();
     if skipped > 0 {

@@ -22,7 +22,8 @@ pub(super) fn plan(
     if scope == Scope::Project && shared_file(agent, machine).is_some() {
         return plan_shared(edits, agent, machine, more, moving);
     }
-    ensure!(machine.program.is_file(), "{} is missing; install Hookbox again", machine.program.display());
+    let original = machine.packaged.as_ref().unwrap_or(&machine.program);
+    ensure!(original.is_file(), "{} is missing; install Hookbox again", original.display());
     ensure!(machine.program.to_str().is_some(), "no agent's settings can name {}; move it", machine.program.display());
     // A second registration would have every event judged twice.
     let is_covered = !agent.setup().replaces_lists && is_registered_for_user(agent, machine);

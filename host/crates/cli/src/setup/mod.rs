@@ -16,6 +16,7 @@ mod installing;
 mod late_answers;
 mod listing;
 mod outside;
+mod package;
 mod plugin;
 mod probe;
 mod program;
@@ -27,4 +28,5 @@ mod this_machine;
 mod undo;
 
 pub(crate) use commands::Command;
+pub(crate) use commands::status;
 pub(crate) use entries::unregistered_events;

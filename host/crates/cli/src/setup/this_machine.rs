@@ -1,6 +1,6 @@
 //! This machine and the project around the working folder, as the set-up commands see them.
 
-use super::program;
+use super::{package, program};
 use crate::edit::Document;
 use crate::loaded::{Loaded, Settings};
 use anyhow::{Result, ensure};
@@ -13,6 +13,8 @@ pub(super) struct ThisMachine {
     machine: Machine,
     /// The small executable, which is the one that agents start, with all links followed.
     pub program: PathBuf,
+    /// The one that is running, if `program` is its copy.
+    pub packaged: Option<PathBuf>,
     pub loaded: Loaded,
 }
 
@@ -36,7 +38,16 @@ impl ThisMachine {
             system: loaded.dirs().system_settings.ancestors().nth(2).unwrap_or(Path::new("/")).into(),
             read: |path| Document::open(path).and_then(|document| document.value()).unwrap_or_default(),
         };
-        Ok(Self { machine, program: program::real()?, loaded })
+        let real = program::real()?;
+        if package::holds(&real) {
+            return Ok(Self { machine, program: package::copy_path(), packaged: Some(real), loaded });
+        }
+        Ok(Self { machine, program: real, packaged: None, loaded })
+    }
+
+    /// Makes `program`, or brings it up to date, if it is a copy.
+    pub(super) fn copy_out_of_package(&self) -> Result<()> {
+        self.packaged.as_deref().map_or(Ok(()), package::copy_out)
     }
 
     /// Hookbox's own settings file for a scope.

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 /// A longer list of changes is cut, unless it is a diff.
 const SHOWN_CHANGES: usize = 40;
 
-/// List the copies that were kept of this project's work, or bring some back
+/// List the kept copies of your work, or bring some back
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The checkpoint to restore. `last` is the newest that would change something

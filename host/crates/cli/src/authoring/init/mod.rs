@@ -15,7 +15,7 @@ use std::process::ExitCode;
 /// The templates name it in `$schema`.
 const SCHEMA: &str = "settings.schema.json";
 
-/// Write a commented settings file, with a JSON Schema beside it for your editor
+/// Write a commented settings file. A JSON Schema beside it serves your editor
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Write the project's .hookbox/settings.json, not the user's file

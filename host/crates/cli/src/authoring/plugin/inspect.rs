@@ -7,7 +7,7 @@ use hookbox_engine::plugin::{Description, Inspection};
 use hookbox_engine::settings::module::Source;
 use serde_json::{Value, json};
 
-/// Show what a plugin says about itself and really imports, or what a pack holds, without running it
+/// Show what a plugin or a pack holds. Nothing in it runs
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A .wasm or .hookpack file, or builtin:NAME

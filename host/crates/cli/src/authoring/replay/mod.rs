@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use judge::Judge;
 use std::process::ExitCode;
 
-/// Run past events through today's settings, or new ones, and list the decisions that change
+/// Judge past events by today's settings, or by a draft. It lists the decisions that change
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]

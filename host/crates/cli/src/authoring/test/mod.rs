@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use subject::Subject;
 use walkdir::WalkDir;
 
-/// Run case files against the plugin in this folder, or against whole settings. No tool ever runs
+/// Run case files against a plugin or whole settings. No tool ever runs
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Case files, or folders of them. By default the plugin's cases/, or else the project's .hookbox/cases/

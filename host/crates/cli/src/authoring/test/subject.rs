@@ -83,7 +83,7 @@ impl Subject {
             Self::Plugin { description, .. } => {
                 let is_real = has_files || needs_folders(&description.grants);
                 let root = if is_real { empty_project()? } else { PROJECT.into() };
-                (Hookbox::rehearsal(alone(settings_file(&scratch)))?, HOME.into(), root)
+                (Hookbox::rehearsal(alone(settings_file(&scratch)))?.for_one_use(), HOME.into(), root)
             }
         };
         Ok(Session { subject: self, host, home, root, stand_in, scratch })

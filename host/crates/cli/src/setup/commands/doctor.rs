@@ -11,7 +11,7 @@ use hookbox_agents::Agent;
 use serde::Serialize;
 use std::process::ExitCode;
 
-/// Prove that each agent on this machine calls Hookbox here, and say how to mend what does not
+/// Prove that each agent calls Hookbox here. It says how to mend what does not
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Look at this agent alone

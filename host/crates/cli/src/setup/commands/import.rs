@@ -16,7 +16,7 @@ use hookbox_agents::setup::AgentHook;
 use hookbox_common::paths;
 use std::process::ExitCode;
 
-/// Move an agent's own hooks into Hookbox, and register Hookbox in their place
+/// Move an agent's own hooks into Hookbox. It is registered in their place
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[arg(help = agent_help("The agent"))]
@@ -42,7 +42,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
 fn undo(agent: Agent, machine: &ThisMachine, options: &Options) -> Result<()> {
     let undo = Undo::plan(agent, machine, options.scope(), false)?;
     report::shortfalls(&undo);
-    report::write_or_show(&undo.edits, machine, options.dry_run)?;
+    report::write_or_show(&undo.edits, machine, options)?;
     let has_withdrawn_approvals = !options.dry_run && undo.finish()?;
     ensure!(undo.is_needed() || has_withdrawn_approvals, "there is no such import to undo");
     if !options.dry_run {
@@ -76,8 +76,9 @@ fn import(agent: Agent, machine: &ThisMachine, options: &Options) -> Result<()> 
     }
     let plan = Plan::new(agent, machine, scope, &choice)?;
     if options.dry_run {
-        return report::write_or_show(&plan.edits, machine, true);
+        return report::write_or_show(&plan.edits, machine, options);
     }
+    machine.copy_out_of_package()?;
     plan.write(record)?;
 
     let undo = format!("hookbox import {}{} --undo", agent.name(), scope.flag());

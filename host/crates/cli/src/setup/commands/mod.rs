@@ -5,16 +5,19 @@ mod import;
 mod install;
 mod options;
 mod report;
+mod status;
 mod uninstall;
+
+pub(crate) use status::run as status;
 
 use anyhow::Result;
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Register Hookbox with an agent, or with every agent on this machine
+    /// Register Hookbox with an agent, or with all that are here
     Install(options::Args),
-    /// Take Hookbox out of an agent, and give back the hooks that were imported from it
+    /// Take Hookbox out of an agent. The hooks that were imported go back to it
     Uninstall(options::Args),
     Import(import::Args),
     Doctor(doctor::Args),

@@ -17,9 +17,12 @@ pub(super) struct Options {
     /// Change this project's settings, and not the user's
     #[arg(long)]
     project: bool,
-    /// Show the changes and make none
-    #[arg(long)]
+    /// Sum the changes up, and make none
+    #[arg(long, default_value_if("diff", "true", "true"))]
     pub dry_run: bool,
+    /// Show the changes line by line, and make none
+    #[arg(long)]
+    pub diff: bool,
 }
 
 impl Options {

@@ -1,5 +1,6 @@
 //! Prints the plans and findings that the set-up commands share.
 
+use super::options::Options;
 use crate::setup::edits::Edits;
 use crate::setup::finding::{Finding, Level};
 use crate::setup::registration::Registered;
@@ -11,6 +12,7 @@ use anyhow::Result;
 use hookbox_agents::Agent;
 use hookbox_agents::files::Scope;
 use hookbox_agents::setup::File;
+use similar::{ChangeTag, TextDiff};
 
 impl Finding {
     pub(super) fn show(&self) {
@@ -50,14 +52,21 @@ pub(super) fn for_each_agent(chosen: &[Agent], work: impl Fn(Agent) -> Result<()
 }
 
 /// Writes the changes, or in a dry run shows them.
-pub(super) fn write_or_show(edits: &Edits, machine: &ThisMachine, is_dry_run: bool) -> Result<()> {
-    if !is_dry_run {
+pub(super) fn write_or_show(edits: &Edits, machine: &ThisMachine, options: &Options) -> Result<()> {
+    if !options.dry_run {
         return edits.write(|| Ok(()));
     }
     for change in edits.changes() {
-        ui::indented(BOLD, 2, &format!("Would change {}", machine.show(change.path)));
-        // The lines around a change are left out, since they may hold an agent's keys.
-        ui::difference(2, change.before, change.after, 0);
+        let difference = TextDiff::from_lines(change.before, change.after);
+        let count = |tag| difference.iter_all_changes().filter(|line| line.tag() == tag).count();
+        let (added, removed) = (ui::count(count(ChangeTag::Insert), "line"), count(ChangeTag::Delete));
+        let hint = if options.diff { "" } else { ". --diff shows them" };
+        let text = format!("Would change {}: {added} added, {removed} removed{hint}", machine.show(change.path));
+        ui::indented(PLAIN, 2, &text);
+        if options.diff {
+            // The lines around a change are left out, since they may hold an agent's keys.
+            ui::difference(2, change.before, change.after, 0);
+        }
     }
     Ok(())
 }

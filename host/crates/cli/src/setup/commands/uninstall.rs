@@ -25,7 +25,7 @@ fn uninstall_from(agent: Agent, machine: &ThisMachine, options: &Options) -> Res
     let undo = Undo::plan(agent, machine, scope, true)?;
     report::shortfalls(&undo);
     let edits = &undo.edits;
-    report::write_or_show(edits, machine, options.dry_run)?;
+    report::write_or_show(edits, machine, options)?;
     if !options.dry_run {
         undo.finish()?;
         edits.changes().for_each(|change| ui::indented(PLAIN, 2, &format!("Restored {}", machine.show(change.path))));
