@@ -2,6 +2,8 @@
 //! chooses among them. `tests/fuzz/run` builds and starts it.
 #![no_main]
 
+mod formats;
+
 use hookbox_agents::{Agent, Call, Decision, Place, Verdict, matcher};
 use hookbox_common::text;
 use hookbox_engine::fuzzing::Rig;
@@ -18,7 +20,13 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("TARGE
     Ok("answers") => answers,
     Ok("patches") => patches,
     Ok("shell") => shell,
-    _ => panic!("TARGET must be events, pipeline, settings, answers, patches or shell"),
+    Ok("patterns") => formats::patterns,
+    Ok("packs") => formats::packs,
+    Ok("transcripts") => formats::transcripts,
+    Ok("checkpoints") => formats::checkpoints,
+    Ok("toml") => formats::toml,
+    Ok("yaml") => formats::yaml,
+    _ => panic!("TARGET must be one of those in tests/fuzz/run"),
 });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| TARGET(input));
