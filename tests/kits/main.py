@@ -177,6 +177,8 @@ def checks(root: Path) -> Iterator[Check]:
             yield "python: the reference's facts", partial(follow_facts_example, machine)
     yield "the tutorial", partial(follow_tutorial, Machine(root / "tutorial", hookbox))
     yield "the cookbook", partial(follow_cookbook, Machine(root / "cookbook", hookbox))
+    for page in ("tour.md", "undo.md"):
+        yield page, partial(pages.follow, page, Machine(root / page, hookbox))
     yield "the testing page", partial(pages.follow, "testing.md", Machine(root / "page", hookbox))
 
 
