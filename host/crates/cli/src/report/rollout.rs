@@ -170,6 +170,11 @@ fn with_renamed_clones_joined<'a>(by_scope: ByScope<'a>) -> ByScope<'a> {
         }
         joined.entry(scope).or_default().extend(uses);
     }
+    // A machine counts once, by the folder in which it worked last.
+    for uses in joined.values_mut() {
+        uses.sort_by_key(|used| (used.machine, Reverse(used.newest().last)));
+        uses.dedup_by_key(|used| used.machine);
+    }
     joined
 }
 
