@@ -179,3 +179,16 @@ fn installed_software_can_read_the_settings_that_it_links_into_etc() {
     world.only("BeforeTool", &[confined(&format!("wc -c < {}", file.display()), json!({}))]);
     assert_eq!(text(&world.decide(&shell("ls"))["message"]), file.metadata().unwrap().len().to_string());
 }
+
+#[test]
+fn both_executables_stay_unwritable_inside_the_project() {
+    let world = World::new();
+    let tools = world.write("tools/other", "").with_file_name("");
+    for name in ["hookbox", "hookbox-full"] {
+        finish(world.program("cp").arg(Path::new(HOOKBOX).with_file_name(name)).arg(&tools), b"").succeeds();
+    }
+    world.only("BeforeTool", &[confined("rm -f tools/*", json!({"write": ["."]}))]);
+    let mut run = world.program("sh");
+    finish(run.args(["-c", "tools/hookbox run --agent generic"]), shell("ls").to_string().as_bytes());
+    assert!(world.has("tools/hookbox") && world.has("tools/hookbox-full") && !world.has("tools/other"));
+}

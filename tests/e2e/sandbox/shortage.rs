@@ -35,7 +35,7 @@ fn running_out_of_descriptors_blocks_even_for_a_hook_that_may_fail() {
         assert!(ran.code == Some(2) || ran.json()["verdict"] == "deny", "{limit}: {}", ran.all());
         reasons += &ran.all();
     }
-    assert_has(reasons, &["Too many open files", "as ordered"]);
+    assert_has(reasons, &["os error 24", "as ordered"]);
 }
 
 #[test]

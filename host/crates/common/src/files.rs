@@ -1,4 +1,4 @@
-//! Reads files of a bounded size, and never waits for a pipe.
+//! Reads files of a bounded size, never waiting for a pipe, and tells when one was made.
 
 use crate::{paths, text};
 use cap_std::ambient_authority;
@@ -6,6 +6,7 @@ use cap_std::fs::Dir;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
+use std::time::SystemTime;
 
 /// Reads a regular file of at most `limit` bytes.
 pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
@@ -26,6 +27,24 @@ pub fn read_beneath(root: &Path, path: &Path, limit: usize) -> io::Result<Vec<u8
     cap_std::fs::OpenOptionsExt::custom_flags(&mut options, NO_WAIT);
     let file = Dir::open_ambient_dir(root, ambient_authority())?.open_with(inside, options.read(true))?;
     read_open(file.into_std(), limit)
+}
+
+/// When a file, folder or link was made, if its disk says. With musl, the standard library cannot ask.
+#[cfg(target_os = "linux")]
+pub fn birth_time(path: &Path) -> Option<SystemTime> {
+    use rustix::fs::{AtFlags, CWD, StatxFlags, statx};
+    let found = statx(CWD, path, AtFlags::SYMLINK_NOFOLLOW, StatxFlags::BTIME).ok()?;
+    if found.stx_mask & StatxFlags::BTIME.bits() == 0 {
+        return None;
+    }
+    let since_epoch = std::time::Duration::new(found.stx_btime.tv_sec.try_into().ok()?, found.stx_btime.tv_nsec);
+    Some(SystemTime::UNIX_EPOCH + since_epoch)
+}
+
+/// When a file, folder or link was made, if its disk says.
+#[cfg(not(target_os = "linux"))]
+pub fn birth_time(path: &Path) -> Option<SystemTime> {
+    path.symlink_metadata().ok()?.created().ok()
 }
 
 /// Without it, opening a FIFO waits for a writer.

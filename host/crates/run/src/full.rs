@@ -4,7 +4,7 @@ use crate::event::Args;
 use hookbox_agents::{Answer, Call};
 use hookbox_common::Error;
 use hookbox_engine::facts::worker::{Job, Worker};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::process::{Child, Command, Stdio, exit};
@@ -21,11 +21,11 @@ fn missing(fault: &io::Error) -> Error {
 }
 
 /// Has it do the whole command.
-pub(crate) fn take_over(words: &[OsString]) -> ! {
+pub(crate) fn take_over(started_as: &OsStr, words: &[OsString]) -> ! {
     let code = command().and_then(|mut command| {
         command.args(words);
         // `install` registers the link that the user ran, which outlasts an upgrade.
-        command.env("HOOKBOX_STARTED_AS", std::env::args_os().next().unwrap_or_default());
+        command.env("HOOKBOX_STARTED_AS", started_as);
         #[cfg(unix)]
         return Err(std::os::unix::process::CommandExt::exec(&mut command));
         #[cfg(not(unix))]

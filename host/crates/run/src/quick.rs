@@ -36,20 +36,21 @@ unsafe fn arguments(count: c_int, values: *const *const c_char) -> Vec<OsString>
     use std::ffi::{CStr, OsStr};
     use std::os::unix::ffi::OsStrExt;
     let word = |index| OsStr::from_bytes(unsafe { CStr::from_ptr(*values.add(index)) }.to_bytes()).into();
-    (1..count as usize).map(word).collect()
+    (0..count as usize).map(word).collect()
 }
 
 #[cfg(not(unix))]
 unsafe fn arguments(_count: c_int, _values: *const *const c_char) -> Vec<OsString> {
-    std::env::args_os().skip(1).collect()
+    std::env::args_os().collect()
 }
 
 fn answer_event(mut words: Vec<OsString>) -> u8 {
+    let started_as = if words.is_empty() { OsString::new() } else { words.remove(0) };
     if words.is_empty() && is_started_as_hook() {
         words = ["run", "--agent", Agent::LENDER.name()].map(Into::into).into();
     }
     let Some(args) = plain_run(&words) else {
-        full::take_over(&words);
+        full::take_over(&started_as, &words);
     };
     let deadline = args.deadline();
     let host = Hookbox::precompiled(args.options(), full::WORKER);

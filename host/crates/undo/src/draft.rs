@@ -35,8 +35,6 @@ pub(crate) enum Worth {
 pub(crate) struct Item {
     pub entry: Entry,
     pub worth: Worth,
-    /// When its file was made, if the system says.
-    pub born: Option<SystemTime>,
     /// The contents of what is no file on the disk.
     pub contents: Option<Vec<u8>>,
 }
@@ -45,11 +43,11 @@ pub(crate) type Key = (AnyPath, Kind);
 
 impl Item {
     pub(crate) fn new(entry: Entry, worth: Worth) -> Self {
-        Self { entry, worth, born: None, contents: None }
+        Self { entry, worth, contents: None }
     }
 
     pub(crate) fn on_disk(path: PathBuf, found: &Metadata, worth: Worth) -> Self {
-        Self { born: found.created().ok(), ..Self::new(Entry::of(path, found), worth) }
+        Self::new(Entry::of(path, found), worth)
     }
 
     pub(crate) fn committed(path: PathBuf, file: &Metadata, blob: gix::ObjectId) -> Self {

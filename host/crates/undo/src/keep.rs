@@ -4,6 +4,7 @@ use crate::checkout::Checkouts;
 use crate::draft::{Draft, Item, Worth};
 use crate::scan::{Findings, Reach, Scanner};
 use crate::{Loss, Moment, Report, Stake, Store, Workspace};
+use hookbox_common::files::birth_time;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::time::SystemTime;
@@ -109,8 +110,9 @@ impl Request {
         let Some(turn_started) = self.turn_started else {
             return false;
         };
-        let is_young =
-            |item: &Item| item.worth == Worth::Untracked && item.born.is_some_and(|born| born >= turn_started);
+        let is_young = |item: &Item| {
+            item.worth == Worth::Untracked && birth_time(&item.entry.path.0).is_some_and(|born| born >= turn_started)
+        };
         let at_stake = || found.items.iter().filter(|item| item.is_at_stake());
         if !at_stake().all(is_young) {
             return false;

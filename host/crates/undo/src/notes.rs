@@ -6,6 +6,7 @@ use crate::Store;
 use crate::checkpoint::project_key;
 use crate::store::wait_for;
 use crate::targets::{exists, means_missing};
+use hookbox_common::files::birth_time;
 use hookbox_common::{private, text};
 use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, Write};
@@ -99,19 +100,19 @@ impl Notes {
 
 fn was_made_after(folder: &Path, noted: SystemTime) -> bool {
     match folder.symlink_metadata() {
-        Ok(folder) => folder.created().ok().is_none_or(|born| born >= noted && born <= noted + MAKING_LIMIT),
+        Ok(_) => birth_time(folder).is_none_or(|born| born >= noted && born <= noted + MAKING_LIMIT),
         Err(fault) => means_missing(&fault),
     }
 }
 
 /// A move keeps a file's birth time, and from another disk the time of its last write.
 fn holds_nothing_older(path: &Path, noted: SystemTime) -> bool {
-    let is_newer = |found: Metadata| {
-        found.modified().is_ok_and(|written| written >= noted) && found.created().ok().is_none_or(|born| born >= noted)
+    let is_newer = |file: &Path, found: Metadata| {
+        found.modified().is_ok_and(|written| written >= noted) && birth_time(file).is_none_or(|born| born >= noted)
     };
     WalkDir::new(path).follow_root_links(false).into_iter().enumerate().all(|(count, entry)| {
-        match entry.and_then(|entry| entry.metadata()) {
-            Ok(found) => count < ENTRY_LIMIT && is_newer(found),
+        match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
+            Ok((found, entry)) => count < ENTRY_LIMIT && is_newer(entry.path(), found),
             Err(fault) => fault.io_error().is_some_and(means_missing),
         }
     })

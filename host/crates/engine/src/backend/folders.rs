@@ -138,7 +138,11 @@ fn protections(hook: &Hook, Setting { root, policy, dirs }: Setting, home: &Path
     places.extend(PROTECTED_PLACES.iter().map(|place| home.join(place)));
     places.extend(files::all().flat_map(|agent| agent.own_places(home, root)));
     places.extend(std::env::var_os("PATH").iter().flat_map(std::env::split_paths));
-    places.extend(std::env::current_exe());
+    if let Ok(running) = std::env::current_exe() {
+        let suffix = std::env::consts::EXE_SUFFIX;
+        places.extend(["hookbox", "hookbox-full"].map(|name| running.with_file_name(format!("{name}{suffix}"))));
+        places.push(running);
+    }
     places.retain(|place| place.has_root());
     places.sort();
     places.dedup();

@@ -89,7 +89,7 @@ impl Reader<'_, '_> {
                     Ok((metadata, path)) if metadata.is_file() && (self.format.is_transcript)(&path) => {
                         let changed = metadata.modified().unwrap_or(SystemTime::now());
                         if changed.try_into().is_ok_and(|changed| self.wanted.since <= changed) {
-                            found.push((metadata.created().unwrap_or(changed), path));
+                            found.push((files::birth_time(&path).unwrap_or(changed), path));
                         }
                     }
                     Ok(_) => {}
