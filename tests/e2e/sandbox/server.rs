@@ -23,6 +23,7 @@ impl Server {
     }
 
     /// Speaks HTTPS as `localhost`. It also returns its self-signed certificate, as PEM.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only there can a test choose the roots"))]
     pub(super) fn with_tls() -> (Self, String) {
         let made = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
         #[allow(deprecated, reason = "it is the only provider that Hookbox is built with")]

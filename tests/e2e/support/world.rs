@@ -42,8 +42,8 @@ impl World {
         let root = hookbox_common::paths::resolve(folder.path());
         let (home, project) = (root.join("home"), root.join("home").join("project"));
         fs::create_dir_all(&project).unwrap();
-        let inherited =
-            ["PATH", "SystemRoot", "ComSpec", "WINEPREFIX"].map(|name| Some((name.into(), std::env::var_os(name)?)));
+        let inherited = ["PATH", "PATHEXT", "SystemRoot", "ComSpec", "WINEPREFIX"]
+            .map(|name| Some((name.into(), std::env::var_os(name)?)));
         let own = [
             ("HOME", home.clone()),
             ("USERPROFILE", home.clone()),

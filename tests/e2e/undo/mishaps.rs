@@ -1,8 +1,8 @@
 //! Keeping copies while something else goes wrong.
 
 use super::*;
-use std::io::Write;
-use std::process::Stdio;
+#[cfg(target_os = "linux")]
+use std::{io::Write, process::Stdio};
 
 fn delete(path: &str) -> Value {
     tool("delete_file", json!({"file_path": path}))
