@@ -96,7 +96,7 @@ fn answers(input: &[u8]) {
     }
 }
 
-/// Whatever comes before it, a patch's last file is seen.
+/// Whatever comes before it, a patch's last file is seen, or the call is refused as unreadable.
 fn patches(input: &[u8]) {
     let patch = format!("{}\n*** Delete File: /last\n*** End Patch", text::decode(input));
     let in_shell = format!("apply_patch <<'EOF'\n*** Begin Patch\n{patch}\nEOF");
@@ -104,6 +104,9 @@ fn patches(input: &[u8]) {
         let payload: Value =
             json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": {"command": command}});
         let call = Call::new("codex".parse().unwrap(), payload, None, place());
+        if call.fault().is_some() {
+            continue;
+        }
         let tool = call.event().tool.as_ref().unwrap();
         assert!(tool.command.is_some() || tool.paths.iter().any(|path| path.resolved == "/last"));
     }
