@@ -3,6 +3,7 @@
 //! Usage: hookbox-bench TOOLS_FOLDER HOOKBOX [SECTION...]
 
 mod chart;
+mod commands;
 mod interfaces;
 mod lab;
 mod sections;
@@ -15,7 +16,7 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 18] = [
+const SECTIONS: [Section; 19] = [
     ("peers", sections::peers),
     ("guards", sections::guards),
     ("agents", sections::agents),
@@ -28,6 +29,7 @@ const SECTIONS: [Section; 18] = [
     ("report", team::report),
     ("replay", team::replay),
     ("edits", sections::edits),
+    ("commands", commands::each),
     ("sizes", sizes::events),
     ("plugin-sizes", sizes::plugins),
     ("agent-sizes", sizes::agents),

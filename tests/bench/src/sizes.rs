@@ -24,6 +24,11 @@ pub fn events(lab: &Lab) {
     ] {
         row(&Subject::new(lab, name, "claude", None), &sized(lab, lab.sample(sample), pointer, text, piece));
     }
+    let mut rows = lab.sample("claude/PostToolUse.Bash.json");
+    rows["tool_name"] = "mcp__db__query".into();
+    rows["tool_response"] = json!({"rows": [{"id": 1, "name": ""}]});
+    let events = sized(lab, rows, "/tool_response/rows/0/name", "FILL", r#"abc"},{"id":12,"name":""#);
+    row(&Subject::new(lab, "Many small values", "claude", None), &events);
 }
 
 pub fn plugins(lab: &Lab) {
