@@ -125,20 +125,24 @@ impl Layout<'_> {
         !self.keys_are_data && is_word(key)
     }
 
-    /// Replaces all the text. With as many lines as before, each goes back to its own place.
-    /// Otherwise the main string gets the whole text, and nothing else of the old text stays.
-    pub(crate) fn replace_text(self, output: &mut Value, text: &str) {
+    /// The output with all its text replaced. With as many lines as before, each goes back to its own
+    /// place. Otherwise the main string gets the whole text, and nothing else of the old text stays.
+    pub(crate) fn with_text(self, output: &Value, text: &str) -> Value {
         let mut rest = Some(text);
-        match self.refilled(output, &mut rest) {
-            Some(refilled) if rest.is_none() => *output = refilled,
-            _ => {
-                self.clear(output);
-                match self.main_string(output, "", true).or_else(|| self.main_string(output, "", false)) {
-                    Some(pointer) => *output.pointer_mut(&pointer).expect("it was just found") = text.into(),
-                    None if output.is_array() => *output = serde_json::json!([{"type": "text", "text": text}]),
-                    None => *output = text.into(),
-                }
+        if let Some(refilled) = self.refilled(output, &mut rest)
+            && rest.is_none()
+        {
+            return refilled;
+        }
+        let mut cleared = output.clone();
+        self.clear(&mut cleared);
+        match self.main_string(&cleared, "", true).or_else(|| self.main_string(&cleared, "", false)) {
+            Some(pointer) => {
+                *cleared.pointer_mut(&pointer).expect("it was just found") = text.into();
+                cleared
             }
+            None if cleared.is_array() => serde_json::json!([{"type": "text", "text": text}]),
+            None => text.into(),
         }
     }
 
@@ -209,19 +213,15 @@ impl Layout<'_> {
 
     /// Takes a hook's whole replacement if it has the old shape. Claude Code would drop any other
     /// and show the original, so then only its text is taken.
-    pub(crate) fn replace_whole(self, output: &mut Value, new: Value) {
-        let same_shape = match (&*output, &new) {
+    pub(crate) fn with_response(self, output: &Value, new: Value) -> Value {
+        let same_shape = match (output, &new) {
             (Value::Object(old), Value::Object(new)) => {
                 self.keys_are_data || old.keys().all(|key| new.contains_key(key))
             }
             (Value::Array(_), Value::Array(_)) => true,
             _ => false,
         };
-        if same_shape {
-            *output = new;
-        } else {
-            self.replace_text(output, &self.text(&new));
-        }
+        if same_shape { new } else { self.with_text(output, &self.text(&new)) }
     }
 }
 
@@ -275,14 +275,13 @@ mod tests {
 
         #[test]
         fn redacting_the_text_redacts_each_string_in_place(result in result()) {
-            let mut redacted = result.clone();
-            OWN.replace_text(&mut redacted, &OWN.text(&result).replace('q', "[gone]"));
+            let redacted = OWN.with_text(&result, &OWN.text(&result).replace('q', "[gone]"));
             prop_assert_eq!(redacted.to_string(), result.to_string().replace('q', "[gone]"));
         }
 
         #[test]
-        fn no_old_text_survives(mut result in result(), new in "[b\n]{0,8}") {
-            OWN.replace_text(&mut result, &new);
+        fn no_old_text_survives(result in result(), new in "[b\n]{0,8}") {
+            let result = OWN.with_text(&result, &new);
             prop_assert_eq!(OWN.text(&result).replace('\n', ""), new.replace('\n', ""));
             prop_assert_eq!(&result["type"], "update");
         }

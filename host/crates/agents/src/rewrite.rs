@@ -23,29 +23,14 @@ impl Call {
         let Some(slot) = slot else {
             bail!("its rewrite does not fit this {} event", self.event.name);
         };
-        let mut value = slot.get(&self.payload).into_owned();
         let new_command = if let Rewrite::Command(command) = &rewrite { Some(command.clone()) } else { None };
         let changes_input = rewrite.changes_input();
-        match rewrite {
-            Rewrite::Command(command) => {
-                tools::set_command(&mut value, self.event.command().unwrap_or_default(), command)
-            }
-            Rewrite::Output(text) => self.with_layout(|layout| layout.replace_text(&mut value, &text)),
-            Rewrite::Response(new) => self.with_layout(|layout| layout.replace_whole(&mut value, new)),
-            Rewrite::ModelRequest(Value::Object(keys)) => {
-                let request = self.event.model.as_ref().and_then(|model| model.request.as_ref()?.as_object());
-                value =
-                    request.into_iter().flatten().map(|(key, old)| (key.clone(), old.clone())).chain(keys).collect();
-            }
-            Rewrite::Arguments(new) | Rewrite::ModelRequest(new) | Rewrite::ModelResponse(new) => value = new,
-            Rewrite::ToolSelection(_) => {}
-        }
         let old = slot.get(&self.payload);
+        let value = self.rewritten(&old, rewrite);
         if *old == value {
             return Ok(false);
         }
-        let old = old.into_owned();
-        slot.set(Arc::make_mut(&mut self.payload), value);
+        let old = slot.replace(Arc::make_mut(&mut self.payload), value);
         let mut refreshed = decode::refresh(self);
         if new_command.is_some() && refreshed.is_ok() && self.event.command() != new_command.as_deref() {
             refreshed = Err(error!("its new command has no place in this tool's arguments"));
@@ -59,9 +44,27 @@ impl Call {
         refreshed.map(|()| true)
     }
 
-    fn with_layout(&self, change: impl FnOnce(Layout)) {
-        if let Some(fields) = self.tool_fields() {
-            change(fields.layout(self.agent.0.tools, &fields.input.get(&self.payload)));
+    /// What a rewrite makes of the value that it is about.
+    fn rewritten(&self, old: &Value, rewrite: Rewrite) -> Value {
+        match rewrite {
+            Rewrite::Command(command) => {
+                let mut input = old.clone();
+                tools::set_command(&mut input, self.event.command().unwrap_or_default(), command);
+                input
+            }
+            Rewrite::Output(text) => self.with_layout(|layout| layout.with_text(old, &text)),
+            Rewrite::Response(new) => self.with_layout(|layout| layout.with_response(old, new)),
+            Rewrite::ModelRequest(Value::Object(keys)) => {
+                let request = self.event.model.as_ref().and_then(|model| model.request.as_ref()?.as_object());
+                request.into_iter().flatten().map(|(key, old)| (key.clone(), old.clone())).chain(keys).collect()
+            }
+            Rewrite::Arguments(new) | Rewrite::ModelRequest(new) | Rewrite::ModelResponse(new) => new,
+            Rewrite::ToolSelection(_) => old.clone(),
         }
+    }
+
+    fn with_layout(&self, change: impl FnOnce(Layout) -> Value) -> Value {
+        let fields = self.tool_fields().expect("only a tool call has an output to rewrite");
+        change(fields.layout(self.agent.0.tools, &fields.input.get(&self.payload)))
     }
 }

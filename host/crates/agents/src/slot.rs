@@ -42,6 +42,17 @@ impl Slot {
         }
     }
 
+    /// Puts a value in, and returns the old one.
+    pub(crate) fn replace(self, payload: &mut Value, value: Value) -> Value {
+        let old = match self {
+            // A tool's output can be too large to copy.
+            Self::At(pointer) => make_room(payload, pointer).take(),
+            _ => self.get(payload).into_owned(),
+        };
+        self.set(payload, value);
+        old
+    }
+
     pub(crate) fn set(self, payload: &mut Value, mut value: Value) {
         match self {
             Self::At(pointer) => *make_room(payload, pointer) = value,
