@@ -71,7 +71,8 @@ fn a_rehearsal_sees_what_is_at_stake_and_keeps_nothing() {
     sh(&world, "echo new > a.txt");
     let payload = world.write(world.home.join("prompt.json"), prompt().to_string());
     world.hookbox(&["try", "--agent", "generic", "--payload", payload.to_str().unwrap()]).succeeds();
-    assert_has(world.hookbox(&["try", "git reset --hard"]).succeeds().stdout, &["Decision: ask", "a.txt"]);
+    let shown = world.hookbox(&["try", "git reset --hard"]).succeeds().stdout;
+    assert_has(shown, &["Decision: ask", "a.txt", "no copy was made"]);
     assert!(!store(&world).exists());
 }
 

@@ -160,6 +160,10 @@ fn show(report: &Report) {
         ui::line(&[(BOLD, heading), (PLAIN, &":")]);
         ui::indented(PLAIN, 2, text);
     }
+    // Someone who went on to run the command by hand would count on that copy.
+    if decision.message.contains("`hookbox undo ") {
+        ui::say("This was only a trial, so no copy was made.");
+    }
 }
 
 fn show_run(run: &HookRun, width: usize, decision: &hookbox_agents::Decision) {
