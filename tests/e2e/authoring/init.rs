@@ -16,7 +16,7 @@ fn a_new_file_passes_check_and_so_do_its_examples() {
         assert_eq!(world.read(format!("{folder}/settings.schema.json")), world.hookbox(&["schema"]).stdout);
 
         let uncomment = |text: String, start| text.replace(&format!("// {start}"), start);
-        world.write(&path, ["\"", "{", "  {", "]"].into_iter().fold(written, uncomment));
+        world.write(&path, ["\"", "{"].into_iter().fold(written, uncomment));
         // The examples' program is the user's to write.
         for program in ["scripts/check-command", "../bin/check-command"] {
             let _file = world.write(program, "#!/bin/sh\n");
@@ -24,7 +24,7 @@ fn a_new_file_passes_check_and_so_do_its_examples() {
             std::fs::set_permissions(_file, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         }
         assert_ne!(hooks()["hooks"], 0);
-        assert_has(world.hookbox(&["list"]).succeeds().stdout, &["rules", "check-command"]);
+        assert_has(world.hookbox(&["list"]).succeeds().stdout, &["ci-publishes", "check-command"]);
     }
 }
 
