@@ -187,9 +187,11 @@ fn with_no_command_it_says_whether_you_are_protected_and_what_to_do_next() {
     };
     assert_has(status(), &[": not protected", "Next: run `hookbox install`"]);
     world.hookbox(&["install"]).succeeds();
-    assert_has(status(), &[": protected", "Claude Code calls Hookbox"]);
+    assert_has(status(), &[": protected", "Claude Code calls Hookbox", "init --project"]);
     world.project_settings(settings("BeforeTool", &[command("true")]));
     assert_has(status(), &[": partly protected", "Next: run `hookbox trust`"]);
+    world.hookbox(&["trust", "--yes"]).succeeds();
+    assert_has(status(), &[": protected", "Next: `hookbox doctor` proves it.\n"]);
 }
 
 #[test]

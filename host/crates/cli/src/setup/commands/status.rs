@@ -31,9 +31,11 @@ pub(crate) fn run() -> Result<ExitCode> {
     on_machine.iter().for_each(Finding::show);
     ui::line(&[(BOLD, &"This project, "), (PLAIN, &machine.show(&machine.loaded.project.root))]);
     here.iter().for_each(Finding::show);
+    let has_project_policy = policy.hooks.iter().any(|hook| hook.origin.layer == Layer::Project);
     let mut findings = on_machine.iter().chain(&here);
     match findings.find_map(|finding| finding.fix.as_ref()) {
         Some(fix) => ui::say(format_args!("\nNext: {fix}.")),
+        None if has_project_policy => ui::say("\nNext: `hookbox doctor` proves it."),
         None => ui::say("\nNext: `hookbox doctor` proves it, and `hookbox init --project` starts a team's policy."),
     }
     ui::say("`hookbox --help` lists the commands.");
