@@ -70,7 +70,8 @@ def run(request, tmp_path_factory):
         "broken": agent.write(project / "broken.ts", "const = ;"),
         "finish": lambda model: None,
         "finish again": lambda model: None,
-        "mend": agent.shell("sed -i 's/a - b/a+b/' maths.py"),
+        # Within one second, Python takes its old bytecode for a file of the same size.
+        "mend": agent.shell("sed -i 's/a - b/sum([a,b])/' maths.py"),
     }
     model = machine.turn(agent, script, lingers_until=notices).model
     server.shutdown()
@@ -79,7 +80,8 @@ def run(request, tmp_path_factory):
 
 def test_prettier_and_ruff_format_the_edited_files(run):
     assert (run.machine.project / "a.ts").read_text() == "const a = { b: 1 };\n"
-    assert (run.machine.project / "maths.py").read_text() == "def add(a, b):\n    return a + b\n"
+    mended = (run.machine.project / "maths.py").read_text()
+    assert mended == "def add(a, b):\n    return sum([a, b])\n"
 
 
 def test_a_formatters_failure_reaches_the_model(run):
@@ -101,3 +103,13 @@ def test_the_doctor_has_nothing_against_the_tasks(run):
     report = run.machine.hookbox("doctor", run.name, check=False)
     assert "a confined test process" in report
     assert "never runs" not in report
+
+
+def test_a_failing_npm_script_is_not_blamed_on_a_missing_grant(tmp_path):
+    machine = Machine(tmp_path.resolve())
+    machine.write(machine.project / "package.json", {"scripts": {"test": "sleep 1; exit 3"}})
+    hook = {"type": "command", "command": "npm test", "grants": {"write": ["."]}}
+    machine.policy(BeforeTool=[hook])
+    shown = machine.hookbox("try", "--run-commands", "ls")
+    assert "exited with code 3" in shown
+    assert "grant" not in shown

@@ -114,7 +114,8 @@ impl Refused {
             Self::Link(path) => {
                 format!("It was refused the symlink `{}`, which leads out of its `write` grant.", shown(path))
             }
-            Self::Network => "It was refused the network, which needs the grant `\"network\": true`.".into(),
+            // Java, for one, opens a socket on every start, only to see what the machine supports.
+            Self::Network => "It was refused the network. If it needs that, grant `\"network\": true`.".into(),
             Self::OtherProcess => {
                 "It was refused another process, which needs the grant `\"unconfined\": true`.".into()
             }

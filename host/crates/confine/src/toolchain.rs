@@ -133,6 +133,10 @@ pub(crate) fn variables(temp: &Path) -> Vec<(&'static str, OsString)> {
         ("TMPDIR", temp.into()),
         ("XDG_CACHE_HOME", temp.join("cache").into()),
         ("npm_config_cache", temp.join("npm").into()),
+        // With an empty cache they look for a new version on every run, and each failure would be
+        // blamed on the missing network.
+        ("npm_config_update_notifier", "false".into()),
+        ("PIP_DISABLE_PIP_VERSION_CHECK", "1".into()),
         // git gives up if the user's config exists and cannot be read.
         ("GIT_CONFIG_GLOBAL", "/dev/null".into()),
     ]);
