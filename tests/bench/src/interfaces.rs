@@ -16,8 +16,9 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(lab: &'a Lab, name: &str, agent: &str, settings: Option<Value>) -> Self {
         if let Some(settings) = settings {
-            fs::write(lab.home(name).join(".config/hookbox/settings.json"), settings.to_string()).unwrap();
+            lab.write_settings(name, &settings);
         }
+        lab.check(name).output().unwrap();
         Self { lab, name: name.into(), agent: agent.into() }
     }
 
@@ -46,7 +47,7 @@ impl<'a> Subject<'a> {
     }
 
     fn measure(&self, mode: &str, files: &[PathBuf]) -> Vec<f64> {
-        let program = self.lab.hookbox.with_file_name("hookbox-bench-library");
+        let program = std::env::current_exe().unwrap().with_file_name("hookbox-bench-library");
         let output = self.lab.program(&self.name, program, &[mode], &files[0]).command.args(files).output().unwrap();
         assert!(output.status.success(), "{}: {}", self.name, String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().lines().map(|ms| ms.parse().unwrap()).collect()

@@ -85,6 +85,15 @@ impl Lab {
         home
     }
 
+    pub fn write_settings(&self, name: &str, settings: &Value) {
+        fs::write(self.home(name).join(".config/hookbox/settings.json"), settings.to_string()).unwrap();
+    }
+
+    /// `hookbox check`, which finishes all compiling. An event would leave some to compete with the next timed run.
+    pub fn check(&self, name: &str) -> Command {
+        self.program(name, &self.hookbox, &["check"], &self.event(SHELL)).command
+    }
+
     pub fn cat(&self, event: &Path) -> Case {
         self.program("`cat`", "/bin/cat", &[], event)
     }

@@ -209,6 +209,7 @@ pub fn first_run(lab: &Lab) {
         let mut case = lab.hookbox(&format!("first {name}"), settings, &event);
         case.command.env_remove("XDG_CACHE_HOME");
         println!("| {name} | {:.1} |", case.once().0 / 1e3);
+        lab.check(&case.name).env_remove("XDG_CACHE_HOME").output().unwrap();
     }
 }
 
@@ -219,11 +220,11 @@ pub fn edits(lab: &Lab) {
     let exception = |number| json!({"defaults": {"shell-guard": {"allow": [format!("tool{number}")]}}});
     for (name, settings) in [("A rule", rule as fn(usize) -> _), ("shell-guard's config", exception)] {
         let warm = interleave(vec![lab.hookbox(name, Some(settings(0)), &event)], ROUNDS).remove(0).median_ms;
+        let mut case = lab.hookbox(name, None, &event);
         let first_event = |number| {
-            let mut case = lab.hookbox(name, Some(settings(number)), &event);
+            lab.write_settings(name, &settings(number));
             let ms = case.once().0;
-            // The next edit must not compete with this one's compiling.
-            lab.program(name, &lab.hookbox, &["check"], &event).command.output().unwrap();
+            lab.check(name).output().unwrap();
             ms
         };
         let mut times: Vec<f64> = (1..=5).map(first_event).collect();
