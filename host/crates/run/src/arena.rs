@@ -7,8 +7,9 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
-/// This is enough for the default policy. Whatever does not fit goes to the usual allocator.
-const SIZE: usize = 512 << 10;
+/// This is enough for a hundred hooks. Whatever does not fit goes to the usual allocator, and
+/// musl's then maps and unmaps a page for many a block.
+const SIZE: usize = 2 << 20;
 const BATCH: usize = 64 << 10;
 const SMALL: usize = 16 << 10;
 
