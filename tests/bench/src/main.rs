@@ -16,7 +16,7 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 19] = [
+const SECTIONS: [Section; 20] = [
     ("peers", sections::peers),
     ("guards", sections::guards),
     ("agents", sections::agents),
@@ -25,6 +25,7 @@ const SECTIONS: [Section; 19] = [
     ("parallel", sections::parallel),
     ("confinement", sections::confinement),
     ("undo", undo::checkpoints),
+    ("undo-calls", undo::calls),
     ("packs", team::packs),
     ("report", team::report),
     ("replay", team::replay),

@@ -1,7 +1,7 @@
-//! How long a turn's checkpoint takes, beside `git status`.
+//! What undo costs in a real repository: a turn's checkpoint, and a look at what a call would lose.
 
 use crate::lab::{Lab, SHELL};
-use crate::timing::Case;
+use crate::timing::{Case, interleave, table};
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ pub fn checkpoints(lab: &Lab) {
     println!("| Files | `git status`, ms | The prompt, ms | Ratio | Until a tool may run, ms | Ratio |");
     println!("|--:|--:|--:|--:|--:|--:|");
     for count in [1_000, 100_000] {
-        let repository = Repository::new(lab, count);
+        let repository = Repository::new(lab, "turns", count);
         let [status, prompt, whole] = repository.turns(|round| {
             for index in 0..CHANGED_FILES {
                 fs::write(repository.file(index * 37), format!("round {round} of file {index}")).unwrap();
@@ -24,7 +24,7 @@ pub fn checkpoints(lab: &Lab) {
         println!("| {count} | {status:.1} | {prompt:.1} | {prompt_ratio:.2} | {whole:.1} | {whole_ratio:.2} |");
     }
     println!("\n| New bytes to keep | Until a tool may run, ms |\n|--:|--:|");
-    let repository = Repository::new(lab, 10);
+    let repository = Repository::new(lab, "bytes", 10);
     for megabytes in [1, 10, 100] {
         let [.., whole] = repository.turns(|_| {
             let mut random = fs::File::open("/dev/urandom").unwrap().take(megabytes * 1_000_000);
@@ -34,18 +34,32 @@ pub fn checkpoints(lab: &Lab) {
     }
 }
 
+pub fn calls(lab: &Lab) {
+    let (small, large) = (Repository::new(lab, "calls", 1_000), Repository::new(lab, "calls", 100_000));
+    let mut cases = vec![lab.cat(&lab.event(SHELL))];
+    for (repository, files) in [(&small, "1,000"), (&large, "100,000")] {
+        for (call, sample) in [("An edit", "Edit"), ("Writing the file anew", "Write")] {
+            let case = repository.hookbox(&format!("claude/PreToolUse.{sample}.json"));
+            cases.push(Case { name: format!("{call}, among {files} files"), ..case });
+        }
+    }
+    table("Changing a committed file", &interleave(cases, 100));
+}
+
 struct Repository<'a> {
     lab: &'a Lab,
     root: PathBuf,
 }
 
 impl<'a> Repository<'a> {
-    fn new(lab: &'a Lab, files: usize) -> Self {
-        let repository = Self { lab, root: lab.root.join(format!("repository{files}")) };
+    fn new(lab: &'a Lab, name: &str, files: usize) -> Self {
+        let repository = Self { lab, root: lab.root.join(format!("{name}{files}")) };
         for index in 0..files {
             fs::create_dir_all(repository.file(index).parent().unwrap()).unwrap();
             fs::write(repository.file(index), format!("file {index}")).unwrap();
         }
+        // The sample calls change this file.
+        fs::write(repository.root.join("notes.txt"), "one\ntwo\n").unwrap();
         // Git reads a file again on every look if it is as new as the index.
         std::thread::sleep(std::time::Duration::from_secs(2));
         for line in ["init -q", "add .", "-c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm work"] {
@@ -67,7 +81,8 @@ impl<'a> Repository<'a> {
     fn hookbox(&self, sample: &str) -> Case {
         let text = |path: &Path| path.to_str().unwrap().to_owned();
         let event = self.lab.sample(sample).to_string().replace(&text(&self.lab.project), &text(&self.root));
-        let mut case = self.lab.hookbox("undo", None, &self.lab.write(&format!("events/undo/{sample}"), event));
+        let file = self.lab.write(&format!("events/{}/{sample}", self.root.file_name().unwrap().display()), event);
+        let mut case = self.lab.hookbox("undo", None, &file);
         case.command.current_dir(&self.root).env("CLAUDE_PROJECT_DIR", &self.root);
         case
     }
