@@ -3,9 +3,12 @@
 //! They borrow from the text, hand over a statement at a time, and go back only once, to try zsh.
 //! That keeps time linear and memory flat however long the command is, which general shell parsers do not.
 
+mod compound;
 mod fish;
 mod posix;
 mod redirection;
+mod simple;
+mod tokens;
 mod windows;
 mod word;
 mod zsh;

@@ -19,8 +19,9 @@ const WIT: Files = files!("wit": "hook.wit" "programs.wit" "scripts.wit" "secret
 
 /// The Rust kit reads shell text with the host's own code.
 const SHELL_SYNTAX: Files = files!("sdk/shell-syntax":
-    "Cargo.toml" "src/lib.rs" "src/outline.rs" "src/parser/fish.rs" "src/parser/mod.rs" "src/parser/posix.rs"
-    "src/parser/redirection.rs" "src/parser/windows.rs" "src/parser/word.rs" "src/parser/zsh.rs" "src/qualifiers.rs"
+    "Cargo.toml" "src/lib.rs" "src/outline.rs" "src/parser/compound.rs" "src/parser/fish.rs" "src/parser/mod.rs"
+    "src/parser/posix.rs" "src/parser/redirection.rs" "src/parser/simple.rs" "src/parser/tokens.rs"
+    "src/parser/windows.rs" "src/parser/word.rs" "src/parser/zsh.rs" "src/qualifiers.rs"
     "src/tree.rs"
 );
 const SHELL_ANALYSIS: Files = files!("sdk/shell-analysis":
